@@ -1,0 +1,18 @@
+/* What the index keeps about an item, beside its words. */
+#pragma once
+#include "base/digest.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    uint64_t record;     /* the ledger entry that captured it, or the file that holds it */
+    uint64_t number;     /* 0 for the record itself; 1, 2, ... for what is inside */
+    uint64_t parent;     /* the number of the item that holds it; 0 also for the record itself */
+    uint64_t extraction; /* the ledger entry that describes it */
+    const char *name;    /* any bytes */
+    const char *type;
+    Digest sha256;
+    uint64_t size;
+    int64_t date;        /* or TIMESTAMP_UNKNOWN */
+    const char *reason;  /* NULL if it is wholly searchable */
+    const char *message; /* NULL without a reason */
+} Item;
