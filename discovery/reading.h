@@ -29,7 +29,7 @@ typedef struct {
     Spool *text;           /* UTF-8; with a reason, as much as could be read */
 } Reading;
 
-/* `scratch` is borrowed for the reading's life. */
+/* Of an unknown type and date, with no text. `scratch` is borrowed for its life. */
 Reading *reading_new(const char *scratch);
 
 void reading_add_property(Reading *reading, const char *name, const char *value);

@@ -1,0 +1,134 @@
+/* muniment-worker: confines itself, then reads the documents that muniment sends it. */
+#include "app/worker/memory.h"
+#include "base/fault.h"
+#include "base/file.h"
+#include "base/wire.h"
+#include "discovery/extract/extractor.h"
+#include "discovery/extract/sandbox.h"
+#include "discovery/worker_protocol.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+static bool confine(uint64_t memory, GError **error)
+{
+    /* If the parent is gone already, the first write to it ends us. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){0}) < 0)
+        return fail_errno(error, "cannot set up the process");
+#ifndef __SANITIZE_ADDRESS__
+    /* A core that is piped to a collector ignores the limit. */
+    prctl(PR_SET_DUMPABLE, 0);
+#endif
+    return memory_limit(memory, error) && sandbox_enter(error);
+}
+
+static bool run_job(Slice job, GQueue *files, Output *output)
+{
+    static uint8_t head[INPUT_HEAD];
+    Input input = {.file = -1, .memory = slice_of_text("")};
+    bool in_file = false, careful = false;
+    Wire wire = {.rest = job};
+    while (wire_next(&wire)) {
+        if (wire.field == JOB_BYTES) {
+            input.memory = wire.bytes;
+            input.size = wire.bytes.size;
+        } else if (wire.field == JOB_FILE_SIZE) {
+            in_file = true;
+            input.size = wire.number;
+        } else if (wire.field == JOB_CHARSET) {
+            input.charset = wire_text(&wire);
+        } else if (wire.field == JOB_CAREFUL) {
+            careful = true;
+        }
+    }
+    if (wire.broken || (in_file && g_queue_is_empty(files)))
+        return false;
+    if (careful || in_file)
+        output_announce(output);
+
+    g_auto(Fd) file = in_file ? GPOINTER_TO_INT(g_queue_pop_head(files)) : -1;
+    input.file = file;
+    input.head = slice_first(in_file ? slice_of(head, input.size) : input.memory, INPUT_HEAD);
+    if (in_file && !file_read_at(file, head, input.head.size, 0, "the item", NULL))
+        return false;
+    extract(&input, output);
+    memory_exit_if_refused();
+    output_done(output);
+    return true;
+}
+
+static int serve(uint64_t memory, uint64_t text)
+{
+    g_auto(Inbox) inbox = {0};
+    inbox_init(&inbox);
+    g_autoptr(Output) output = output_new(WORKER_SOCKET, text);
+    g_autoptr(GQueue) files = g_queue_new();
+    g_autoptr(GString) greeting = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    if (confine(memory, &error))
+        frame_put(greeting, FRAME_READY, (Slice){0});
+    else
+        frame_put(greeting, FRAME_UNABLE, slice_of_text(error->message));
+    if (!file_write(WORKER_SOCKET, slice_of_buffer(greeting), "the socket", NULL) || error)
+        return 1;
+
+    while (inbox_receive(&inbox, WORKER_SOCKET, files) > 0) {
+        for (Frame frame; inbox_take(&inbox, &frame);)
+            if (frame.kind != FRAME_JOB || !run_job(frame.payload, files, output))
+                return 1;
+        if (inbox.broken)
+            return 1;
+        output_flush(output);
+    }
+    return 0;
+}
+
+/* Takes `descriptor`, and returns whether there was one. */
+static bool report_attempt(const char *what, int descriptor)
+{
+    g_auto(Fd) held = descriptor;
+    printf("%s: %s\n", what, held < 0 ? "refused" : "ALLOWED");
+    return held >= 0;
+}
+
+/* Shows an administrator that on this machine a worker cannot reach `path` or the network. */
+static int check_sandbox(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    if (access(path, R_OK) < 0) {
+        fault_set_errno(&error, "cannot read %s even outside the sandbox", path);
+        fprintf(stderr, "muniment-worker: %s\n", error->message);
+        return 2;
+    }
+    printf("Landlock: %s\n",
+           sandbox_has_landlock() ? "in use" : "missing, so no file can be opened");
+    if (!confine(INT64_MAX, &error)) {
+        fprintf(stderr, "muniment-worker: %s\n", error->message);
+        return 1;
+    }
+    bool open_to = report_attempt("reading the file", open(path, O_RDONLY));
+    open_to |= report_attempt("writing the file", open(path, O_WRONLY));
+    open_to |= report_attempt("making a network socket", socket(AF_INET, SOCK_STREAM, 0));
+    open_to |= report_attempt("making a local socket", socket(AF_UNIX, SOCK_STREAM, 0));
+    fflush(stdout);
+    return open_to;
+}
+
+int main(int argc, char **argv)
+{
+    guint64 memory = 0, text = 0;
+    if (argc == 4 && g_str_equal(argv[1], "--serve") &&
+        g_ascii_string_to_unsigned(argv[2], 10, 0, UINT64_MAX, &memory, NULL) &&
+        g_ascii_string_to_unsigned(argv[3], 10, 0, UINT64_MAX, &text, NULL))
+        return serve(memory, text);
+    if (argc == 3 && g_str_equal(argv[1], "--check-sandbox"))
+        return check_sandbox(argv[2]);
+    fputs("muniment starts this program to read documents.\n"
+          "To see that it is confined: muniment-worker --check-sandbox FILE\n",
+          stderr);
+    return 2;
+}

@@ -1,0 +1,30 @@
+/* From bytes in any encoding to UTF-8, with a reason wherever words may have been lost. */
+#pragma once
+#include "discovery/extract/output.h"
+
+typedef struct {
+    char name[48]; /* as iconv knows it */
+    bool exact;    /* the bytes are clean UTF-8 as they stand */
+    bool binary;   /* much of it is no text at all */
+    bool doubtful; /* the name is a last resort, or fits only a part */
+} Charset;
+
+/* Whether a file that starts so is text in some encoding. */
+bool charset_is_text(Slice head, const char *declared);
+
+/* Reads all of `source`. `declared`, which may be NULL, counts unless the bytes belie it. */
+bool charset_detect(Source source, const char *declared, Charset *charset, GError **error);
+
+/* Sends whole characters to `text`, without a BOM, and any reason to `output`. */
+bool charset_decode(Source source, const Charset *charset, Sink text, Output *output,
+                    GError **error);
+
+/* Enough of a text's start to find ASCII marks in: no BOM, leading space or NULs of UTF-16. */
+typedef struct {
+    char text[1024];
+} Opening;
+
+void charset_opening(Slice head, Opening *opening);
+
+/* Loads the converters of the usual encodings for good, for when no file can be opened later. */
+void charset_preload(void);

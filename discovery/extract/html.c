@@ -1,0 +1,222 @@
+#include "discovery/extract/html.h"
+
+#include "base/fault.h"
+#include "base/size.h"
+#include "discovery/extract/extractor.h"
+#include "discovery/extract/text.h"
+
+#include <libxml/HTMLparser.h>
+#include <libxml/parserInternals.h>
+
+/* The parser needs it in memory. A larger page is read as plain text. */
+enum { HTML_MOST = 64 * 1000 * 1000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(htmlParserCtxt, htmlFreeParserCtxt)
+
+typedef struct {
+    Output *output;
+    GString *asides; /* comments, scripts and attributes, which must not break up a phrase */
+    GString *title;  /* NULL if it is not wanted */
+    bool in_style, in_title;
+    bool lossy; /* the parser passed over something */
+} Page;
+
+static bool is(const xmlChar *name, const char *wanted)
+{
+    return g_str_equal(name, wanted);
+}
+
+/* As in a browser, an element that is not known to break the text sits within a word. */
+static bool breaks_text(const xmlChar *name)
+{
+    static const char *const blocks[] = {
+        "address", "article",  "aside",      "blockquote", "body",   "br",     "button",
+        "caption", "center",   "dd",         "details",    "dialog", "div",    "dl",
+        "dt",      "fieldset", "figcaption", "figure",     "footer", "form",   "h1",
+        "h2",      "h3",       "h4",         "h5",         "h6",     "header", "hr",
+        "iframe",  "img",      "input",      "label",      "legend", "li",     "main",
+        "nav",     "noscript", "ol",         "option",     "p",      "pre",    "q",
+        "rt",      "section",  "select",     "summary",    "sup",    "table",  "td",
+        "text",    "textarea", "th",         "title",      "tr",     "ul",     NULL};
+    return g_strv_contains(blocks, (const char *)name);
+}
+
+static void add_aside(Page *page, Slice text)
+{
+    buffer_append(page->asides, text);
+    g_string_append_c(page->asides, '\n');
+}
+
+static void on_end(void *context, const xmlChar *name)
+{
+    Page *page = context;
+    page->in_style = page->in_title = false;
+    if (breaks_text(name))
+        output_text(page->output, slice_of_text("\n"));
+    else if (is(name, "script"))
+        add_aside(page, (Slice){0});
+}
+
+static void on_start(void *context, const xmlChar *name, const xmlChar **attributes)
+{
+    static const char *const worded[] = {"alt", "title", "href", "value", "content", NULL};
+    Page *page = context;
+    on_end(page, name);
+    page->in_style = is(name, "style");
+    page->in_title = is(name, "title") && page->title && page->title->len == 0;
+    for (; attributes && attributes[0]; attributes += 2) {
+        Slice value = slice_of_text((const char *)attributes[1]);
+        if (slice_starts_any_case(value, "data:") || is(attributes[0], "srcdoc"))
+            output_reason(page->output, REASON_UNSUPPORTED, "its HTML has a file embedded in it");
+        else if (value.size && g_strv_contains(worded, (const char *)attributes[0]))
+            add_aside(page, value);
+    }
+}
+
+static void on_text(void *context, const xmlChar *text, int size)
+{
+    Page *page = context;
+    output_text(page->output, slice_of(text, (size_t)size));
+    if (page->in_title)
+        buffer_append(page->title, slice_of(text, (size_t)size));
+}
+
+static void on_script(void *context, const xmlChar *text, int size)
+{
+    Page *page = context;
+    /* A style that is never closed swallows the page. */
+    if (!page->in_style || slice_holds(slice_of(text, (size_t)size), "</"))
+        buffer_append(page->asides, slice_of(text, (size_t)size));
+}
+
+static void on_comment(void *context, const xmlChar *text)
+{
+    add_aside(context, slice_of_text((const char *)text));
+}
+
+static void on_error(void *context, xmlError *error)
+{
+    Page *page = context;
+    if (error->code == XML_ERR_COMMENT_NOT_FINISHED ||
+        error->code == XML_ERR_ATTRIBUTE_NOT_FINISHED || error->code == XML_ERR_PI_NOT_FINISHED ||
+        error->code == XML_ERR_INTERNAL_ERROR)
+        page->lossy = true;
+}
+
+static bool parse(const GString *html, GString *title, Output *output, GError **error)
+{
+    g_autoptr(htmlParserCtxt) parser = htmlCreateMemoryParserCtxt(html->str, (int)html->len);
+    if (!parser)
+        return fail(error, FAULT_FAILED, "cannot parse its HTML");
+    g_autoptr(GString) asides = g_string_new(NULL);
+    Page page = {.output = output, .asides = asides, .title = title};
+    /* With only these handlers there is no tree, and nothing that could load an entity. */
+    *parser->sax = (htmlSAXHandler){
+        .startElement = on_start,
+        .endElement = on_end,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .cdataBlock = on_script,
+        .comment = on_comment,
+        .serror = on_error,
+        .initialized = XML_SAX2_MAGIC,
+    };
+    parser->userData = &page;
+    htmlCtxtUseOptions(parser, HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
+    xmlSwitchEncoding(parser, XML_CHAR_ENCODING_UTF8);
+    parser->encoding = xmlCharStrdup("UTF-8");
+    htmlParseDocument(parser);
+    output_text(output, slice_of_text("\n"));
+    output_text(output, slice_of_buffer(asides));
+
+    if (page.lossy || parser->input->cur < parser->input->end) {
+        output_reason(output, REASON_CORRUPT, "its HTML is broken, so it was also read as text");
+        output_text(output, slice_of_buffer(html));
+    }
+    return true;
+}
+
+static bool gather(void *html, Slice text, G_GNUC_UNUSED GError **error)
+{
+    if (((GString *)html)->len <= HTML_MOST)
+        buffer_append(html, text);
+    return true;
+}
+
+static bool keep_head(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
+{
+    GString *head = context;
+    buffer_append(head, slice_first(bytes, INPUT_HEAD - head->len));
+    return true;
+}
+
+/* What a meta element names, or NULL. */
+static char *own_charset(const GString *head)
+{
+    const char *meta = strcasestr(head->str, "<meta");
+    const char *name = meta ? strcasestr(meta, "charset=") : NULL;
+    if (!name)
+        return NULL;
+    name += strlen("charset=");
+    name += strspn(name, "\"' ");
+    return g_strndup(name, strcspn(name, "\"' ;/>\r\n"));
+}
+
+static bool read_page(Source source, const char *declared, GString *title, Output *output,
+                      GError **error)
+{
+    g_autoptr(GString) html = g_string_new(NULL);
+    if (!declared && !source_stream(source, (Sink){keep_head, html}, error))
+        return false;
+    g_autofree char *own = own_charset(html);
+    g_string_truncate(html, 0);
+
+    Charset charset;
+    if (!charset_detect(source, declared ? declared : own, &charset, error) ||
+        !charset_decode(source, &charset, (Sink){gather, html}, output, error))
+        return false;
+    if (html->len > HTML_MOST) {
+        output_reason(output, REASON_LIMIT, "its HTML is over %s, so it was read as plain text",
+                      size_text(HTML_MOST).text);
+        return text_read(source, &charset, false, output, error);
+    }
+    if (slice_holds(slice_of_buffer(html), "-----BEGIN PGP MESSAGE-----"))
+        output_reason(output, REASON_ENCRYPTED, "it holds a PGP message");
+    return html->len == 0 || parse(html, title, output, error);
+}
+
+bool html_read(Source source, const char *declared_charset, Output *output, GError **error)
+{
+    return read_page(source, declared_charset, NULL, output, error);
+}
+
+static Match match_html(const Input *input)
+{
+    static const char *const marks[] = {"<!doctype html", "<html", "<head>", "<body"};
+    Opening opening;
+    charset_opening(input->head, &opening);
+    Slice start = slice_of_text(opening.text);
+    bool preamble = slice_starts(start, "<?xml") || slice_starts(start, "<!--");
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (slice_starts_any_case(start, marks[i]) ||
+            (i < 2 && preamble && strcasestr(opening.text, marks[i])))
+            return charset_is_text(input->head, input->charset) ? MATCH_PLAUSIBLE : MATCH_NONE;
+    return MATCH_NONE;
+}
+
+static bool extract_html(const Input *input, Output *output, GError **error)
+{
+    g_autoptr(GString) title = g_string_new(NULL);
+    if (!read_page(source_of_input(input), input->charset, title, output, error))
+        return false;
+    output_property(output, "title", g_strstrip(title->str));
+    return true;
+}
+
+const Extractor extractor_html = {
+    .name = "html",
+    .version = 1,
+    .type = "text/html",
+    .match = match_html,
+    .extract = extract_html,
+};

@@ -1,0 +1,270 @@
+#include "discovery/extract/output.h"
+
+#include "base/file.h"
+#include "base/size.h"
+#include "base/wire.h"
+#include "discovery/worker_protocol.h"
+#include "discovery/worker_utf8.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+enum { PIECE = 64 * 1024 };
+
+static const char REPLACEMENT[] = "\xef\xbf\xbd";
+
+struct Output {
+    int socket;
+    uint64_t text_limit;
+    GString *frames;
+    GString *text; /* gathered, since extractors give it in crumbs */
+    struct {
+        bool open;      /* it has a frame */
+        bool announced; /* and one has been sent */
+        bool full;
+        uint64_t text_size;
+        const char *reason;
+        char *message;
+    } job;
+};
+
+Output *output_new(int socket, uint64_t text_limit)
+{
+    Output *output = g_new(Output, 1);
+    *output = (Output){.socket = socket, .text_limit = text_limit};
+    output->frames = g_string_new(NULL);
+    output->text = g_string_new(NULL);
+    return output;
+}
+
+static void frame_text(Output *output)
+{
+    if (output->text->len)
+        frame_put(output->frames, FRAME_TEXT, slice_of_buffer(output->text));
+    g_string_truncate(output->text, 0);
+}
+
+void output_flush(Output *output)
+{
+    frame_text(output);
+    if (!file_write(output->socket, slice_of_buffer(output->frames), "the socket", NULL))
+        raise(SIGPIPE);
+    g_string_truncate(output->frames, 0);
+    output->job.announced = output->job.open;
+}
+
+static void flush_if_large(Output *output)
+{
+    if (output->frames->len + output->text->len >= PIECE)
+        output_flush(output);
+}
+
+static size_t open_facts(Output *output)
+{
+    output->job.open = true;
+    return frame_open(output->frames, FRAME_FACTS);
+}
+
+static void put_number(Output *output, FactField field, uint64_t number)
+{
+    size_t start = open_facts(output);
+    wire_put_number(output->frames, field, number);
+    frame_close(output->frames, start);
+}
+
+/* With a second text, that is the next field. */
+static void put_texts(Output *output, FactField field, const char *first, const char *second)
+{
+    size_t start = open_facts(output);
+    wire_put_text(output->frames, field, first);
+    wire_put_text(output->frames, field + 1, second);
+    frame_close(output->frames, start);
+}
+
+void output_announce(Output *output)
+{
+    if (output->job.announced)
+        return;
+    frame_close(output->frames, open_facts(output));
+    output_flush(output);
+}
+
+void output_type(Output *output, const char *type)
+{
+    put_texts(output, FACT_TYPE, type, NULL);
+}
+
+void output_extractor(Output *output, const char *name, unsigned version)
+{
+    char label[64];
+    snprintf(label, sizeof label, "%s/%u", name, version);
+    put_texts(output, FACT_EXTRACTOR, label, NULL);
+}
+
+void output_date(Output *output, GDateTime *date)
+{
+    if (date)
+        put_number(output, FACT_DATE, (uint64_t)(g_date_time_to_unix(date) * G_USEC_PER_SEC));
+}
+
+void output_container(Output *output)
+{
+    put_number(output, FACT_CONTAINER, 1);
+}
+
+/* Valid UTF-8 of at most `most` bytes. */
+static char *fit(Output *output, const char *text, size_t most)
+{
+    char *valid = g_utf8_make_valid(text, -1);
+    if (strlen(valid) > most) {
+        valid[text_first(slice_of_text(valid), most).size] = '\0';
+        output_reason(output, REASON_LIMIT, "a name or property in it is longer than %s",
+                      size_text(most).text);
+    }
+    return valid;
+}
+
+void output_property(Output *output, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return;
+    g_autofree char *valid = fit(output, value, PROPERTY_MOST);
+    put_texts(output, FACT_NAME, name, valid);
+    flush_if_large(output);
+}
+
+void output_reason(Output *output, const char *reason, const char *format, ...)
+{
+    const char *held = output->job.reason;
+    if (held && (g_str_equal(held, REASON_LIMIT) || !g_str_equal(reason, REASON_LIMIT)))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    /* Libraries quote the document in their messages. */
+    for (char *c = message; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    g_free(output->job.message);
+    output->job.message = g_utf8_make_valid(message, (gssize)MIN(strlen(message), LABEL_MOST / 4));
+    output->job.reason = reason;
+}
+
+static void put_clean_text(Output *output, Slice text)
+{
+    uint64_t room = output->text_limit - output->job.text_size;
+    if (text.size > room) {
+        text = text_first(text, room);
+        output->job.full = true;
+        output_reason(output, REASON_LIMIT, "it has more than %s of text (extract.text)",
+                      size_text(output->text_limit).text);
+    }
+    output->job.open = true;
+    output->job.text_size += text.size;
+    buffer_append(output->text, text);
+    flush_if_large(output);
+}
+
+void output_text(Output *output, Slice text)
+{
+    while (text.size && !output->job.full) {
+        size_t clean = clean_text_size(text_first(text, PIECE));
+        if (clean)
+            put_clean_text(output, slice_first(text, clean));
+        else
+            put_clean_text(output, slice_of_text(text.data[0] ? REPLACEMENT : " "));
+        text = slice_from(text, MAX(clean, 1));
+    }
+}
+
+static bool write_text(void *output, Slice text, G_GNUC_UNUSED GError **error)
+{
+    output_text(output, text);
+    return true;
+}
+
+Sink output_text_sink(Output *output)
+{
+    return (Sink){write_text, output};
+}
+
+void output_line(Output *output, const char *text)
+{
+    if (!text || !*text)
+        return;
+    output_text(output, slice_of_text(text));
+    output_text(output, slice_of_text("\n"));
+}
+
+bool output_is_full(const Output *output)
+{
+    return output->job.full;
+}
+
+bool output_verbatim(Output *output, const Input *input)
+{
+    g_assert(output->job.text_size == 0);
+    if (input->size > output->text_limit)
+        return false;
+    put_number(output, FACT_VERBATIM, 1);
+    return true;
+}
+
+static bool write_child(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
+{
+    Output *output = context;
+    while (bytes.size) {
+        Slice piece = slice_first(bytes, PIECE);
+        frame_put(output->frames, FRAME_CHILD_BYTES, piece);
+        flush_if_large(output);
+        bytes = slice_from(bytes, piece.size);
+    }
+    return true;
+}
+
+void output_child(Output *output, const Child *child, Source content)
+{
+    g_autofree char *place = fit(output, child->place, LABEL_MOST);
+    g_autofree char *invented = g_strconcat("attachment-", place, child->suffix, NULL);
+    g_autofree char *name =
+        fit(output, child->name && *child->name ? child->name : invented, LABEL_MOST);
+    g_autofree char *charset =
+        child->charset && *child->charset ? fit(output, child->charset, LABEL_MOST) : NULL;
+
+    output->job.open = true;
+    size_t start = frame_open(output->frames, FRAME_CHILD);
+    wire_put_text(output->frames, CHILD_NAME, name);
+    wire_put_text(output->frames, CHILD_PLACE, place);
+    wire_put_text(output->frames, CHILD_CHARSET, charset);
+    frame_close(output->frames, start);
+
+    g_autoptr(GError) error = NULL;
+    if (!source_stream(content, (Sink){write_child, output}, &error))
+        output_reason(output, REASON_CORRUPT, "cannot unpack %s: %s", name, error->message);
+    frame_put(output->frames, FRAME_CHILD_END, (Slice){0});
+    output_flush(output);
+}
+
+void output_done(Output *output)
+{
+    frame_text(output);
+    if (output->job.reason)
+        put_texts(output, FACT_REASON, output->job.reason, output->job.message);
+    frame_put(output->frames, FRAME_DONE, (Slice){0});
+    bool announced = output->job.announced;
+    g_free(output->job.message);
+    memset(&output->job, 0, sizeof output->job);
+    if (announced)
+        output_flush(output);
+    else
+        flush_if_large(output);
+}
+
+void output_free(Output *output)
+{
+    g_string_free(output->frames, true);
+    g_string_free(output->text, true);
+    g_free(output->job.message);
+    g_free(output);
+}

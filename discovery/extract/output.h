@@ -1,0 +1,58 @@
+/* Where an extractor puts what it finds. It keeps the text limit and sends all to the parent. */
+#pragma once
+#include "discovery/extract/input.h"
+#include "discovery/reading.h"
+
+/* Nothing here fails: if the parent is gone, the process ends by SIGPIPE. */
+typedef struct Output Output;
+
+/* A later call replaces an earlier one. */
+void output_type(Output *output, const char *type);
+void output_date(Output *output, GDateTime *date); /* NULL does nothing */
+void output_container(Output *output);
+
+/* NULL or empty does nothing. Here and below, what is not UTF-8 becomes U+FFFD. */
+void output_property(Output *output, const char *name, const char *value);
+
+/* The first reason stands, except that REASON_LIMIT outranks the others. */
+void output_reason(Output *output, const char *reason, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Whole characters. Text past the limit is dropped, and gives REASON_LIMIT. */
+void output_text(Output *output, Slice text);
+Sink output_text_sink(Output *output);
+
+/* The text and a line end. NULL or empty does nothing. */
+void output_line(Output *output, const char *text);
+
+/* The text limit is passed, so there is no use in finding more. */
+bool output_is_full(const Output *output);
+
+/* Says that the input, which is clean UTF-8, is all the text. False if it is over the limit. */
+bool output_verbatim(Output *output, const Input *input);
+
+typedef struct {
+    const char *name;    /* if NULL or empty, one is made from the place and `suffix` */
+    const char *suffix;  /* such as ".eml", or NULL */
+    const char *place;   /* the same at every reading, and no other child's */
+    const char *charset; /* as declared, or NULL */
+} Child;
+
+/* If `content` fails, the child keeps what came, and the item gets REASON_CORRUPT. */
+void output_child(Output *output, const Child *child, Source content);
+
+/* Sends all so far, so that it outlasts a crash. Call it after each page or the like. */
+void output_flush(Output *output);
+
+/* The rest is for the program that serves the jobs. */
+
+Output *output_new(int socket, uint64_t text_limit);
+void output_extractor(Output *output, const char *name, unsigned version);
+
+/* From here on the parent blames this job for a crash or a hang. */
+void output_announce(Output *output);
+
+/* Ends the job. Its answer may be held back until output_flush. */
+void output_done(Output *output);
+
+void output_free(Output *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

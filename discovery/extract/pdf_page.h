@@ -1,0 +1,11 @@
+/* The words on one page of a PDF. */
+#pragma once
+#include "discovery/extract/output.h"
+
+#include <poppler.h>
+
+/* Puts out `text`, and then each word that a line end broke, joined, among its neighbours. */
+void pdf_page_put_text(const char *text, Output *output);
+
+/* Whether the page shows something that may be words and is not in `text`. */
+bool pdf_page_needs_ocr(PopplerPage *page, const char *text);

@@ -1,0 +1,12 @@
+/* What keeps a parser that a document has taken over from doing harm. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+/*
+ * Confines this process, which must have one thread, for good. It keeps the descriptors that it
+ * has or is sent. With Landlock it can also read fonts and character maps; without, no file.
+ */
+bool sandbox_enter(GError **error);
+
+bool sandbox_has_landlock(void);

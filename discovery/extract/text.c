@@ -1,0 +1,191 @@
+#include "discovery/extract/text.h"
+
+#include "discovery/extract/extractor.h"
+
+enum { LINE_START = 48 };
+
+/* Lines that start a block whose words cannot be seen. */
+typedef struct {
+    const char *start;
+    const char *reason;
+    const char *what;
+} Block;
+
+static const Block BLOCKS[] = {
+    {"-----BEGIN PGP MESSAGE-----", REASON_ENCRYPTED, "a PGP message"},
+    {"-----BEGIN AGE ENCRYPTED FILE-----", REASON_ENCRYPTED, "an encrypted file"},
+    {"-----BEGIN PKCS7-----", REASON_UNSUPPORTED, "a PKCS #7 message"},
+    {"-----BEGIN CMS-----", REASON_UNSUPPORTED, "a CMS message"},
+    {"Content-Transfer-Encoding: base64", REASON_UNSUPPORTED, "an encoded mail part"},
+    {"Content-Transfer-Encoding: quoted-printable", REASON_UNSUPPORTED, "an encoded mail part"},
+    {"begin 6", REASON_UNSUPPORTED, "a uuencoded file"},
+    {"begin 7", REASON_UNSUPPORTED, "a uuencoded file"},
+    {"begin-base64 ", REASON_UNSUPPORTED, "a uuencoded file"},
+    {"(This file must be converted with BinHex", REASON_UNSUPPORTED, "a BinHex file"},
+};
+
+/* Formats that are text underneath, but split or escape their words. */
+static const struct {
+    const char *start;
+    const char *also; /* somewhere in the first bytes, or NULL */
+    const char *type;
+} DISGUISES[] = {
+    {"{\\rtf", NULL, "application/rtf"}, {"%!PS", NULL, "application/postscript"},
+    {"BEGIN:VCARD", NULL, "text/vcard"}, {"BEGIN:VCALENDAR", NULL, "text/calendar"},
+    {"<?xml", NULL, "application/xml"},  {"<!DOCTYPE", NULL, "application/xml"},
+    {"<", "</", "application/xml"},      {"{", "\\u", "application/json"},
+    {"[", "\\u", "application/json"},
+};
+
+/* Watches the starts of lines as the text goes by. */
+typedef struct {
+    Output *output; /* NULL to watch only */
+    bool flowed;
+    bool space; /* one is held back, in flowed text */
+    uint8_t line[LINE_START];
+    size_t line_size;
+    const Block *block;
+} Reader;
+
+static bool starts_block(Slice line, const Block *block)
+{
+    if (!slice_starts_any_case(line, block->start))
+        return false;
+    /* A mode of three digits tells uuencode from prose. */
+    size_t size = strlen(block->start);
+    return !g_ascii_isdigit(block->start[size - 1]) ||
+           (line.size > size + 3 && g_ascii_isdigit(line.data[size]) &&
+            g_ascii_isdigit(line.data[size + 1]) && line.data[size + 2] == ' ');
+}
+
+static void look_at_line(Reader *reader, Slice line)
+{
+    if (line.size == 0)
+        return;
+    uint8_t first = line.data[0] | 0x20;
+    if (first != '-' && first != 'c' && first != 'b' && first != '(')
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS) && !reader->block; i++)
+        if ((BLOCKS[i].start[0] | 0x20) == first && starts_block(line, &BLOCKS[i]))
+            reader->block = &BLOCKS[i];
+}
+
+static void watch(Reader *reader, Slice text)
+{
+    while (text.size && !reader->block) {
+        const uint8_t *end = memchr(text.data, '\n', text.size);
+        Slice line = end ? slice_first(text, (size_t)(end - text.data)) : text;
+        text = slice_from(text, line.size + (end != NULL));
+        if (reader->line_size || !end) {
+            Slice more = slice_first(line, LINE_START - reader->line_size);
+            memcpy(reader->line + reader->line_size, more.data, more.size);
+            reader->line_size += more.size;
+            line = slice_of(reader->line, reader->line_size);
+        }
+        look_at_line(reader, line);
+        if (end)
+            reader->line_size = 0;
+    }
+}
+
+static void put_flowed(Reader *reader, Slice text)
+{
+    g_autoptr(GString) joined = g_string_sized_new(text.size + 1);
+    for (size_t i = 0; i < text.size; i++) {
+        char c = (char)text.data[i];
+        if (reader->space && c == '\r')
+            continue;
+        if (reader->space && c != '\n')
+            g_string_append_c(joined, ' ');
+        if (c != ' ' && !(reader->space && c == '\n'))
+            g_string_append_c(joined, c);
+        reader->space = c == ' ';
+    }
+    output_text(reader->output, slice_of_buffer(joined));
+}
+
+static bool read_piece(void *context, Slice text, G_GNUC_UNUSED GError **error)
+{
+    Reader *reader = context;
+    watch(reader, text);
+    if (reader->flowed)
+        put_flowed(reader, text);
+    else if (reader->output)
+        output_text(reader->output, text);
+    return true;
+}
+
+static bool run(Reader reader, Source source, const Charset *charset, Output *output,
+                GError **error)
+{
+    if (!charset_decode(source, charset, (Sink){read_piece, &reader}, output, error))
+        return false;
+    if (reader.block)
+        output_reason(output, reader.block->reason, "it holds %s", reader.block->what);
+    return true;
+}
+
+bool text_read(Source source, const Charset *charset, bool flowed, Output *output, GError **error)
+{
+    return run((Reader){.output = output, .flowed = flowed}, source, charset, output, error);
+}
+
+bool text_read_input(const Input *input, Output *output, GError **error)
+{
+    Source source = source_of_input(input);
+    Charset charset;
+    if (!charset_detect(source, input->charset, &charset, error))
+        return false;
+    bool verbatim = charset.exact && output_verbatim(output, input);
+    return run((Reader){.output = verbatim ? NULL : output}, source, &charset, output, error);
+}
+
+/* Apple Mail writes the message's length on the first line, and a property list last. */
+static bool is_emlx(Slice head)
+{
+    Slice length = slice_take_line(&head);
+    for (size_t i = 0; i < length.size; i++)
+        if (!g_ascii_isdigit(length.data[i]) && length.data[i] != ' ')
+            return false;
+    return length.size && slice_holds(slice_take_line(&head), ": ") &&
+           (slice_holds(head, "\nFrom: ") || slice_holds(head, "\nSubject: "));
+}
+
+static const char *disguised_type(Slice head)
+{
+    Opening opening;
+    charset_opening(head, &opening);
+    Slice start = slice_of_text(opening.text);
+    for (size_t i = 0; i < G_N_ELEMENTS(DISGUISES); i++) {
+        const char *also = DISGUISES[i].also;
+        if (slice_starts_any_case(start, DISGUISES[i].start) &&
+            (!also || slice_holds(start, also) || slice_holds(head, also)))
+            return DISGUISES[i].type;
+    }
+    return is_emlx(head) ? "message/x-emlx" : NULL;
+}
+
+static Match match_text(const Input *input)
+{
+    return charset_is_text(input->head, input->charset) ? MATCH_TEXT : MATCH_NONE;
+}
+
+static bool extract_text(const Input *input, Output *output, GError **error)
+{
+    const char *type = disguised_type(input->head);
+    if (type) {
+        output_type(output, type);
+        output_reason(output, REASON_UNSUPPORTED,
+                      "there is no reader for %s, so it was read as plain text", type);
+    }
+    return text_read_input(input, output, error);
+}
+
+const Extractor extractor_text = {
+    .name = "text",
+    .version = 1,
+    .type = "text/plain",
+    .quick = true,
+    .match = match_text,
+    .extract = extract_text,
+};

@@ -1,0 +1,233 @@
+#include "discovery/worker_answer.h"
+
+#include "base/fault.h"
+#include "base/interrupt.h"
+#include "base/size.h"
+#include "base/wire.h"
+#include "discovery/worker_utf8.h"
+
+/* The years 1 to 9999. */
+static const int64_t DATE_FIRST = -62135596800 * G_USEC_PER_SEC;
+static const int64_t DATE_END = 253402300800 * G_USEC_PER_SEC;
+
+Answer *answer_new(const char *scratch, const WorkerLimits *limits, const WorkerJob *job,
+                   const WorkerHandler *handler)
+{
+    Answer *answer = g_new(Answer, 1);
+    *answer = (Answer){.scratch = scratch, .limits = limits, .job = job, .handler = handler};
+    answer->reading = reading_new(scratch);
+    return answer;
+}
+
+void answer_refuse(Answer *answer, const char *reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    /* Whatever the worker had found wrong, that the reading was cut short matters more. */
+    g_clear_pointer(&answer->reading->reason, g_free);
+    g_clear_pointer(&answer->reading->message, g_free);
+    reading_set_reason(answer->reading, reason, message);
+    answer->state = ANSWER_REFUSED;
+}
+
+void answer_refuse_nonsense(Answer *answer)
+{
+    answer_refuse(answer, REASON_CRASHED, "the parser gave an answer that makes no sense");
+}
+
+static const char *checked_text(Wire *wire, size_t most)
+{
+    const char *text = wire_text(wire);
+    if (strlen(text) <= most && text_is_clean(slice_of_text(text)))
+        return text;
+    wire->broken = true;
+    return "";
+}
+
+static void take_label(Wire *wire, char **label)
+{
+    const char *text = checked_text(wire, LABEL_MOST);
+    if (!*text) {
+        wire->broken = true;
+        return;
+    }
+    g_free(*label);
+    *label = g_strdup(text);
+}
+
+static void take_property(Answer *answer, Wire *wire)
+{
+    const char *name = checked_text(wire, LABEL_MOST);
+    if (!*name || !wire_next(wire) || wire->field != FACT_VALUE)
+        wire->broken = true;
+    const char *value = checked_text(wire, PROPERTY_MOST);
+    if (wire->broken)
+        return;
+    answer->property_bytes += strlen(name) + strlen(value);
+    if (answer->reading->properties->len < PROPERTIES_MOST &&
+        answer->property_bytes <= PROPERTY_BYTES_MOST)
+        reading_add_property(answer->reading, name, value);
+    else
+        reading_set_reason(answer->reading, REASON_LIMIT, "it has too many properties to keep");
+}
+
+static void take_reason(Answer *answer, Wire *wire)
+{
+    static const char *const known[] = {REASON_UNSUPPORTED, REASON_ENCRYPTED, REASON_CORRUPT,
+                                        REASON_LIMIT,       REASON_NEEDS_OCR, NULL};
+    const char *reason = wire_text(wire);
+    if (!g_strv_contains(known, reason) || !wire_next(wire) || wire->field != FACT_MESSAGE)
+        wire->broken = true;
+    const char *message = checked_text(wire, LABEL_MOST);
+    if (!wire->broken)
+        reading_set_reason(answer->reading, reason, message);
+}
+
+static bool note_unclean(void *clean, Slice bytes, GError **error)
+{
+    *(bool *)clean &= text_is_clean(bytes);
+    return interrupt_check(error);
+}
+
+static bool take_verbatim(Answer *answer, Wire *wire, GError **error)
+{
+    const Spool *content = answer->job->content;
+    bool sound = !answer->reading->verbatim && spool_size(answer->reading->text) == 0 &&
+                 spool_size(content) <= answer->limits->text;
+    TextJoiner joiner = {.next = {note_unclean, &sound}};
+    if (sound && (!spool_stream(content, text_joiner_sink(&joiner), error) ||
+                  !text_joiner_finish(&joiner, error)))
+        return false;
+    if (sound)
+        answer->reading->verbatim = true;
+    else
+        wire->broken = true;
+    return true;
+}
+
+static bool take_facts(Answer *answer, Slice payload, GError **error)
+{
+    Reading *reading = answer->reading;
+    Wire wire = {.rest = payload};
+    while (wire_next(&wire)) {
+        switch (wire.field) {
+        case FACT_TYPE:
+            take_label(&wire, &reading->type);
+            break;
+        case FACT_EXTRACTOR:
+            take_label(&wire, &reading->extractor);
+            break;
+        case FACT_DATE:
+            if ((int64_t)wire.number >= DATE_FIRST && (int64_t)wire.number < DATE_END)
+                reading->date = (int64_t)wire.number;
+            break;
+        case FACT_CONTAINER:
+            reading->container = true;
+            break;
+        case FACT_VERBATIM:
+            if (!take_verbatim(answer, &wire, error))
+                return false;
+            break;
+        case FACT_NAME:
+            take_property(answer, &wire);
+            break;
+        case FACT_REASON:
+            take_reason(answer, &wire);
+            break;
+        default:
+            wire.broken = true;
+        }
+    }
+    if (wire.broken)
+        answer_refuse_nonsense(answer);
+    return true;
+}
+
+static bool take_text(Answer *answer, Slice text, GError **error)
+{
+    Reading *reading = answer->reading;
+    /* A sound worker stops at the limit by itself. */
+    if (!reading->verbatim && text_is_clean(text) &&
+        text.size <= answer->limits->text - spool_size(reading->text))
+        return spool_write(reading->text, text, error);
+    answer_refuse_nonsense(answer);
+    return true;
+}
+
+static void drop_child(Answer *answer)
+{
+    g_clear_pointer(&answer->child_name, g_free);
+    g_clear_pointer(&answer->child_place, g_free);
+    g_clear_pointer(&answer->child_charset, g_free);
+    g_clear_pointer(&answer->child, spool_free);
+}
+
+static void open_child(Answer *answer, Slice payload)
+{
+    Wire wire = {.rest = payload, .broken = answer->child != NULL};
+    while (wire_next(&wire)) {
+        if (wire.field == CHILD_NAME)
+            take_label(&wire, &answer->child_name);
+        else if (wire.field == CHILD_PLACE)
+            take_label(&wire, &answer->child_place);
+        else if (wire.field == CHILD_CHARSET)
+            take_label(&wire, &answer->child_charset);
+    }
+    if (wire.broken || !answer->child_name || !answer->child_place)
+        answer_refuse_nonsense(answer);
+    else if (++answer->children > CHILDREN_MOST)
+        answer_refuse(answer, REASON_LIMIT, "it holds more than %s items",
+                      count_text(CHILDREN_MOST).text);
+    else
+        answer->child = spool_new(answer->scratch);
+}
+
+static bool take_child_bytes(Answer *answer, Slice bytes, GError **error)
+{
+    uint64_t most = CHILD_BYTES_ALLOWANCE + CHILD_BYTES_FACTOR * spool_size(answer->job->content);
+    answer->child_bytes += bytes.size;
+    if (answer->child_bytes <= most)
+        return spool_write(answer->child, bytes, error);
+    answer_refuse(answer, REASON_LIMIT, "what it holds unpacks to more than %s",
+                  size_text(most).text);
+    return true;
+}
+
+static bool close_child(Answer *answer, GError **error)
+{
+    WorkerChild child = {answer->child_name, answer->child_place, answer->child_charset,
+                         answer->child};
+    bool taken = answer->handler->child(answer->handler->context, answer->job, &child, error);
+    drop_child(answer);
+    return taken;
+}
+
+bool answer_take(Answer *answer, Frame frame, GError **error)
+{
+    answer->begun = true;
+    if (frame.kind == FRAME_FACTS)
+        return take_facts(answer, frame.payload, error);
+    if (frame.kind == FRAME_TEXT)
+        return take_text(answer, frame.payload, error);
+    if (frame.kind == FRAME_CHILD_BYTES && answer->child)
+        return take_child_bytes(answer, frame.payload, error);
+    if (frame.kind == FRAME_CHILD_END && answer->child)
+        return close_child(answer, error);
+
+    if (frame.kind == FRAME_CHILD)
+        open_child(answer, frame.payload);
+    else if (frame.kind == FRAME_DONE && !answer->child)
+        answer->state = ANSWER_DONE;
+    else
+        answer_refuse_nonsense(answer);
+    return true;
+}
+
+void answer_free(Answer *answer)
+{
+    drop_child(answer);
+    reading_free(answer->reading);
+    g_free(answer);
+}

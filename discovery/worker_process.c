@@ -1,0 +1,154 @@
+#include "discovery/worker_process.h"
+
+#include "base/fault.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+enum { TURN_MS = 50, START_TURNS = 60 * 1000 / TURN_MS };
+
+static char *find_program(GError **error)
+{
+    static const char *const places[] = {".", "../libexec/muniment", ".."};
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    if (!self) {
+        fault_set(error, FAULT_FAILED, "cannot find muniment-worker, since /proc is not mounted");
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(self);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], "muniment-worker", NULL);
+        if (access(path, X_OK) == 0)
+            return g_steal_pointer(&path);
+    }
+    fault_set(error, FAULT_FAILED,
+              "cannot find muniment-worker in %s or its ../libexec/muniment; install it again",
+              folder);
+    return NULL;
+}
+
+static GStrv environment(void)
+{
+    static const char *const kept[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE"};
+    GStrv variables = g_environ_setenv(NULL, "TZ", "UTC0", true);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (g_getenv(kept[i]))
+            variables = g_environ_setenv(variables, kept[i], g_getenv(kept[i]), true);
+    return variables;
+}
+
+/* Returns an errno value. */
+static int spawn(pid_t *pid, char *program, const WorkerLimits *limits, int socket)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, socket, WORKER_SOCKET);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+#ifndef __SANITIZE_ADDRESS__
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+#endif
+    posix_spawn_file_actions_addclosefrom_np(&files, WORKER_SOCKET + 1);
+
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    g_autofree char *memory = g_strdup_printf("%" PRIu64, limits->memory);
+    g_autofree char *text = g_strdup_printf("%" PRIu64, limits->text);
+    char *arguments[] = {program, "--serve", memory, text, NULL};
+    g_auto(GStrv) variables = environment();
+    int result = posix_spawn(pid, program, &files, &attributes, arguments, variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return result;
+}
+
+static bool await_ready(WorkerProcess *process, const char *program, GError **error)
+{
+    Frame frame = {0};
+    for (int turn = 0; !inbox_take(&process->inbox, &frame); turn++) {
+        if (!interrupt_check(error))
+            return false;
+        if (turn == START_TURNS || process->inbox.broken)
+            return fail(error, FAULT_FAILED, "%s does not answer", program);
+        struct pollfd watch = {.fd = process->socket, .events = POLLIN};
+        if (poll(&watch, 1, TURN_MS) > 0 &&
+            inbox_receive(&process->inbox, process->socket, NULL) <= 0)
+            return fail(error, FAULT_FAILED, "%s ended as it started; run it alone to see why",
+                        program);
+    }
+    if (frame.kind == FRAME_READY)
+        return true;
+    g_autofree char *cause = slice_dup_text(slice_first(frame.payload, LABEL_MOST));
+    return fail(error, FAULT_FAILED, "%s cannot run safely: %s", program, cause);
+}
+
+bool worker_process_start(WorkerProcess *process, const WorkerLimits *limits, GError **error)
+{
+    g_autofree char *program = find_program(error);
+    if (!program)
+        return false;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fail_errno(error, "cannot make a socket for %s", program);
+    pid_t pid = 0;
+    int result =
+        fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ? errno : spawn(&pid, program, limits, ends[1]);
+    close(ends[1]);
+    if (result) {
+        close(ends[0]);
+        return fail(error, FAULT_FAILED, "cannot start %s: %s", program, g_strerror(result));
+    }
+    *process = (WorkerProcess){.pid = pid, .socket = ends[0]};
+    inbox_init(&process->inbox);
+    if (await_ready(process, program, error))
+        return true;
+    worker_process_stop(process, 0);
+    return false;
+}
+
+uint64_t worker_process_resident(const WorkerProcess *process)
+{
+    char path[40], numbers[128] = "";
+    snprintf(path, sizeof path, "/proc/%d/statm", process->pid);
+    g_auto(Fd) file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 || read(file, numbers, sizeof numbers - 1) <= 0)
+        return 0;
+    const char *second = strchr(numbers, ' ');
+    return second ? g_ascii_strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
+}
+
+int worker_process_stop(WorkerProcess *process, int patience_ms)
+{
+    if (!process->pid)
+        return 0;
+    /* The socket hangs up only as the worker exits, when its status is already settled. */
+    if (patience_ms) {
+        struct pollfd watch = {.fd = process->socket};
+        shutdown(process->socket, SHUT_WR);
+        poll(&watch, 1, patience_ms);
+    }
+    kill(process->pid, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
+    close(process->socket);
+    inbox_clear(&process->inbox);
+    process->pid = 0;
+    return status;
+}

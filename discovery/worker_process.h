@@ -1,0 +1,19 @@
+/* Starting and ending the muniment-worker program. */
+#pragma once
+#include "discovery/worker.h"
+#include "discovery/worker_protocol.h"
+
+typedef struct {
+    pid_t pid;  /* 0 while none runs */
+    int socket; /* does not block */
+    Inbox inbox;
+} WorkerProcess;
+
+/* Returns once the worker is confined. It dies with the calling thread. */
+bool worker_process_start(WorkerProcess *process, const WorkerLimits *limits, GError **error);
+
+/* Bytes in memory now; 0 if that cannot be told. */
+uint64_t worker_process_resident(const WorkerProcess *process);
+
+/* Hangs up, kills it if it is still there after `patience_ms`, and returns its wait status. */
+int worker_process_stop(WorkerProcess *process, int patience_ms);
