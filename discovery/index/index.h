@@ -11,6 +11,12 @@ Index *index_open(const char *folder, GError **error);
 Mark index_mark(const Index *index);
 size_t index_shard_count(const Index *index);
 
+/*
+ * For the query engine: a shard as it was at the opening. Its items stay as they are, but a writer
+ * may have merged its segments since, so load it again in a transaction before reading those.
+ */
+const struct Shard *index_shard(const Index *index, size_t number);
+
 /* The item is borrowed for the call. False ends the listing with that error. */
 typedef bool ItemFunc(void *context, const Item *item, GError **error);
 

@@ -8,6 +8,9 @@ typedef struct IndexWriter IndexWriter;
 /* No file in `folder` will pass `cap` (1 MB at the least). FAULT_DAMAGED: it needs a rebuild. */
 IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error);
 
+/* The memory that words may take before they are written out; 48 MB unless set. Call it first. */
+void index_writer_set_budget(IndexWriter *writer, size_t bytes);
+
 /* Where the committed index ends, and so where the caller goes on. */
 Mark index_writer_mark(const IndexWriter *writer);
 

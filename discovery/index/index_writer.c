@@ -1,0 +1,201 @@
+#include "discovery/index/index_writer.h"
+
+#include "base/fault.h"
+#include "discovery/index/inverter.h"
+#include "discovery/index/merge.h"
+
+#include <sys/stat.h>
+
+enum {
+    MEMORY_BUDGET = 48 * 1000 * 1000,
+    SHARD_MOST = 256 * 1000 * 1000,
+    LOG_MOST = 64 * 1000 * 1000,
+    COMMIT_EVERY = 2 * G_USEC_PER_SEC,
+};
+
+struct IndexWriter {
+    Series *series;
+    uint64_t cap;
+    size_t budget;
+    Shard *shard; /* the last, with what is not yet committed; NULL before the first */
+    BlockWriter *blocks;
+    Inverter *inverter;
+    Words *words;
+
+    Mark mark;             /* the last one given */
+    bool past_mark;        /* an item was begun since */
+    bool flushed;          /* a segment awaits the commit */
+    int64_t pending_since; /* 0 with nothing to commit */
+};
+
+static bool flush(IndexWriter *writer, GError **error)
+{
+    if (inverter_memory(writer->inverter) == 0)
+        return true;
+    g_autoptr(SegmentWriter) out = segment_writer_new(writer->shard, writer->blocks);
+    Extent extent;
+    if (!inverter_drain(writer->inverter, out, &extent, error))
+        return false;
+    g_array_append_val(writer->shard->segments, extent);
+    writer->flushed = true;
+    return true;
+}
+
+static bool take_word(void *context, const Word *word, GError **error)
+{
+    IndexWriter *writer = context;
+    return inverter_add(writer->inverter, word) || flush(writer, error);
+}
+
+static bool open_last_shard(IndexWriter *writer, GError **error)
+{
+    g_clear_pointer(&writer->blocks, block_writer_free);
+    g_clear_pointer(&writer->shard, shard_free);
+    writer->shard = shard_open(writer->series, series_count(writer->series) - 1, error);
+    writer->blocks = writer->shard ? block_writer_open(writer->shard, writer->cap, error) : NULL;
+    return writer->blocks != NULL;
+}
+
+IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
+{
+    g_autoptr(IndexWriter) writer = g_new0(IndexWriter, 1);
+    writer->cap = cap;
+    writer->words = words_new(WORDS_PLAIN, take_word, writer);
+    index_writer_set_budget(writer, MEMORY_BUDGET);
+    writer->series = series_open(folder, &SHARD_LAYOUT, true, error);
+    if (!writer->series || (series_count(writer->series) && !open_last_shard(writer, error)))
+        return NULL;
+    writer->mark = series_mark(writer->series);
+    if (writer->shard && writer->shard->committed &&
+        writer->shard->mark.position != writer->mark.position) {
+        (void)shard_fail(writer->shard, "its place in the ledger", error);
+        return NULL;
+    }
+    return g_steal_pointer(&writer);
+}
+
+void index_writer_set_budget(IndexWriter *writer, size_t bytes)
+{
+    g_assert(!writer->pending_since);
+    g_clear_pointer(&writer->inverter, inverter_free);
+    writer->inverter = inverter_new(bytes);
+    writer->budget = bytes;
+}
+
+Mark index_writer_mark(const IndexWriter *writer)
+{
+    return series_mark(writer->series);
+}
+
+static bool shard_is_full(const IndexWriter *writer, bool *full, GError **error)
+{
+    uint64_t size = 0;
+    if (writer->shard && !database_size(writer->shard->database, &size, error))
+        return false;
+    *full = !writer->shard || writer->shard->overflows->len > 0 ||
+            size >= MIN(SHARD_MOST, writer->cap / 3);
+    return true;
+}
+
+static bool start_shard(IndexWriter *writer, GError **error)
+{
+    return (!writer->shard ||
+            database_run(writer->shard->database, "PRAGMA shrink_memory", error)) &&
+           series_roll(writer->series, error) && open_last_shard(writer, error);
+}
+
+/* A transaction adds at most the file's size to the log, so the log must start out short. */
+static bool shorten_log(const IndexWriter *writer, GError **error)
+{
+    Database *database = writer->shard->database;
+    g_autofree char *path = g_strconcat(database_path(database), "-wal", NULL);
+    struct stat status;
+    if (stat(path, &status) == 0 && (uint64_t)status.st_size <= MIN(LOG_MOST, writer->cap / 8))
+        return true;
+    return database_flush(database, error);
+}
+
+static bool in_transaction(const IndexWriter *writer)
+{
+    return writer->shard && database_in_transaction(writer->shard->database);
+}
+
+static bool begin(IndexWriter *writer, GError **error)
+{
+    if (in_transaction(writer))
+        return true;
+    bool full = false;
+    return shard_is_full(writer, &full, error) &&
+           (full ? start_shard(writer, error) : shorten_log(writer, error)) &&
+           series_begin(writer->series, error);
+}
+
+static void note_pending(IndexWriter *writer)
+{
+    if (!writer->pending_since)
+        writer->pending_since = g_get_monotonic_time();
+}
+
+bool index_writer_begin_item(IndexWriter *writer, const Item *item, GError **error)
+{
+    writer->past_mark = true;
+    note_pending(writer);
+    return begin(writer, error) && shard_add_item(writer->shard, item, error);
+}
+
+bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text, GError **error)
+{
+    g_assert(writer->past_mark);
+    if (!words_finish(writer->words, error))
+        return false;
+    inverter_select(writer->inverter, writer->shard->items - 1, field);
+    *text = words_sink(writer->words);
+    return true;
+}
+
+bool index_writer_end_item(IndexWriter *writer, GError **error)
+{
+    return words_finish(writer->words, error);
+}
+
+bool index_writer_advance(IndexWriter *writer, Mark mark, GError **error)
+{
+    if (mark.position != writer->mark.position)
+        note_pending(writer);
+    writer->mark = mark;
+    writer->past_mark = false;
+    bool full = false;
+    if (in_transaction(writer) && !shard_is_full(writer, &full, error))
+        return false;
+    /* Committing short of the budget keeps ordinary items whole within a segment. */
+    bool due = full || writer->flushed ||
+               inverter_memory(writer->inverter) >= MIN(writer->budget / 8 * 7, writer->cap / 4) ||
+               g_get_monotonic_time() - writer->pending_since >= COMMIT_EVERY;
+    return !due || index_writer_commit(writer, error);
+}
+
+bool index_writer_commit(IndexWriter *writer, GError **error)
+{
+    g_assert(!writer->past_mark);
+    if (!writer->pending_since)
+        return true;
+    if (!begin(writer, error) || !flush(writer, error) ||
+        !merge_segments(writer->shard, writer->blocks, error) ||
+        !block_writer_sync(writer->blocks, error) ||
+        !shard_save(writer->shard, writer->mark, error) ||
+        !series_commit(writer->series, writer->mark, error))
+        return false;
+    writer->flushed = false;
+    writer->pending_since = 0;
+    return true;
+}
+
+void index_writer_free(IndexWriter *writer)
+{
+    words_free(writer->words);
+    inverter_free(writer->inverter);
+    g_clear_pointer(&writer->blocks, block_writer_free);
+    g_clear_pointer(&writer->shard, shard_free);
+    g_clear_pointer(&writer->series, series_free);
+    g_free(writer);
+}

@@ -1,0 +1,271 @@
+#include "discovery/index/shard.h"
+
+#include "base/fault.h"
+#include "base/wire.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BATCH_BYTES = 64 * 1024 };
+
+const SeriesLayout SHARD_LAYOUT = {
+    .stem = "shard",
+    .version = 1,
+    .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
+              "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
+              "CREATE TABLE blocks(id INTEGER PRIMARY KEY, data BLOB)",
+};
+
+static uint64_t checksum(const Shard *shard, RowKind kind, uint64_t id, Slice bytes)
+{
+    uint64_t seed = kind == ROW_MANIFEST ? 0 : shard->salt + (id << 2 | kind);
+    return GUINT64_TO_LE(XXH3_64bits_withSeed(bytes.data, bytes.size, seed));
+}
+
+void shard_seal(const Shard *shard, RowKind kind, uint64_t id, GString *row)
+{
+    uint64_t sum = checksum(shard, kind, id, slice_of_buffer(row));
+    buffer_append(row, slice_of(&sum, sizeof sum));
+}
+
+bool shard_unseal(const Shard *shard, RowKind kind, uint64_t id, Slice *row)
+{
+    if (row->size < sizeof(uint64_t))
+        return false;
+    row->size -= sizeof(uint64_t);
+    uint64_t sum = checksum(shard, kind, id, *row);
+    return memcmp(row->data + row->size, &sum, sizeof sum) == 0;
+}
+
+static void put_numbers(GString *out, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        varint_append(out, numbers[i]);
+}
+
+static bool take_numbers(Slice *in, uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!varint_take(in, &numbers[i]))
+            return false;
+    return true;
+}
+
+static bool take_digest(Slice *in, Digest *digest)
+{
+    if (in->size < DIGEST_SIZE)
+        return false;
+    memcpy(digest->bytes, in->data, DIGEST_SIZE);
+    *in = slice_from(*in, DIGEST_SIZE);
+    return true;
+}
+
+bool shard_save(Shard *shard, Mark mark, GError **error)
+{
+    shard->mark = mark;
+    shard->committed = true;
+    g_autoptr(GString) row = g_string_new(NULL);
+    buffer_append(row, digest_slice(&mark.anchor));
+    uint64_t head[] = {mark.position,     shard->salt,       shard->items,
+                       shard->exceptions, shard->next_block, shard->segments->len};
+    put_numbers(row, head, G_N_ELEMENTS(head));
+    for (unsigned i = 0; i < shard->segments->len; i++) {
+        const Extent *at = &g_array_index(shard->segments, Extent, i);
+        uint64_t extent[] = {at->first_block,    at->postings_size, at->dictionary_size,
+                             at->directory_size, at->first_item,    at->last_item};
+        put_numbers(row, extent, G_N_ELEMENTS(extent));
+    }
+    put_numbers(row, (const uint64_t *)shard->overflows->data, shard->overflows->len);
+    shard_seal(shard, ROW_MANIFEST, 0, row);
+
+    g_auto(Statement) update = database_statement(shard->database, "UPDATE manifest SET data = ?");
+    statement_bind_bytes(&update, slice_of_buffer(row));
+    return statement_run(&update, error);
+}
+
+static bool decode_manifest(Shard *shard, Slice row)
+{
+    uint64_t head[6], at[6];
+    if (!shard_unseal(shard, ROW_MANIFEST, 0, &row) || !take_digest(&row, &shard->mark.anchor) ||
+        !take_numbers(&row, head, G_N_ELEMENTS(head)))
+        return false;
+    shard->committed = true;
+    shard->mark.position = head[0];
+    shard->salt = head[1];
+    shard->items = (uint32_t)head[2];
+    shard->exceptions = (uint32_t)head[3];
+    shard->next_block = head[4];
+    for (uint64_t i = 0; i < head[5]; i++) {
+        if (!take_numbers(&row, at, G_N_ELEMENTS(at)))
+            return false;
+        Extent extent = {at[0], at[1], at[2], at[3], (uint32_t)at[4], (uint32_t)at[5]};
+        g_array_append_val(shard->segments, extent);
+    }
+    for (uint64_t first = 0; varint_take(&row, &first);)
+        g_array_append_val(shard->overflows, first);
+    return row.size == 0;
+}
+
+Shard *shard_load(Database *database, GError **error)
+{
+    g_autoptr(Shard) shard = g_new(Shard, 1);
+    *shard = (Shard){.database = database,
+                     .segments = g_array_new(false, false, sizeof(Extent)),
+                     .overflows = g_array_new(false, false, sizeof(uint64_t))};
+    g_auto(Statement) row = database_statement(database, "SELECT data FROM manifest");
+    bool sound = statement_step(&row) && (statement_bytes(&row, 0).size == 0 ||
+                                          decode_manifest(shard, statement_bytes(&row, 0)));
+    if (!statement_finish(&row, error) || !(sound || shard_fail(shard, "its manifest", error)))
+        return NULL;
+    if (!shard->committed)
+        randombytes_buf(&shard->salt, sizeof shard->salt);
+    return g_steal_pointer(&shard);
+}
+
+char *shard_overflow_path(const Shard *shard, size_t index)
+{
+    const char *path = database_path(shard->database);
+    return g_strdup_printf("%.*s.%zu.db", (int)(strlen(path) - strlen(".db")), path, index + 1);
+}
+
+static bool check_overflows(const Shard *shard, GError **error)
+{
+    for (size_t i = 0; i < shard->overflows->len; i++) {
+        g_autofree char *path = shard_overflow_path(shard, i);
+        if (access(path, F_OK) < 0)
+            return errno == ENOENT ? fail(error, FAULT_DAMAGED, "%s is missing", path)
+                                   : fail_errno(error, "cannot open %s", path);
+    }
+    return true;
+}
+
+Shard *shard_open(const Series *series, size_t index, GError **error)
+{
+    g_autoptr(Shard) shard = shard_load(series_part(series, index), error);
+    if (!shard)
+        return NULL;
+    /* The last may be ahead: a writer can have committed since the series was read. */
+    uint64_t end = shard->committed ? shard->mark.position : series_start(series, index);
+    bool fits = index + 1 < series_count(series) ? end == series_start(series, index + 1)
+                                                 : end >= series_mark(series).position;
+    if (!(fits || shard_fail(shard, "its manifest", error)) || !check_overflows(shard, error))
+        return NULL;
+    return g_steal_pointer(&shard);
+}
+
+static void put_text(GString *out, const char *text)
+{
+    buffer_append(out, slice_of_text(text));
+    g_string_append_c(out, '\0');
+}
+
+static bool take_text(Slice *in, const char **text)
+{
+    const uint8_t *end = memchr(in->data, 0, in->size);
+    if (!end)
+        return false;
+    *text = (const char *)in->data;
+    *in = slice_from(*in, (size_t)(end - in->data) + 1);
+    return true;
+}
+
+bool shard_add_item(Shard *shard, const Item *item, GError **error)
+{
+    g_autoptr(GString) row = g_string_sized_new(250);
+    uint64_t numbers[] = {item->record,     item->number, item->parent,
+                          item->extraction, item->size,   (uint64_t)item->date};
+    put_numbers(row, numbers, G_N_ELEMENTS(numbers));
+    buffer_append(row, digest_slice(&item->sha256));
+    put_text(row, item->name);
+    put_text(row, item->type);
+    if (item->reason)
+        put_text(row, item->reason);
+    if (item->reason && item->message)
+        put_text(row, item->message);
+    shard_seal(shard, ROW_ITEM, shard->items, row);
+
+    g_auto(Statement) insert =
+        database_statement(shard->database, "INSERT INTO items VALUES (?, ?)");
+    statement_bind_count(&insert, shard->items++);
+    statement_bind_bytes(&insert, slice_of_buffer(row));
+    shard->exceptions += item->reason != NULL;
+    return statement_run(&insert, error);
+}
+
+static bool decode_item(Slice row, Item *item)
+{
+    uint64_t numbers[6];
+    if (!take_numbers(&row, numbers, G_N_ELEMENTS(numbers)))
+        return false;
+    *item = (Item){.record = numbers[0],
+                   .number = numbers[1],
+                   .parent = numbers[2],
+                   .extraction = numbers[3],
+                   .size = numbers[4],
+                   .date = (int64_t)numbers[5]};
+    return take_digest(&row, &item->sha256) && take_text(&row, &item->name) &&
+           take_text(&row, &item->type) && (!row.size || take_text(&row, &item->reason)) &&
+           (!row.size || take_text(&row, &item->message));
+}
+
+/* Copies rows from `*place` on while the wanted ones are neighbours, each after its size. */
+static bool copy_rows(const Shard *shard, const ItemSet *wanted, uint32_t *place, GString *batch,
+                      GError **error)
+{
+    g_auto(Statement) rows =
+        database_statement(shard->database, "SELECT data FROM items WHERE id >= ? ORDER BY id");
+    statement_bind_count(&rows, *place);
+    uint32_t neighbour = 0;
+    do {
+        Slice row = statement_step(&rows) ? statement_bytes(&rows, 0) : (Slice){0};
+        if (!shard_unseal(shard, ROW_ITEM, *place, &row))
+            return statement_finish(&rows, error) && shard_fail(shard, "an item's row", error);
+        varint_append(batch, row.size);
+        buffer_append(batch, row);
+        neighbour = *place + 1;
+        *place = itemset_next(wanted, neighbour);
+    } while (*place == neighbour && *place < wanted->bound && batch->len < BATCH_BYTES);
+    return statement_finish(&rows, error);
+}
+
+static bool copy_batch(const Shard *shard, const ItemSet *wanted, uint32_t place, GString *batch,
+                       GError **error)
+{
+    g_string_truncate(batch, 0);
+    if (!database_run(shard->database, "SAVEPOINT batch", error))
+        return false;
+    bool copied = true;
+    while (copied && place < wanted->bound && batch->len < BATCH_BYTES)
+        copied = copy_rows(shard, wanted, &place, batch, error);
+    return database_run(shard->database, "RELEASE batch", copied ? error : NULL) && copied;
+}
+
+bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *each, void *context,
+                     GError **error)
+{
+    g_autoptr(GString) batch = g_string_new(NULL);
+    for (uint32_t place = itemset_next(wanted, 0); place < wanted->bound;) {
+        if (!copy_batch(shard, wanted, place, batch, error))
+            return false;
+        Slice rest = slice_of_buffer(batch);
+        for (uint64_t size = 0; varint_take(&rest, &size); rest = slice_from(rest, size)) {
+            Item item;
+            if (!decode_item(slice_first(rest, size), &item))
+                return shard_fail(shard, "an item's row", error);
+            if (!each(context, place, &item, error))
+                return false;
+            place = itemset_next(wanted, place + 1);
+        }
+    }
+    return true;
+}
+
+void shard_free(Shard *shard)
+{
+    g_array_unref(shard->segments);
+    g_array_unref(shard->overflows);
+    g_free(shard);
+}

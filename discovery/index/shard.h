@@ -1,0 +1,69 @@
+/*
+ * One file of the index: its items' rows, and a manifest that names everything else in it. Every
+ * row ends in a checksum of its bytes and its place, so a changed, moved or lost one is noticed.
+ */
+#pragma once
+#include "base/series.h"
+#include "discovery/index/item.h"
+#include "discovery/index/itemset.h"
+
+extern const SeriesLayout SHARD_LAYOUT;
+
+/* A segment is one run of bytes in consecutive blocks: postings, dictionary, directory. */
+typedef struct {
+    uint64_t first_block;
+    uint64_t postings_size, dictionary_size, directory_size;
+    uint32_t first_item, last_item; /* a large item goes on in the next segment */
+} Extent;
+
+static inline uint64_t extent_size(const Extent *extent)
+{
+    return extent->postings_size + extent->dictionary_size + extent->directory_size;
+}
+
+typedef struct Shard {
+    Database *database; /* borrowed */
+    bool committed;     /* false while it is new, and has no mark of its own */
+    Mark mark;
+    uint64_t salt; /* of the checksums */
+    uint32_t items, exceptions;
+    uint64_t next_block; /* numbers are never used again */
+    GArray *segments;    /* of Extent, oldest first */
+    GArray *overflows;   /* of uint64_t: the first block of each overflow file */
+} Shard;
+
+/* Reads the manifest as it is now. */
+Shard *shard_load(Database *database, GError **error);
+
+/* Loads a part of a series, and checks that it reaches its place there and has all its files. */
+Shard *shard_open(const Series *series, size_t index, GError **error);
+
+/* Writes the manifest, in the caller's transaction. */
+bool shard_save(Shard *shard, Mark mark, GError **error);
+
+/* Gives the item the next place, in the caller's transaction. */
+bool shard_add_item(Shard *shard, const Item *item, GError **error);
+
+typedef bool PlacedItemFunc(void *context, uint32_t place, const Item *item, GError **error);
+
+/* In order. Takes no lock that lasts while `each` runs, so a slow caller holds up no writer. */
+bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *each, void *context,
+                     GError **error);
+
+/* `index` counts from 0. */
+char *shard_overflow_path(const Shard *shard, size_t index);
+
+typedef enum { ROW_MANIFEST, ROW_ITEM, ROW_BLOCK } RowKind;
+
+/* Appends the checksum. */
+void shard_seal(const Shard *shard, RowKind kind, uint64_t id, GString *row);
+
+/* Takes the checksum off. False if it is wrong. */
+bool shard_unseal(const Shard *shard, RowKind kind, uint64_t id, Slice *row);
+
+/* Sets FAULT_DAMAGED and is false. */
+#define shard_fail(shard, part, error)                                                             \
+    fail(error, FAULT_DAMAGED, "%s is damaged (%s)", database_path((shard)->database), part)
+
+void shard_free(Shard *shard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shard, shard_free)

@@ -1,0 +1,45 @@
+/*
+ * Cuts text into folded words, for documents and queries alike. docs/search.md has the rules; a
+ * change to them needs a new version of SHARD_LAYOUT.
+ */
+#pragma once
+#include "base/slice.h"
+
+/*
+ * A word of more than WORD_MOST folded bytes comes as fragments that share one position and overlap
+ * by WORD_OVERLAP bytes or more. Each has the byte WORD_CUT at the ends where the word goes on.
+ */
+enum { WORD_MOST = 8192, WORD_OVERLAP = 1024, WORD_CUT = 1 };
+
+typedef struct {
+    Slice text;          /* UTF-8, borrowed for the call */
+    uint32_t position;   /* 1, 2, 3 */
+    uint64_t start, end; /* byte offsets in the input */
+} Word;
+
+typedef bool WordFunc(void *context, const Word *word, GError **error);
+
+typedef enum {
+    WORDS_PLAIN,
+    WORDS_WITH_WILDCARDS, /* `*`, `?` and `=` count as letters */
+} WordsMode;
+
+typedef struct Words Words;
+
+Words *words_new(WordsMode mode, WordFunc *each, void *context);
+
+/*
+ * Takes text in pieces cut anywhere. Bytes that are not UTF-8 separate words. Fails with the error
+ * of `each`, or with FAULT_REFUSED past 2^32 - 1 words.
+ */
+bool words_write(Words *words, Slice text, GError **error);
+Sink words_sink(Words *words);
+
+/* Gives the last word, and gets ready for another text. */
+bool words_finish(Words *words, GError **error);
+
+void words_free(Words *words);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, words_free)
+
+/* All of the above, for a text that is in memory. */
+bool words_split(Slice text, WordsMode mode, WordFunc *each, void *context, GError **error);

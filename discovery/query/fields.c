@@ -1,0 +1,133 @@
+#include "discovery/query/fields.h"
+
+#include "base/fault.h"
+#include "base/size.h"
+#include "base/timestamp.h"
+
+enum { SUGGESTED_LENGTH_MOST = 32 };
+
+const char *const DEFAULT_FIELDS[] = {"text", "name", NULL};
+
+static const Field FIELDS[] = {
+    {.name = "text"},
+    {.name = "name"},
+    {.name = "path"},
+    {.name = "type"},
+    {.name = "ext"},
+    {.name = "reason"},
+    {.name = "subject"},
+    {.name = "from"},
+    {.name = "to"},
+    {.name = "cc"},
+    {.name = "bcc"},
+    {.name = "messageid", .opaque = true},
+    {.name = "author"},
+    {.name = "title"},
+    {.name = "pages"},
+    {.name = "date", .kind = VALUE_TIME, .home = HOME_ITEM},
+    {.name = "size", .kind = VALUE_SIZE, .home = HOME_ITEM},
+    {.name = "sha256", .kind = VALUE_SHA256, .home = HOME_ITEM},
+    {.name = "custodian", .home = HOME_RECORD, .record_field = RECORD_CUSTODIAN},
+    {.name = "source", .home = HOME_RECORD, .record_field = RECORD_SOURCE},
+    {.name = "version", .kind = VALUE_NUMBER, .home = HOME_RECORD, .record_field = RECORD_VERSION},
+    {.name = "captured", .kind = VALUE_TIME, .home = HOME_RECORD, .record_field = RECORD_CAPTURED},
+    {.name = "modified", .kind = VALUE_TIME, .home = HOME_RECORD, .record_field = RECORD_MODIFIED},
+};
+
+static size_t edits_between(const char *typed, const char *name)
+{
+    size_t row[SUGGESTED_LENGTH_MOST + 1], length = MIN(strlen(typed), SUGGESTED_LENGTH_MOST);
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *name; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t replaced = diagonal + (g_ascii_tolower(typed[i - 1]) != *name);
+            diagonal = row[i];
+            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static char *suggestion(const char *typed)
+{
+    const char *nearest = NULL;
+    size_t least = MIN(strlen(typed) / 2, 2) + 1;
+    g_autoptr(GString) all = g_string_new("use one of ");
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++) {
+        g_string_append_printf(all, "%s%s", i ? ", " : "", FIELDS[i].name);
+        size_t edits = edits_between(typed, FIELDS[i].name);
+        if (edits < least) {
+            least = edits;
+            nearest = FIELDS[i].name;
+        }
+    }
+    return nearest ? g_strdup_printf("write '%s' if you meant that", nearest) : g_strdup(all->str);
+}
+
+const Field *field_find(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
+        if (g_ascii_strcasecmp(name, FIELDS[i].name) == 0)
+            return &FIELDS[i];
+    g_autofree char *cure = suggestion(name);
+    fault_set(error, FAULT_REFUSED,
+              "there is no field '%s'; %s, or put the words in quotes to search for them as text",
+              name, cure);
+    return NULL;
+}
+
+static bool read_value(const Field *field, const char *typed, int64_t *first, int64_t *last,
+                       GError **error)
+{
+    g_autofree char *text = g_strstrip(g_strdup(typed));
+    if (field->kind == VALUE_TIME)
+        return timestamp_parse(text, first, last, error);
+    uint64_t value = 0;
+    if (field->kind == VALUE_SIZE && !size_parse(text, &value, error))
+        return false;
+    if (field->kind == VALUE_NUMBER &&
+        !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX - 1, &value, NULL))
+        return fail(error, FAULT_REFUSED, "cannot read '%s' as a whole number; write it like %s:2",
+                    text, field->name);
+    *first = *last = (int64_t)value;
+    return true;
+}
+
+static bool read_comparison(const Field *field, const char *text, int64_t *low, int64_t *high,
+                            GError **error)
+{
+    bool or_equal = text[1] == '=';
+    int64_t first = 0, last = 0;
+    if (!read_value(field, text + 1 + or_equal, &first, &last, error))
+        return false;
+    if (*text == '>')
+        *low = or_equal ? first : last + 1;
+    else
+        *high = or_equal ? last : first - 1;
+    return true;
+}
+
+bool field_read_range(const Field *field, const char *text, int64_t *low, int64_t *high,
+                      GError **error)
+{
+    /* An open start leaves out what has no date. */
+    *low = TIMESTAMP_UNKNOWN + 1;
+    *high = INT64_MAX;
+    if (*text == '<' || *text == '>')
+        return read_comparison(field, text, low, high, error);
+    const char *dots = strstr(text, "..");
+    if (!dots)
+        return read_value(field, text, low, high, error);
+    g_autofree char *start = g_strndup(text, (size_t)(dots - text));
+    const char *end = dots + 2;
+    int64_t unused = 0;
+    if (!*start && !*end)
+        return fail(error, FAULT_REFUSED, "the range has no ends; give at least one");
+    if ((*start && !read_value(field, start, low, &unused, error)) ||
+        (*end && !read_value(field, end, &unused, high, error)))
+        return false;
+    return *low <= *high ||
+           fail(error, FAULT_REFUSED, "the range ends before it starts; put the lower end first");
+}

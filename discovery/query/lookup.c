@@ -1,0 +1,269 @@
+#include "discovery/query/lookup.h"
+
+#include "base/fault.h"
+#include "base/interrupt.h"
+#include "discovery/index/dictionary.h"
+
+#include <stdlib.h>
+
+/* One word in one segment. */
+typedef struct {
+    const Extent *extent;
+    Postings postings;
+} Posted;
+
+/* The positions of one word in one item, still encoded. */
+typedef struct {
+    uint32_t place, size;
+    size_t offset;
+} Run;
+
+typedef struct {
+    GArray *words; /* of Posted */
+    GArray *runs;  /* of the candidates below `fetched_until`, by place */
+    GString *bytes;
+    uint32_t fetched_until;
+    unsigned next_run;
+} Expansion;
+
+struct Lookup {
+    const Shard *shard;
+    BlockReader *blocks;
+    GPtrArray *dictionaries; /* one a segment */
+    const char *field;
+    GHashTable *expansions; /* from Term */
+    const ItemSet *candidates;
+    uint32_t place;
+    GString *scratch;
+    GArray *positions;
+};
+
+static void free_expansion(void *data)
+{
+    Expansion *expansion = data;
+    g_array_unref(expansion->words);
+    g_array_unref(expansion->runs);
+    g_string_free(expansion->bytes, true);
+    g_free(expansion);
+}
+
+static void free_dictionary(void *dictionary)
+{
+    dictionary_free(dictionary);
+}
+
+static const Extent *extent_at(const Lookup *lookup, unsigned index)
+{
+    return &g_array_index(lookup->shard->segments, Extent, index);
+}
+
+Lookup *lookup_open(const Shard *shard, GError **error)
+{
+    g_autoptr(Lookup) lookup = g_new(Lookup, 1);
+    *lookup = (Lookup){.shard = shard,
+                       .blocks = block_reader_new(shard),
+                       .dictionaries = g_ptr_array_new_with_free_func(free_dictionary),
+                       .expansions = g_hash_table_new_full(NULL, NULL, NULL, free_expansion),
+                       .scratch = g_string_new(NULL),
+                       .positions = g_array_new(false, false, sizeof(uint32_t))};
+    for (unsigned i = 0; i < shard->segments->len; i++) {
+        Dictionary *dictionary =
+            dictionary_open(shard, lookup->blocks, extent_at(lookup, i), error);
+        if (!dictionary)
+            return NULL;
+        g_ptr_array_add(lookup->dictionaries, dictionary);
+    }
+    return g_steal_pointer(&lookup);
+}
+
+void lookup_select(Lookup *lookup, const char *field)
+{
+    lookup->field = field;
+    g_hash_table_remove_all(lookup->expansions);
+}
+
+static bool expand_in(Lookup *lookup, const Term *term, unsigned segment, GArray *words,
+                      GError **error)
+{
+    key_set(lookup->scratch, lookup->field, term->prefix);
+    Slice start = slice_of_buffer(lookup->scratch);
+    Dictionary *dictionary = lookup->dictionaries->pdata[segment];
+    DictionaryEntry entry;
+    if (!dictionary_seek(dictionary, start, &entry, error))
+        return false;
+    while (slice_equal(slice_first(entry.key, start.size), start)) {
+        Posted posted = {extent_at(lookup, segment), entry.postings};
+        if (term_matches(term, slice_from(entry.key, start.size - term->prefix.size)))
+            g_array_append_val(words, posted);
+        if (term->exact)
+            break;
+        if (!dictionary_next(dictionary, &entry, error))
+            return false;
+    }
+    return true;
+}
+
+static Expansion *expand(Lookup *lookup, const Term *term, GError **error)
+{
+    Expansion *expansion = g_hash_table_lookup(lookup->expansions, term);
+    if (expansion)
+        return expansion;
+    expansion = g_new(Expansion, 1);
+    *expansion = (Expansion){.words = g_array_new(false, false, sizeof(Posted)),
+                             .runs = g_array_new(false, false, sizeof(Run)),
+                             .bytes = g_string_new(NULL)};
+    g_hash_table_insert(lookup->expansions, (void *)term, expansion);
+    for (unsigned i = 0; i < lookup->dictionaries->len; i++)
+        if (!interrupt_check(error) || !expand_in(lookup, term, i, expansion->words, error))
+            return NULL;
+    return expansion;
+}
+
+static bool open_items(Lookup *lookup, const Posted *posted, ItemCursor *cursor, GError **error)
+{
+    if (!block_reader_read(lookup->blocks, posted->extent, posted->postings.offset,
+                           posted->postings.items_size, g_string_truncate(lookup->scratch, 0),
+                           error))
+        return false;
+    *cursor = (ItemCursor){.rest = slice_of_buffer(lookup->scratch)};
+    return true;
+}
+
+/* A cursor may stop at its end or at `bound`, and nowhere else. */
+static bool check_stop(const Lookup *lookup, const ItemCursor *cursor, uint32_t bound,
+                       GError **error)
+{
+    return cursor->rest.size == 0 || cursor->place >= bound ||
+           shard_fail(lookup->shard, "a list of items", error);
+}
+
+bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSet *found,
+                  GError **error)
+{
+    const Expansion *expansion = expand(lookup, term, error);
+    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+        ItemCursor cursor;
+        if (!open_items(lookup, &g_array_index(expansion->words, Posted, i), &cursor, error))
+            return false;
+        while (item_cursor_next(&cursor) && cursor.place < among->bound)
+            if (itemset_has(among, (uint32_t)cursor.place))
+                itemset_add(found, (uint32_t)cursor.place);
+        if (!check_stop(lookup, &cursor, among->bound, error))
+            return false;
+    }
+    return expansion != NULL;
+}
+
+static bool fetch_word(Lookup *lookup, const Posted *posted, Expansion *expansion, GError **error)
+{
+    ItemCursor cursor;
+    if (!open_items(lookup, posted, &cursor, error))
+        return false;
+    uint64_t positions = posted->postings.offset + posted->postings.items_size;
+    while (item_cursor_next(&cursor) && cursor.place < expansion->fetched_until) {
+        Run run = {(uint32_t)cursor.place, (uint32_t)cursor.size, expansion->bytes->len};
+        if (run.place < lookup->place || !itemset_has(lookup->candidates, run.place))
+            continue;
+        g_array_append_val(expansion->runs, run);
+        if (!block_reader_read(lookup->blocks, posted->extent, positions + cursor.offset,
+                               cursor.size, expansion->bytes, error))
+            return false;
+    }
+    return check_stop(lookup, &cursor, expansion->fetched_until, error);
+}
+
+/* Also for runs, which start with their place. */
+static int compare_numbers(const void *first, const void *second)
+{
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Fetches from the current item to the end of the first segment that has it. */
+static bool fetch(Lookup *lookup, Expansion *expansion, GError **error)
+{
+    uint32_t until = lookup->candidates->bound;
+    for (unsigned i = 0; i < lookup->shard->segments->len; i++)
+        if (extent_at(lookup, i)->last_item >= lookup->place)
+            until = MIN(until, extent_at(lookup, i)->last_item + 1);
+    expansion->fetched_until = until;
+    expansion->next_run = 0;
+    g_array_set_size(expansion->runs, 0);
+    g_string_truncate(expansion->bytes, 0);
+    unsigned words = 0;
+    for (unsigned i = 0; i < expansion->words->len; i++) {
+        const Posted *posted = &g_array_index(expansion->words, Posted, i);
+        if (posted->extent->last_item < lookup->place || posted->extent->first_item >= until)
+            continue;
+        words++;
+        if (!fetch_word(lookup, posted, expansion, error))
+            return false;
+    }
+    if (words > 1)
+        g_array_sort(expansion->runs, compare_numbers);
+    return true;
+}
+
+static bool decode_run(Lookup *lookup, Slice bytes, GError **error)
+{
+    GArray *positions = lookup->positions;
+    unsigned count = positions->len;
+    g_array_set_size(positions, count + (unsigned)bytes.size);
+    for (uint64_t position = 0, step = 0; varint_take(&bytes, &step);) {
+        position += step;
+        g_array_index(positions, uint32_t, count++) = (uint32_t)position;
+    }
+    g_array_set_size(positions, count);
+    return bytes.size == 0 || shard_fail(lookup->shard, "a list of positions", error);
+}
+
+static void put_in_order(GArray *positions)
+{
+    uint32_t *at = (uint32_t *)positions->data;
+    qsort(at, positions->len, sizeof *at, compare_numbers);
+    unsigned kept = 1;
+    for (unsigned i = 1; i < positions->len; i++)
+        if (at[i] != at[kept - 1])
+            at[kept++] = at[i];
+    g_array_set_size(positions, kept);
+}
+
+static bool find_positions(void *context, const Term *term, Positions *positions, GError **error)
+{
+    Lookup *lookup = context;
+    Expansion *expansion = expand(lookup, term, error);
+    if (!expansion ||
+        (lookup->place >= expansion->fetched_until && !fetch(lookup, expansion, error)))
+        return false;
+    const Run *runs = (const Run *)expansion->runs->data;
+    unsigned count = expansion->runs->len;
+    while (expansion->next_run < count && runs[expansion->next_run].place < lookup->place)
+        expansion->next_run++;
+    g_array_set_size(lookup->positions, 0);
+    unsigned i = expansion->next_run;
+    for (; i < count && runs[i].place == lookup->place; i++)
+        if (!decode_run(lookup, slice_of(expansion->bytes->str + runs[i].offset, runs[i].size),
+                        error))
+            return false;
+    if (i - expansion->next_run > 1 && lookup->positions->len)
+        put_in_order(lookup->positions);
+    *positions = (Positions){(const uint32_t *)lookup->positions->data, lookup->positions->len};
+    return true;
+}
+
+PositionSource lookup_positions(Lookup *lookup, const ItemSet *candidates, uint32_t place)
+{
+    lookup->candidates = candidates;
+    lookup->place = place;
+    return (PositionSource){find_positions, lookup};
+}
+
+void lookup_free(Lookup *lookup)
+{
+    g_hash_table_unref(lookup->expansions);
+    g_ptr_array_unref(lookup->dictionaries);
+    block_reader_free(lookup->blocks);
+    g_string_free(lookup->scratch, true);
+    g_array_unref(lookup->positions);
+    g_free(lookup);
+}

@@ -1,0 +1,226 @@
+#include "discovery/query/tree.h"
+
+#include "base/fault.h"
+#include "discovery/index/postings.h"
+#include "discovery/index/words.h"
+
+enum { DEPTH_MOST = 1000, NODES_MOST = 400 * 1000, WARNINGS_MOST = 20 };
+
+#define refuse(error, ...) (fault_set(error, FAULT_REFUSED, __VA_ARGS__), (const Node *)NULL)
+
+static void free_node(void *data)
+{
+    Node *node = data;
+    g_free(node->kind == NODE_PHRASE ? (void *)node->terms : (void *)node->children);
+    g_free(node);
+}
+
+static void free_term(void *term)
+{
+    term_free(term);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return key_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
+Query *query_new(void)
+{
+    Query *query = g_new(Query, 1);
+    *query = (Query){.nodes = g_ptr_array_new_with_free_func(free_node),
+                     .terms = g_ptr_array_new_with_free_func(free_term),
+                     .terms_by_text = g_tree_new(compare_texts),
+                     .tests = g_array_new(false, false, sizeof(RecordTest)),
+                     .warnings = g_ptr_array_new_with_free_func(g_free)};
+    return query;
+}
+
+void query_warn(Query *query, const char *warning)
+{
+    if (query->warnings->len < WARNINGS_MOST &&
+        !g_ptr_array_find_with_equal_func(query->warnings, warning, g_str_equal, NULL))
+        g_ptr_array_add(query->warnings, g_strdup(warning));
+}
+
+const GPtrArray *query_warnings(const Query *query)
+{
+    return query->warnings;
+}
+
+void query_free(Query *query)
+{
+    g_ptr_array_unref(query->nodes);
+    g_tree_unref(query->terms_by_text);
+    g_ptr_array_unref(query->terms);
+    g_array_unref(query->tests);
+    g_ptr_array_unref(query->warnings);
+    g_free(query);
+}
+
+static const Node *add_node(Query *query, Node model, const Node *const *children, GError **error)
+{
+    if (children)
+        model.children = g_memdup2(children, model.count * sizeof *children);
+    for (size_t i = 0; children && i < model.count; i++)
+        model.depth = MAX(model.depth, children[i]->depth + 1);
+    Node *node = g_memdup2(&model, sizeof model);
+    g_ptr_array_add(query->nodes, node);
+    if (node->depth > DEPTH_MOST)
+        return refuse(error, "operators are more than %d deep; split the query", DEPTH_MOST);
+    if (query->nodes->len > NODES_MOST)
+        return refuse(error, "the query comes to more than %d parts; split it", NODES_MOST);
+    return node;
+}
+
+typedef struct {
+    Query *query;
+    GPtrArray *terms;
+    uint64_t last_end;
+    bool open_star; /* the last word was a `*` that clung to the one before */
+} PhraseReading;
+
+static bool is_star(const Term *term)
+{
+    return strspn((const char *)term->text.data, "*") == term->text.size;
+}
+
+/*
+ * Words touch only where one is a character that stands alone, as in Han. Any run of those is found
+ * without a `*`, and one left in would demand another word.
+ */
+static bool take_phrase_word(void *context, const Word *word, GError **error)
+{
+    PhraseReading *reading = context;
+    Query *query = reading->query;
+    GPtrArray *terms = reading->terms;
+    Term *term = g_tree_lookup(query->terms_by_text, &word->text);
+    if (!term) {
+        term = term_new(word->text, query->terms->len, error);
+        if (!term)
+            return false;
+        g_ptr_array_add(query->terms, term);
+        g_tree_insert(query->terms_by_text, &term->text, term);
+    }
+    bool touches = word->position > 1 && word->start == reading->last_end;
+    if (touches && reading->open_star)
+        return fail(error, FAULT_REFUSED,
+                    "in this script each character is a word, so * cannot join two; use PRE/n");
+    if (touches && is_star(terms->pdata[terms->len - 1]))
+        g_ptr_array_remove_index(terms, terms->len - 1);
+    reading->open_star = touches && is_star(term);
+    reading->last_end = word->end;
+    if (!reading->open_star)
+        g_ptr_array_add(terms, term);
+    return true;
+}
+
+const Node *tree_phrase(Query *query, const Field *field, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) terms = g_ptr_array_new();
+    PhraseReading reading = {.query = query, .terms = terms};
+    if (!words_split(slice_of_text(text), WORDS_WITH_WILDCARDS, take_phrase_word, &reading, error))
+        return NULL;
+    if (terms->len == 0)
+        return refuse(error, "there is no word here, and punctuation is not indexed; give letters "
+                             "or digits");
+    Node phrase = {.kind = NODE_PHRASE, .has_spans = true, .field = field, .count = terms->len};
+    phrase.terms = (const Term **)g_ptr_array_steal(terms, NULL);
+    return add_node(query, phrase, NULL, error);
+}
+
+static const Node *add_test(Query *query, const Field *field, RecordTest test, GError **error)
+{
+    test.query = query;
+    test.field = field->record_field;
+    g_array_append_val(query->tests, test);
+    Node node = {
+        .kind = NODE_RECORD, .by_row = true, .field = field, .test = query->tests->len - 1};
+    return add_node(query, node, NULL, error);
+}
+
+const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
+{
+    Node node = {.kind = NODE_RANGE, .by_row = true, .field = field};
+    if (field->kind == VALUE_SHA256) {
+        node.kind = NODE_SHA256;
+        if (!digest_parse(&node.sha256, text))
+            return refuse(error, "this is not a SHA-256 hash; give all 64 hex digits");
+    } else if (!field_read_range(field, text, &node.low, &node.high, error)) {
+        return NULL;
+    }
+    if (field->home == HOME_RECORD)
+        return add_test(query, field, (RecordTest){.low = node.low, .high = node.high}, error);
+    return add_node(query, node, NULL, error);
+}
+
+const Node *tree_record_words(Query *query, const Field *field, const Node *words, GError **error)
+{
+    return add_test(query, field, (RecordTest){.words = words}, error);
+}
+
+const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,
+                       GError **error)
+{
+    if (count == 1 && (kind == NODE_AND || kind == NODE_OR))
+        return children[0];
+    Node node = {.kind = kind,
+                 .has_spans = kind == NODE_OR,
+                 .by_row = true,
+                 .field = children[0]->field,
+                 .count = count};
+    for (size_t i = 0; i < count; i++) {
+        node.has_spans &= children[i]->has_spans && children[i]->field == node.field;
+        node.by_row &= children[i]->by_row;
+    }
+    return add_node(query, node, children, error);
+}
+
+static const Node *refuse_operand(const Node *operand, GError **error)
+{
+    if (operand->kind == NODE_NOT)
+        return refuse(error, "what is absent has no place to be near, so NOT cannot go inside a "
+                             "proximity; use NOT W/n, or move the NOT outside");
+    if (operand->kind == NODE_OPTIONAL)
+        return refuse(error, "ANDANY cannot go inside a proximity; move it outside");
+    return refuse(error, "the field '%s' cannot be near anything; join it with AND",
+                  operand->field->name);
+}
+
+static const Node *distribute(Query *query, Proximity proximity, const Node *left,
+                              const Node *right, GError **error)
+{
+    const Node *group = left->has_spans ? right : left;
+    g_autofree const Node **parts = g_new(const Node *, group->count);
+    for (size_t i = 0; i < group->count; i++) {
+        parts[i] = group == left ? tree_near(query, proximity, left->children[i], right, error)
+                                 : tree_near(query, proximity, left, right->children[i], error);
+        if (!parts[i])
+            return NULL;
+    }
+    return tree_group(query, group->kind, parts, group->count, error);
+}
+
+const Node *tree_near(Query *query, Proximity proximity, const Node *left, const Node *right,
+                      GError **error)
+{
+    const Node *sides[] = {left, right};
+    for (size_t i = 0; i < 2; i++)
+        if (!sides[i]->has_spans && sides[i]->kind != NODE_AND && sides[i]->kind != NODE_OR)
+            return refuse_operand(sides[i], error);
+    if (!left->has_spans && !right->has_spans)
+        return refuse(error, "with AND or several fields on both sides it is unclear what must be "
+                             "near what; write out each pair, as in (a W/5 c) AND (b W/5 d)");
+    if (!right->has_spans && proximity.kind == NODE_NOT_NEAR)
+        return refuse(error, "AND or several fields after NOT W/n can be read two ways; use OR, or "
+                             "write (a NOT W/5 b) AND (a NOT W/5 c)");
+    if (!left->has_spans || !right->has_spans)
+        return distribute(query, proximity, left, right, error);
+    if (left->field != right->field)
+        return refuse(error, "words in different fields are never near; put both sides in one, as "
+                             "in subject:(a W/5 b)");
+    Node node = {.kind = proximity.kind, .has_spans = true, .field = left->field, .count = 2};
+    node.distance = proximity.distance;
+    node.ordered = proximity.ordered;
+    return add_node(query, node, sides, error);
+}

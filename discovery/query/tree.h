@@ -1,0 +1,89 @@
+/*
+ * What a query means, whatever its syntax. A parser builds it from the leaves up. The query owns
+ * every node, and a node may have several parents. Builders fail with FAULT_REFUSED, and leave it
+ * to the parser to name the place.
+ */
+#pragma once
+#include "discovery/query/fields.h"
+#include "discovery/query/term.h"
+
+typedef enum {
+    NODE_PHRASE,
+    NODE_NEAR,     /* two children */
+    NODE_NOT_NEAR, /* two children */
+    NODE_OR,
+    NODE_AND,
+    NODE_NOT,      /* one child */
+    NODE_OPTIONAL, /* always true; its one child only adds highlights */
+    NODE_RANGE,    /* of the item's date or size */
+    NODE_SHA256,
+    NODE_RECORD,
+} NodeKind;
+
+typedef struct Node Node;
+
+struct Node {
+    NodeKind kind;
+    bool has_spans;     /* it matches runs of words in `field`, and so do all below it */
+    bool by_row;        /* an item's row is enough to judge it */
+    const Field *field; /* NULL for the default fields */
+    unsigned depth;
+    size_t count; /* of children, or of a phrase's terms */
+    const Node **children;
+    union {
+        const Term **terms;
+        struct {
+            uint32_t distance;
+            bool ordered;
+        };
+        struct {
+            int64_t low, high;
+        };
+        Digest sha256;
+        unsigned test; /* an index in the query's tests */
+    };
+};
+
+struct RecordTest {
+    const Query *query;
+    RecordField field;
+    const Node *words;
+    int64_t low, high;
+};
+
+struct Query {
+    const Node *root;
+    GPtrArray *nodes;
+    GPtrArray *terms;     /* by number; no two are alike */
+    GTree *terms_by_text; /* from Slice */
+    GArray *tests;        /* of RecordTest */
+    GPtrArray *warnings;
+};
+
+Query *query_new(void);
+
+/* Says it once, however often it is called with the same words. */
+void query_warn(Query *query, const char *warning);
+
+/* The words of `text`, with its wildcards, as one phrase. */
+const Node *tree_phrase(Query *query, const Field *field, const char *text, GError **error);
+
+/* A condition on a field that does not hold words. */
+const Node *tree_value(Query *query, const Field *field, const char *text, GError **error);
+
+/* Makes `words`, whose phrases name no field, a condition on a record's field. */
+const Node *tree_record_words(Query *query, const Field *field, const Node *words, GError **error);
+
+/* AND or OR of one or more; NOT or OPTIONAL of one. */
+const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,
+                       GError **error);
+
+typedef struct {
+    NodeKind kind; /* NODE_NEAR or NODE_NOT_NEAR */
+    uint32_t distance;
+    bool ordered;
+} Proximity;
+
+/* An AND inside either side is moved out: (a AND b) W/5 c becomes (a W/5 c) AND (b W/5 c). */
+const Node *tree_near(Query *query, Proximity proximity, const Node *left, const Node *right,
+                      GError **error);
