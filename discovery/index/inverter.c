@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOTS = 1024, FIRST_LINK = 8, LAST_LEVEL = 7, OCCURRENCE_MOST = 11 };
+enum { FIRST_SLOTS = 1024, FIRST_LINK = 8, LAST_LEVEL = 7, QUEUE_LENGTH = 64 };
 
 /*
  * A word in the arena. Its text is followed by a chain of ever larger links, each ending in the
@@ -32,6 +32,12 @@ typedef struct {
     uint32_t field_rank, entry;
 } SortKey;
 
+/* A short word that waits while the memory it needs is fetched. */
+typedef struct {
+    uint64_t text[WORD_READABLE / sizeof(uint64_t)]; /* padded with zeros */
+    uint32_t size, hash, position;
+} Queued;
+
 struct Inverter {
     size_t budget;
     uint8_t *arena;
@@ -40,6 +46,8 @@ struct Inverter {
     size_t slot_count, entry_count;
     GPtrArray *fields; /* names; an entry's `field` is an index here */
     uint32_t place, field, first_place, last_place;
+    Queued queue[QUEUE_LENGTH];
+    size_t queued;
     uint8_t secret[XXH3_SECRET_SIZE_MIN]; /* so that no text can be made to collide */
 };
 
@@ -57,28 +65,21 @@ Inverter *inverter_new(size_t budget)
     g_assert(budget <= 1 << 30);
     Inverter *inverter = g_new0(Inverter, 1);
     inverter->budget = budget;
-    inverter->arena = g_malloc(budget + 2 * WORD_MOST);
+    inverter->arena =
+        g_malloc(budget + 2 * WORD_MOST + QUEUE_LENGTH * 3 * (FIRST_LINK << LAST_LEVEL));
     inverter->fields = g_ptr_array_new_with_free_func(g_free);
     randombytes_buf(inverter->secret, sizeof inverter->secret);
     reset(inverter);
     return inverter;
 }
 
-void inverter_select(Inverter *inverter, uint32_t place, const char *field)
-{
-    inverter->place = place;
-    if (!g_ptr_array_find_with_equal_func(inverter->fields, field, g_str_equal, &inverter->field)) {
-        inverter->field = inverter->fields->len;
-        g_ptr_array_add(inverter->fields, g_strdup(field));
-    }
-}
-
 size_t inverter_memory(const Inverter *inverter)
 {
+    if (inverter->entry_count == 0)
+        return inverter->queued * sizeof(Queued);
     /* Sorting takes a key for each word, and as much again for scratch. */
-    return inverter->entry_count ? inverter->used + inverter->slot_count * sizeof(Slot) +
-                                       inverter->entry_count * 2 * sizeof(SortKey)
-                                 : 0;
+    return inverter->used + inverter->slot_count * sizeof(Slot) +
+           inverter->entry_count * 2 * sizeof(SortKey);
 }
 
 static Entry *entry_at(const Inverter *inverter, uint32_t offset)
@@ -127,19 +128,44 @@ static Entry *add_entry(Inverter *inverter, Slot *slot, uint32_t hash, Slice tex
     return entry;
 }
 
-static Entry *find_entry(Inverter *inverter, Slice text)
+static inline uint32_t hash_of(const Inverter *inverter, const void *text, size_t size)
 {
-    uint32_t hash = (uint32_t)XXH3_64bits_withSecret(text.data, text.size, inverter->secret,
-                                                     sizeof inverter->secret) +
-                    inverter->field * 0x9e3779b1;
+    return (uint32_t)XXH3_64bits_withSecret(text, size, inverter->secret, sizeof inverter->secret) +
+           inverter->field * 0x9e3779b1;
+}
+
+/* Copies a short word and pads it with zeros, with no branch on its size. */
+static inline void pad(uint64_t out[2], const uint8_t *text, size_t size)
+{
+    static const uint8_t ones[2 * WORD_READABLE] = {[0 ... WORD_READABLE - 1] = 0xff};
+    uint64_t mask[2];
+    memcpy(out, text, WORD_READABLE);
+    memcpy(mask, ones + WORD_READABLE - size, WORD_READABLE);
+    out[0] &= mask[0];
+    out[1] &= mask[1];
+}
+
+/* A short `text` is padded. */
+static inline bool is_entry_of(const Entry *entry, Slice text)
+{
+    if (entry->size != text.size)
+        return false;
+    if (text.size > WORD_READABLE)
+        return memcmp(entry->text, text.data, text.size) == 0;
+    uint64_t padded[2];
+    pad(padded, entry->text, text.size);
+    return memcmp(padded, text.data, WORD_READABLE) == 0;
+}
+
+static inline Entry *find_entry(Inverter *inverter, Slice text, uint32_t hash)
+{
     size_t mask = inverter->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         Slot *slot = &inverter->slots[at];
         if (!slot->entry)
             return add_entry(inverter, slot, hash, text);
         Entry *entry = entry_at(inverter, slot->entry);
-        if (slot->hash == hash && entry->field == inverter->field &&
-            slice_equal(slice_of(entry->text, entry->size), text))
+        if (slot->hash == hash && entry->field == inverter->field && is_entry_of(entry, text))
             return entry;
     }
 }
@@ -162,27 +188,85 @@ static void append_across_links(Inverter *inverter, Entry *entry, Slice bytes)
     }
 }
 
+static void append_occurrence(Inverter *inverter, Entry *entry, bool first, uint32_t distance,
+                              uint32_t step)
+{
+    uint8_t bytes[1 + 2 * VARINT_MOST] = {0};
+    size_t size = first ? 1 + varint_encode(bytes + 1, distance) : 0;
+    /* The step is 0 when two fragments of one long word are alike. */
+    if (step)
+        size += varint_encode(bytes + size, step);
+    append_across_links(inverter, entry, slice_of(bytes, size));
+}
+
+/* The varint of a value below 2^14, lowest byte first. */
+static inline uint64_t short_varint(uint32_t value)
+{
+    return (value & 0x7f) | (uint32_t)(value > 0x7f) << 7 | value >> 7 << 8;
+}
+
+static inline void add_occurrence(Inverter *inverter, Entry *entry, uint32_t position)
+{
+    uint32_t distance = inverter->place - entry->place;
+    uint32_t first = (distance != 0) | (entry->position == 0);
+    uint32_t step = position - (entry->position & (first - 1));
+    entry->place = inverter->last_place = inverter->place;
+    entry->position = position;
+
+    /* The usual case, without the branches that no processor could predict. The last bytes of the
+     * eight may fall on the link's own end, which is not yet in use. */
+    uint32_t head = (2U + (distance > 0x7f)) & -first;
+    if ((distance | step) >> 14 || step == 0 || entry->end - entry->at < 5) {
+        append_occurrence(inverter, entry, first, distance, step);
+        return;
+    }
+    uint64_t bytes = GUINT64_TO_LE(short_varint(distance) << 8 | short_varint(step) << 8 * head);
+    memcpy(inverter->arena + entry->at, &bytes, sizeof bytes);
+    entry->at += head + 1 + (step > 0x7f);
+}
+
+static void empty_queue(Inverter *inverter)
+{
+    for (size_t i = 0; i < inverter->queued; i++) {
+        const Slot *slot = &inverter->slots[inverter->queue[i].hash & (inverter->slot_count - 1)];
+        __builtin_prefetch(entry_at(inverter, slot->entry));
+        __builtin_prefetch(entry_at(inverter, slot->entry)->text + WORD_READABLE - 1);
+    }
+    for (size_t i = 0; i < inverter->queued; i++) {
+        const Queued *word = &inverter->queue[i];
+        add_occurrence(inverter, find_entry(inverter, slice_of(word->text, word->size), word->hash),
+                       word->position);
+    }
+    inverter->queued = 0;
+}
+
+void inverter_select(Inverter *inverter, uint32_t place, const char *field)
+{
+    empty_queue(inverter);
+    inverter->place = place;
+    if (!g_ptr_array_find_with_equal_func(inverter->fields, field, g_str_equal, &inverter->field)) {
+        inverter->field = inverter->fields->len;
+        g_ptr_array_add(inverter->fields, g_strdup(field));
+    }
+}
+
 bool inverter_add(Inverter *inverter, const Word *word)
 {
-    Entry *entry = find_entry(inverter, word->text);
-    uint8_t spare[OCCURRENCE_MOST];
-    bool fits = entry->end - entry->at >= OCCURRENCE_MOST;
-    uint8_t *out = fits ? inverter->arena + entry->at : spare;
-    size_t size = 0;
-    if (entry->place != inverter->place || entry->position == 0) {
-        out[0] = 0;
-        size = 1 + varint_encode(out + 1, inverter->place - entry->place);
-        entry->place = inverter->last_place = inverter->place;
-        entry->position = 0;
+    Slice text = word->text;
+    if (text.size > WORD_READABLE) {
+        /* It may pass the queue, in which no word is the same. */
+        Entry *entry = find_entry(inverter, text, hash_of(inverter, text.data, text.size));
+        add_occurrence(inverter, entry, word->position);
+    } else {
+        Queued *queued = &inverter->queue[inverter->queued++];
+        pad(queued->text, text.data, text.size);
+        queued->size = (uint32_t)text.size;
+        queued->position = word->position;
+        queued->hash = hash_of(inverter, queued->text, sizeof queued->text);
+        __builtin_prefetch(&inverter->slots[queued->hash & (inverter->slot_count - 1)]);
+        if (inverter->queued == QUEUE_LENGTH)
+            empty_queue(inverter);
     }
-    /* Two fragments of one long word can be alike. */
-    if (word->position > entry->position)
-        size += varint_encode(out + size, word->position - entry->position);
-    entry->position = word->position;
-    if (fits)
-        entry->at += (uint32_t)size;
-    else
-        append_across_links(inverter, entry, slice_of(spare, size));
     return inverter_memory(inverter) < inverter->budget;
 }
 
@@ -250,11 +334,13 @@ static void split_chain(GString *chain, GString *items)
 
 bool inverter_drain(Inverter *inverter, SegmentWriter *out, Extent *extent, GError **error)
 {
+    empty_queue(inverter);
     g_autofree SortKey *keys = sorted_keys(inverter);
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GString) items = g_string_new(NULL);
     g_autoptr(GString) chain = g_string_new(NULL);
     for (size_t i = 0; i < inverter->entry_count; i++) {
+        __builtin_prefetch(entry_at(inverter, keys[MIN(i + 4, inverter->entry_count - 1)].entry));
         const Entry *entry = entry_at(inverter, keys[i].entry);
         key_set(key, inverter->fields->pdata[entry->field], slice_of(entry->text, entry->size));
         copy_chain(inverter, entry, g_string_truncate(chain, 0));

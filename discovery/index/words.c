@@ -5,12 +5,14 @@
 
 #include <utf8proc.h>
 
-enum { CHARACTER_MOST = 4, MARKS_SORTED = 30 };
+enum { CHARACTER_MOST = 4, MARKS_SORTED = 30, STRETCH = 64 };
+
+typedef uint8_t Bytes __attribute__((vector_size(16)));
 
 struct Words {
     WordFunc *each;
     void *context;
-    uint8_t ascii[256]; /* a byte's folded form, or 0 if it is not an ASCII word character */
+    WordsMode mode;
 
     uint64_t offset; /* of the next character */
     uint8_t partial[CHARACTER_MOST];
@@ -28,17 +30,15 @@ Words *words_new(WordsMode mode, WordFunc *each, void *context)
     Words *words = g_new0(Words, 1);
     words->each = each;
     words->context = context;
-    for (char c = 1; c < 0x7f; c++)
-        if (g_ascii_isalnum(c) || c == '_' || (mode == WORDS_WITH_WILDCARDS && strchr("*?=", c)))
-            words->ascii[(uint8_t)c] = (uint8_t)g_ascii_tolower(c);
+    words->mode = mode;
     return words;
 }
 
-static inline bool give(Words *words, size_t size, GError **error)
+static inline bool give(Words *words, Slice text, GError **error)
 {
     if (words->finished == UINT32_MAX)
         return fail(error, FAULT_REFUSED, "a text has more than %u words", UINT32_MAX);
-    Word word = {slice_of(words->text, size), words->finished + 1, words->start, words->end};
+    Word word = {text, words->finished + 1, words->start, words->end};
     return words->each(words->context, &word, error);
 }
 
@@ -46,7 +46,7 @@ static inline bool end_word(Words *words, GError **error)
 {
     if (words->base == LETTER_SEPARATOR)
         return true;
-    bool given = give(words, words->size, error);
+    bool given = give(words, slice_of(words->text, words->size), error);
     words->finished++;
     words->size = 0;
     words->base = LETTER_SEPARATOR;
@@ -63,7 +63,7 @@ static size_t character_start(const Words *words, size_t at)
 static bool give_fragment(Words *words, GError **error)
 {
     words->text[words->size] = WORD_CUT;
-    if (!give(words, words->size + 1, error))
+    if (!give(words, slice_of(words->text, words->size + 1), error))
         return false;
     size_t kept = character_start(words, words->size - WORD_OVERLAP);
     words->text[0] = WORD_CUT;
@@ -142,13 +142,19 @@ static bool take_letter(Words *words, Letter letter, size_t width, GError **erro
     return true;
 }
 
+static bool is_ascii_letter(const Words *words, char c)
+{
+    return g_ascii_isalnum(c) || c == '_' ||
+           (words->mode == WORDS_WITH_WILDCARDS && (c == '*' || c == '?' || c == '='));
+}
+
 static bool take_character(Words *words, const uint8_t *bytes, size_t size, GError **error)
 {
     int32_t code = 0;
     Letter letters[LETTERS_MOST];
     size_t count = 1;
-    if (size == 1 && words->ascii[*bytes])
-        letters[0] = (Letter){words->ascii[*bytes], LETTER_PLAIN};
+    if (size == 1 && is_ascii_letter(words, (char)*bytes))
+        letters[0] = (Letter){(gunichar)g_ascii_tolower((char)*bytes), LETTER_PLAIN};
     else if (size > 1 && utf8proc_iterate(bytes, (utf8proc_ssize_t)size, &code) > 0)
         count = letters_fold((gunichar)code, letters);
     else
@@ -175,41 +181,75 @@ static bool take_byte(Words *words, Slice *text, GError **error)
     return take_character(words, words->partial, size, error);
 }
 
-/* Takes as much plain ASCII as it can. Nearly all text goes this way. */
+/* The top bit of each byte, the first byte's lowest. */
+static uint64_t top_bits(Bytes bytes)
+{
+    uint64_t halves[2], bits = 0;
+    memcpy(halves, &bytes, sizeof halves);
+    for (int i = 0; i < 2; i++)
+        bits |= (GUINT64_FROM_LE(halves[i]) & 0x8080808080808080) * 0x2040810204081 >> 56 << 8 * i;
+    return bits;
+}
+
+/* Folds STRETCH bytes. Sets a bit for each ASCII word character, and gives how many are ASCII. */
+static size_t fold_stretch(const uint8_t *in, uint8_t *out, uint64_t *letters)
+{
+    uint64_t others = *letters = 0;
+    for (size_t at = 0; at < STRETCH; at += sizeof(Bytes)) {
+        Bytes bytes;
+        memcpy(&bytes, in + at, sizeof bytes);
+        Bytes alphabetic = (Bytes)((bytes | 0x20) - 'a' < 26);
+        *letters |= top_bits(alphabetic | (Bytes)((bytes - '0' < 10) | (bytes == '_'))) << at;
+        others |= top_bits(bytes) << at;
+        bytes |= alphabetic & 0x20;
+        memcpy(out + at, &bytes, sizeof bytes);
+    }
+    return others ? (size_t)__builtin_ctzll(others) : STRETCH;
+}
+
+/*
+ * Takes the ASCII at the start of `text`, up to STRETCH bytes. Nearly all text goes this way. Words
+ * are found from a bit mask, because a branch for each byte would be mispredicted twice a word.
+ */
 static bool take_ascii(Words *words, Slice *text, GError **error)
 {
-    const uint8_t *at = text->data, *end = at + text->size;
-    while (at < end) {
-        const uint8_t *first = at, *stop = at + MIN((size_t)(end - at), WORD_MOST - words->size);
-        uint8_t *out = words->text + words->size;
-        for (uint8_t folded; at < stop && (folded = words->ascii[*at]); at++)
-            *out++ = folded;
-        if (at > first) {
-            if (words->base == LETTER_SEPARATOR)
-                words->start = words->offset + (size_t)(first - text->data);
-            words->end = words->offset + (size_t)(at - text->data);
-            words->size += (size_t)(at - first);
+    uint8_t padded[STRETCH], folded[STRETCH + WORD_READABLE] = {0};
+    if (text->size < STRETCH)
+        memcpy(memset(padded, 0xff, STRETCH), text->data, text->size);
+    uint64_t letters = 0;
+    size_t size = fold_stretch(text->size < STRETCH ? padded : text->data, folded, &letters);
+    letters &= UINT64_MAX >> (STRETCH - size);
+    if (!(letters & 1) && !end_word(words, error))
+        return false;
+    uint64_t firsts = letters & ~(letters << 1), lasts = letters & ~(letters >> 1);
+    for (; firsts; firsts &= firsts - 1, lasts &= lasts - 1) {
+        size_t start = (size_t)__builtin_ctzll(firsts), end = (size_t)__builtin_ctzll(lasts) + 1;
+        bool goes_on = words->base != LETTER_SEPARATOR;
+        words->start = goes_on ? words->start : words->offset + start;
+        words->end = words->offset + end;
+        if (goes_on || end == size) {
+            memcpy(words->text + words->size, folded + start, end - start);
+            words->size += end - start;
             words->base = LETTER_PLAIN;
-        }
-        if (at == stop || *at >= 0x80)
-            break;
-        if (!end_word(words, error))
+            if (end < size && !end_word(words, error))
+                return false;
+        } else if (give(words, slice_of(folded + start, end - start), error)) {
+            words->finished++;
+        } else {
             return false;
-        while (at < end && *at < 0x80 && !words->ascii[*at])
-            at++;
+        }
     }
-    words->offset += (size_t)(at - text->data);
-    *text = slice_of(at, (size_t)(end - at));
+    words->offset += size;
+    *text = slice_from(*text, size);
     return true;
 }
 
 bool words_write(Words *words, Slice text, GError **error)
 {
     while (text.size) {
-        if (*text.data < 0x80 && !words->partial_size && words->base != LETTER_ALONE &&
-            !take_ascii(words, &text, error))
-            return false;
-        if (text.size && !take_byte(words, &text, error))
+        bool plain = *text.data < 0x80 && !words->partial_size && words->base != LETTER_ALONE &&
+                     words->size + STRETCH <= WORD_MOST && words->mode == WORDS_PLAIN;
+        if (!(plain ? take_ascii(words, &text, error) : take_byte(words, &text, error)))
             return false;
     }
     return true;

@@ -11,6 +11,9 @@
  */
 enum { WORD_MOST = 8192, WORD_OVERLAP = 1024, WORD_CUT = 1 };
 
+/* This many bytes can be read from the start of any word, however short. */
+enum { WORD_READABLE = 16 };
+
 typedef struct {
     Slice text;          /* UTF-8, borrowed for the call */
     uint32_t position;   /* 1, 2, 3 */

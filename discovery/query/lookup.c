@@ -217,8 +217,28 @@ static bool decode_run(Lookup *lookup, Slice bytes, GError **error)
     return bytes.size == 0 || shard_fail(lookup->shard, "a list of positions", error);
 }
 
+/* Where a wide pattern matches much of a text, a bit for each word beats sorting. */
+static bool put_dense_in_order(GArray *positions)
+{
+    uint32_t *at = (uint32_t *)positions->data, last = 0;
+    for (unsigned i = 0; i < positions->len; i++)
+        last = MAX(last, at[i]);
+    if (last / 256 > positions->len || last > INT32_MAX)
+        return false;
+    g_autoptr(ItemSet) bits = itemset_new(last + 1);
+    for (unsigned i = 0; i < positions->len; i++)
+        itemset_add(bits, at[i]);
+    unsigned kept = 0;
+    for (uint32_t position = 0; (position = itemset_next(bits, position)) <= last; position++)
+        at[kept++] = position;
+    g_array_set_size(positions, kept);
+    return true;
+}
+
 static void put_in_order(GArray *positions)
 {
+    if (put_dense_in_order(positions))
+        return;
     uint32_t *at = (uint32_t *)positions->data;
     qsort(at, positions->len, sizeof *at, compare_numbers);
     unsigned kept = 1;

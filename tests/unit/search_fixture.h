@@ -1,0 +1,105 @@
+/* Builds small indexes in the test's private folder, and searches them. */
+#pragma once
+#include "base/fault.h"
+#include "base/timestamp.h"
+#include "discovery/index/index_writer.h"
+#include "discovery/query/hits.h"
+
+enum { SMALL_CAP = 1000 * 1000, LARGE_CAP = 2000 * 1000 * 1000 };
+
+/* Every call that can fail takes `&error`, and is wrapped in this. */
+#define assert_ok(call)                                                                            \
+    do {                                                                                           \
+        g_autoptr(GError) error = NULL;                                                            \
+        bool done = (call);                                                                        \
+        g_assert_no_error(error);                                                                  \
+        g_assert_true(done);                                                                       \
+    } while (0)
+
+static inline const char *index_folder(void)
+{
+    g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
+    return g_get_user_data_dir();
+}
+
+static inline IndexWriter *open_writer(uint64_t cap)
+{
+    IndexWriter *writer = NULL;
+    assert_ok(writer = index_writer_open(index_folder(), cap, &error));
+    return writer;
+}
+
+static inline Index *open_index(void)
+{
+    Index *index = NULL;
+    assert_ok(index = index_open(index_folder(), &error));
+    return index;
+}
+
+static inline Item plain_item(uint64_t record)
+{
+    return (Item){.record = record, .name = "", .type = "text/plain", .date = TIMESTAMP_UNKNOWN};
+}
+
+/* `fields` holds names and texts in turn, then NULL. The mark goes to just after the record. */
+static inline void add_item(IndexWriter *writer, Item item, const char *const *fields)
+{
+    assert_ok(index_writer_begin_item(writer, &item, &error));
+    for (Sink sink; *fields; fields += 2)
+        assert_ok(index_writer_begin_field(writer, fields[0], &sink, &error) &&
+                  sink_write(sink, slice_of_text(fields[1]), &error));
+    assert_ok(index_writer_end_item(writer, &error) &&
+              index_writer_advance(writer, (Mark){.position = item.record + 1}, &error));
+}
+
+static inline void add_text(IndexWriter *writer, uint64_t record, const char *text)
+{
+    add_item(writer, plain_item(record), (const char *[]){"text", text, NULL});
+}
+
+static inline void commit(IndexWriter *writer)
+{
+    assert_ok(index_writer_commit(writer, &error));
+}
+
+static inline bool list_record(void *context, const Item *item, G_GNUC_UNUSED GError **error)
+{
+    GString *list = context;
+    g_string_append_printf(list, "%s%" G_GUINT64_FORMAT, list->len ? " " : "", item->record);
+    return true;
+}
+
+/* The hits' records, such as "0 2 5". NULL on failure. */
+static inline char *try_search(Index *index, const char *text, const Scope *scope, GError **error)
+{
+    g_autoptr(Query) query = query_parse(text, error);
+    g_autoptr(GString) list = g_string_new(NULL);
+    Tally tally;
+    if (!query || !hits_find(index, query, scope, list_record, list, &tally, error))
+        return NULL;
+    return g_strdup(list->str);
+}
+
+static inline void assert_hits_in(Index *index, const Scope *scope, const char *text,
+                                  const char *expected)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *hits = try_search(index, text, scope, &error);
+    if (g_strcmp0(hits, expected) != 0)
+        g_printerr("query: %.500s\n", text);
+    g_assert_no_error(error);
+    g_assert_cmpstr(hits, ==, expected);
+}
+
+static inline void assert_hits(Index *index, const char *text, const char *expected)
+{
+    assert_hits_in(index, &(Scope){0}, text, expected);
+}
+
+static inline char *repeated(const char *text, size_t count)
+{
+    GString *all = g_string_new(NULL);
+    while (count--)
+        g_string_append(all, text);
+    return g_string_free(all, false);
+}

@@ -1,0 +1,344 @@
+#include "tests/unit/search_fixture.h"
+
+#define TEN "x x x x x x x x x x "
+
+static const struct {
+    const char *text;
+    const char *finding[10], *missing[8];
+} EXAMPLES[] = {
+    {"grape",
+     {"apple W/2 pear OR grape", "NOT apple", "grape ANDANY pear", "memo", "memo AND grape",
+      "NOT NOT grape", "pear OR NOT apple", "NOT apple W/2 grape"},
+     {"apple AND pear OR grape", "pear ANDANY grape", "memo W/9 grape", "grape memo", "text:memo",
+      "grape AND NOT pear OR memo"}},
+    {"pie apple",
+     {"apple and pie", "pie apple", "apple w/1 pie", "pie PRE/1 apple", "apple NOT PRE/3 pie",
+      "apple W/99999999999999999999 pie"},
+     {"apple pie", "apple W/5 apple", "apple PRE/1 pie", "pie AND NOT apple"}},
+    {"Harry S. Truman", {"harry W/2 truman"}, {"harry W/1 truman"}},
+    {"a b b c", {"(a PRE/2 b) PRE/1 c", "b W/1 b"}, {"\"a b\" W/5 \"b b\""}},
+    {"a b c d",
+     {"(a PRE/1 (\"b c\" OR b)) PRE/1 d", "(a AND c) w/1 b", "b W/1 (a AND c)",
+      "((a AND d) OR c) W/1 b", "((a AND c) W/1 b) W/2 d ANDANY z OR y AND a"},
+     {"(a AND d) W/1 b", "(a AND d) NOT W/1 b"}},
+    {"apple pear " TEN TEN TEN "apple", {"apple NOT W/5 pear"}, {"pear NOT W/5 apple"}},
+    {"123-45-6789", {"=== == ====", "123–45–6789", "1=3", "*"}, {"=====", "== ==="}},
+    {"war and peace",
+     {"\"war and peace\"", "“war\u00a0and peace”", "\ufeffwar\u00a0AND\u200e\npeace", "w?r * p*e"},
+     {"\"peace and war\"", "\"war or peace\"", "\"war W/5 peace\"", "w=r", "war?"}},
+    {"Crème BRÛLÉE, ﬁne; 東京都の天気 жук",
+     {"creme brulee fine", "京都", "BRÛ*", "*天気*", "東?都", "ж?к", "fine 東"},
+     {"都京", "ж??к"}},
+    {"AT&T took 50% of C# order #12 w/o R & D",
+     {"AT&T", "50%", "\"50% of\"", "C#", "#12", "w/o", "R & D"},
+     {"att"}},
+};
+
+static void test_examples(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    for (size_t i = 0; i < G_N_ELEMENTS(EXAMPLES); i++)
+        add_item(writer, plain_item(i),
+                 (const char *[]){"text", EXAMPLES[i].text, "name", "memo.txt", NULL});
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(EXAMPLES); i++) {
+        g_autoptr(NumberSet) only = numberset_new();
+        numberset_add(only, i);
+        g_autofree char *hit = g_strdup_printf("%zu", i);
+        for (const char *const *query = EXAMPLES[i].finding; *query; query++)
+            assert_hits_in(index, &(Scope){.records = only}, *query, hit);
+        for (const char *const *query = EXAMPLES[i].missing; *query; query++)
+            assert_hits_in(index, &(Scope){.records = only}, *query, "");
+    }
+}
+
+static bool select_records(G_GNUC_UNUSED void *context, const RecordTest *test, NumberSet *passing,
+                           G_GNUC_UNUSED GError **error)
+{
+    static const char *const custodians[] = {"Ann Lee", "Lee, José", "Kim"};
+    for (unsigned record = 0; record < G_N_ELEMENTS(custodians); record++) {
+        int64_t low = 0, high = 0;
+        record_test_range(test, &low, &high);
+        if (record_test_field(test) == RECORD_CUSTODIAN
+                ? record_test_text(test, custodians[record])
+                : record_test_field(test) == RECORD_VERSION && low <= record + 1 &&
+                      record + 1 <= high)
+            numberset_add(passing, record);
+    }
+    return true;
+}
+
+static void add_items_with_fields(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    Item items[] = {plain_item(0), plain_item(1), plain_item(2)};
+    int64_t unused = 0;
+    assert_ok(timestamp_parse("2019-12-31", &unused, &items[0].date, &error));
+    items[1].date = items[0].date + 1;
+    items[0].size = 1000000;
+    items[1].size = 1000001;
+    items[1].sha256 = digest_of(slice_of_text("x"));
+    items[2].reason = "encrypted";
+    add_item(writer, items[0],
+             (const char *[]){"text", "budget", "subject", "Re: price of fixing", "from",
+                              "Ann <lee@example.com>", "messageid", "<CA=b%x@example.com>", NULL});
+    add_item(writer, items[1],
+             (const char *[]){"text", "budget price", "path", "/srv/share/hr/a.pdf", "type",
+                              "application/pdf", NULL});
+    add_item(writer, items[2], (const char *[]){NULL});
+    commit(writer);
+}
+
+static void test_fields(void)
+{
+    static const char *const cases[][2] = {
+        {"subject:(price W/2 fixing)", "0"},
+        {"Subject: \"re: price\"", "0"},
+        {"subject:price W/2 subject:fixing", "0"},
+        {"subject:price OR price", "0 1"},
+        {"subject:(NOT price)", "1 2"},
+        {"from:lee@example.com", "0"},
+        {"messageid:<CA=b%x@example.com>", "0"},
+        {"path:/srv/share/hr AND type:application/pdf", "1"},
+        {"date:2019-01-01..2019-12-31", "0"},
+        {"date:2019–01–01 .. 2020", "0 1"},
+        {"date:..2030", "0 1"},
+        {"date:2020..", "1"},
+        {"date<2020", "0"},
+        {"date:>2019", "1"},
+        {"date >= 2019-12-31", "0 1"},
+        {"date:2020-01-01+01:00", "0 1"},
+        {"NOT date:(2019 OR 2020)", "2"},
+        {"size>1MB", "1"},
+        {"size <= 1 MB AND budget", "0"},
+        {"size:0", "2"},
+        {"sha256:2D711642B726B04401627CA9FBAC32F5C8530FB1903CC4DB02258717921A4881", "1"},
+        {"custodian:lee", "0 1"},
+        {"custodian:\"ann lee\" OR version:3", "0 2"},
+        {"custodian:(l* AND NOT jose ANDANY kim)", "0"},
+        {"custodian:(jose W/1 lee OR NOT lee)", "1 2"},
+        {"version>1 AND budget", "1"},
+    };
+    add_items_with_fields();
+    g_autoptr(Index) index = open_index();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_hits_in(index, &(Scope){.select = select_records}, cases[i][0], cases[i][1]);
+}
+
+static void test_tally_counts_the_scope(void)
+{
+    add_items_with_fields();
+    g_autoptr(Index) index = open_index();
+    g_autoptr(Query) query = query_parse("budget", NULL);
+    g_autoptr(NumberSet) records = numberset_new();
+    numberset_add(records, 1);
+    numberset_add(records, 2);
+    Tally all, some;
+
+    assert_ok(hits_find(index, query, &(Scope){0}, NULL, NULL, &all, &error));
+    assert_ok(hits_find(index, query, &(Scope){.records = records}, NULL, NULL, &some, &error));
+
+    g_assert_true(all.hits == 2 && all.items == 3 && all.unsearchable == 1);
+    g_assert_true(some.hits == 1 && some.items == 2 && some.unsearchable == 1);
+}
+
+static void assert_mentions(const char *message, const char *part)
+{
+    if (!strstr(message, part))
+        g_error("'%s' does not mention '%s'", message, part);
+}
+
+static void assert_refused(const char *text, const char *part)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Query) query = query_parse(text, &error);
+    if (query)
+        g_error("'%.200s' was accepted", text);
+    g_assert_error(error, FAULT, FAULT_REFUSED);
+    g_assert_null(strchr(error->message, '\n'));
+    assert_mentions(error->message, part);
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][2] = {
+        {" ", "empty"},
+        {"é AND (apple\npie", "character 7 of the query ('(apple pie'): this bracket is never"},
+        {"\"apple", "never closed"},
+        {"apple)", "closes nothing"},
+        {"apple AND", "at the end"},
+        {"()", "missing"},
+        {"OR apple", "nothing before"},
+        {"apple NOT pear", "AND NOT"},
+        {"401(k)", "quotes"},
+        {"a OR -", "no word"},
+        {"a \xff", "UTF-8"},
+        {"custodain:lee", "'custodian'"},
+        {"sise>1MB", "'size'"},
+        {"re: lunch", "quotes"},
+        {"https://example.com/a", "quotes"},
+        {"type:pdf contract", "unclear"},
+        {"subject:", "no value"},
+        {"subject:(from:lee)", "inside"},
+        {"pages>5", "compared"},
+        {"pages:1..5", "no ranges"},
+        {"date:03/04/2019", "year first"},
+        {"date:2020..2019", "lower end"},
+        {"date:..", "no ends"},
+        {"size:big", "size"},
+        {"version:1.5", "whole number"},
+        {"sha256:abc", "64"},
+        {"(a AND b) W/2 (c AND d)", "both sides"},
+        {"a W/2 (b AND NOT c)", "NOT cannot"},
+        {"a W/2 NOT b", "NOT cannot"},
+        {"a NOT W/2 (b AND c)", "two ways"},
+        {"(a ANDANY b) W/2 c", "ANDANY"},
+        {"subject:a W/2 b", "different fields"},
+        {"a W/2 custodian:lee", "cannot be near"},
+        {"a W/0 b", "W/1"},
+        {"a w/s b", "W/5"},
+        {"a W/ 5 b", "W/5"},
+        {"a NEAR/5 b", "W/5"},
+        {"a /5 b", "W/5"},
+        {"東*都", "PRE/n"},
+        {"ba%nana", "fuzzy"},
+        {"\"to apply~\"", "stemming"},
+        {"#smith", "sound"},
+        {"fast&", "thesaurus"},
+        {"\"##199[0-9]\"", "regular expression"},
+        {"12~~17", "range of numbers"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(cases[i][0], cases[i][1]);
+}
+
+static void test_warnings(void)
+{
+    static const char *const cases[][2] = {
+        {"apple AND pear OR grape", "apple AND (pear OR grape)"},
+        {"a OR b AND NOT c OR d", "(a OR b) AND NOT (c OR d)"},
+        {"\"a b\" \"c d\"", "one phrase"},
+        {"a & b", "AND and OR"},
+        {"a -b", "AND NOT"},
+        {"negligen!", "*"},
+        {"size=5", "one digit"},
+        {"a AND (b OR c)", NULL},
+        {"(a AND b) OR c W/2 d", NULL},
+        {"Lee <lee@example.com> at 10:30", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Query) query = NULL;
+        assert_ok(query = query_parse(cases[i][0], &error));
+        g_assert_cmpuint(query_warnings(query)->len, ==, cases[i][1] != NULL);
+        if (cases[i][1])
+            assert_mentions(query_warnings(query)->pdata[0], cases[i][1]);
+    }
+}
+
+static char *around(const char *before, const char *middle, const char *after, size_t count)
+{
+    g_autofree char *start = repeated(before, count);
+    g_autofree char *end = repeated(after, count);
+    return g_strconcat(start, middle, end, NULL);
+}
+
+static void test_limits(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    g_autofree char *text = repeated("a ", 201);
+    add_text(writer, 0, text);
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+
+    g_autofree char *deep = around("(a W/1 ", "a", ")", 200);
+    g_autofree char *wide = around("pear OR ", "a", "", 30000);
+    assert_hits(index, deep, "0");
+    assert_hits(index, wide, "0");
+
+    static const char *const cases[][3] = {{"(", ")", "deep"},     {"NOT ", "", "deep"},
+                                           {"a W/1 ", "", "deep"}, {"a W/1 NOT ", "", "deep"},
+                                           {"a", "", "its start"}, {"quite long a ", "", "bytes"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *query = around(cases[i][0], "a", cases[i][1], 25000);
+        assert_refused(query, cases[i][2]);
+    }
+    g_autofree char *pattern = repeated("a?", 129);
+    assert_refused(pattern, "256");
+}
+
+static void test_wide_proximity_lists_no_pairs(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    g_autofree char *text = repeated("a b c ", 50000);
+    add_text(writer, 0, text);
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+
+    assert_hits(index, "a W/100000 b", "0");
+    assert_hits(index, "(a W/100000 b) W/100000 c", "0");
+    assert_hits(index, "c NOT W/100000 (a W/100000 b)", "");
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(try_search(index, "((a W/100000 b) W/9 c) W/9 a", NULL, &error));
+    g_assert_error(error, FAULT, FAULT_REFUSED);
+}
+
+static void test_long_word_is_one_word_and_found_by_any_part(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    g_autoptr(GString) text = g_string_new("before start");
+    for (int i = 0; i < 4000; i++)
+        g_string_append_printf(text, "n%dж", i);
+    g_autofree char *same = repeated("z", 40000);
+    g_string_append_printf(text, "%sfinish after", same);
+    add_text(writer, 0, text->str);
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+
+    assert_hits(index, "before W/2 after", "0");
+    assert_hits(index, "before start* after AND *finish AND start*finish AND *zz*", "0");
+    assert_hits(index, "*zz* W/9 *n7ж* OR n* OR *z OR *ж OR *absent* OR start", "");
+    for (int i = 0; i < 3970; i += 13) {
+        g_autoptr(GString) part = g_string_new("*");
+        for (int j = i; j < i + 30; j++)
+            g_string_append_printf(part, "n%dж", j);
+        assert_hits(index, g_string_append_c(part, '*')->str, "0");
+    }
+}
+
+static void test_any_text_is_read_or_refused(void)
+{
+    static const char *const parts[] = {
+        "a",     " ",     " ",    "(",  ")", "\"", " AND ", "*",   "東", "%",    " OR ",   " NOT ",
+        " W/2 ", "date:", "2019", "..", ">", "~",  "#",     "to:", "=",  "size", "source:"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    add_items_with_fields();
+    g_autoptr(Index) index = open_index();
+    for (int round = 0; round < 10000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = g_rand_int_range(random, 1, 9); i > 0; i--)
+            g_string_append(text, parts[g_rand_int(random) % G_N_ELEMENTS(parts)]);
+        g_autoptr(GError) error = NULL;
+        g_autofree char *hits =
+            try_search(index, text->str, &(Scope){.select = select_records}, &error);
+        g_assert_true(hits ? !error : fault_is(error, FAULT_REFUSED));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/query/examples", test_examples);
+    g_test_add_func("/query/fields", test_fields);
+    g_test_add_func("/query/tally-counts-the-scope", test_tally_counts_the_scope);
+    g_test_add_func("/query/refusals", test_refusals);
+    g_test_add_func("/query/warnings", test_warnings);
+    g_test_add_func("/query/limits", test_limits);
+    g_test_add_func("/query/wide-proximity-lists-no-pairs", test_wide_proximity_lists_no_pairs);
+    g_test_add_func("/query/long-word-is-one-word-and-found-by-any-part",
+                    test_long_word_is_one_word_and_found_by_any_part);
+    g_test_add_func("/query/any-text-is-read-or-refused", test_any_text_is_read_or_refused);
+    return g_test_run();
+}
