@@ -1,6 +1,7 @@
 /* Builds small indexes in the test's private folder, and searches them. */
 #pragma once
 #include "base/fault.h"
+#include "base/file.h"
 #include "base/timestamp.h"
 #include "discovery/index/index_writer.h"
 #include "discovery/query/hits.h"
@@ -16,10 +17,22 @@ enum { SMALL_CAP = 1000 * 1000, LARGE_CAP = 2000 * 1000 * 1000 };
         g_assert_true(done);                                                                       \
     } while (0)
 
+/* Not G_TEST_OPTION_ISOLATE_DIRS, which leaks and so would fail under LeakSanitizer. */
+static char *private_folder;
+
+static inline void remove_index_folder(G_GNUC_UNUSED void *unused)
+{
+    assert_ok(folder_remove(private_folder, &error));
+    g_clear_pointer(&private_folder, g_free);
+}
+
 static inline const char *index_folder(void)
 {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
-    return g_get_user_data_dir();
+    if (!private_folder) {
+        assert_ok(private_folder = g_dir_make_tmp("muniment-index-XXXXXX", &error));
+        g_test_queue_destroy(remove_index_folder, NULL);
+    }
+    return private_folder;
 }
 
 static inline IndexWriter *open_writer(uint64_t cap)

@@ -339,7 +339,7 @@ static void test_read_only_folder(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/index/no-shards-is-empty", test_no_shards_is_empty);
     g_test_add_func("/index/items-come-back-as-given", test_items_come_back_as_given);
     g_test_add_func("/index/far-apart-items-and-words", test_far_apart_items_and_words);

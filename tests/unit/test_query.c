@@ -329,7 +329,7 @@ static void test_any_text_is_read_or_refused(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/query/examples", test_examples);
     g_test_add_func("/query/fields", test_fields);
     g_test_add_func("/query/tally-counts-the-scope", test_tally_counts_the_scope);

@@ -189,7 +189,7 @@ static void test_index_agrees_with_brute_force(const void *budget)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/query/random/whole-items", GUINT_TO_POINTER(1000000),
                          test_index_agrees_with_brute_force);
     g_test_add_data_func("/query/random/split-items", GUINT_TO_POINTER(8400),
