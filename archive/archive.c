@@ -1,0 +1,164 @@
+#include "archive/archive.h"
+
+#include "base/fault.h"
+#include "base/file.h"
+
+#include <sodium.h>
+
+static bool has_folder(const char *path, const char *name)
+{
+    g_autofree char *inner = g_build_filename(path, name, NULL);
+    return g_file_test(inner, G_FILE_TEST_IS_DIR);
+}
+
+bool archive_is_at(const char *path)
+{
+    g_autofree char *key = g_build_filename(path, "keys", "public.key", NULL);
+    bool has_key = g_file_test(key, G_FILE_TEST_EXISTS);
+    return has_key + has_folder(path, "ledger") + has_folder(path, "volumes") >= 2;
+}
+
+static Archive *archive_new(const char *path)
+{
+    Archive *archive = g_new(Archive, 1);
+    *archive = (Archive){.path = g_strdup(path),
+                         .volumes = g_build_filename(path, "volumes", NULL),
+                         .index = g_build_filename(path, "index", NULL),
+                         .state = g_build_filename(path, "state", NULL),
+                         .scratch = g_build_filename(path, "state", "scratch", NULL)};
+    return archive;
+}
+
+static bool find(Archive *archive, const Verifier *verifier, GError **error)
+{
+    if (access(archive->path, X_OK) < 0) {
+        fault_set_errno(error, "%s", archive->path);
+        return fail_as(error, FAULT_REFUSED, "name an archive that you may read with -C; ");
+    }
+    if (!archive_is_at(archive->path))
+        return fail(error, FAULT_REFUSED,
+                    "%s is not an archive; name one with -C, or make one with 'muniment init'",
+                    archive->path);
+    if (verifier) {
+        archive->verifier = *verifier;
+        return true;
+    }
+    g_autofree char *keys = g_build_filename(archive->path, "keys", NULL);
+    return keys_load_verifier(&archive->verifier, keys, error);
+}
+
+Archive *archive_open(const char *path, const Verifier *verifier, GError **error)
+{
+    if (sodium_init() < 0)
+        g_error("libsodium cannot start");
+    g_autoptr(Archive) archive = archive_new(path);
+    if (!find(archive, verifier, error))
+        return NULL;
+    g_autofree char *folder = g_build_filename(path, "ledger", NULL);
+    archive->ledger = ledger_open(folder, &archive->verifier, error);
+    return archive->ledger ? g_steal_pointer(&archive) : NULL;
+}
+
+bool archive_unlock(Archive *archive, PassphraseFunc *ask, GError **error)
+{
+    g_autofree char *folder = g_build_filename(archive->path, "keys", NULL);
+    g_autoptr(Keys) keys = keys_load(folder, ask, error);
+    if (keys)
+        archive_use_keys(archive, keys);
+    return keys;
+}
+
+void archive_use_keys(Archive *archive, Keys *keys)
+{
+    archive->keys = keys_ref(keys);
+    archive->store = store_new(archive->volumes, keys);
+}
+
+Archive *archive_copy(const Archive *archive)
+{
+    Archive *copy = archive_new(archive->path);
+    copy->verifier = archive->verifier;
+    copy->ledger = ledger_copy(archive->ledger);
+    if (archive->keys)
+        archive_use_keys(copy, archive->keys);
+    return copy;
+}
+
+bool archive_entry(Archive *archive, uint64_t number, Event *event, GError **error)
+{
+    Slice bytes;
+    if (!ledger_read(archive->ledger, number, &bytes, error))
+        return false;
+    if (!event->entry_bytes) {
+        event->entry_bytes = g_string_new(NULL);
+        event->detail_bytes = g_string_new(NULL);
+    }
+    buffer_append(g_string_truncate(event->entry_bytes, 0), bytes);
+    return entry_decode(&event->entry, slice_of_buffer(event->entry_bytes), number, error);
+}
+
+bool archive_detail(Archive *archive, Event *event, GError **error)
+{
+    return (event->entry.detail.size == 0 ||
+            store_load(archive->store, event->entry.detail, event->detail_bytes, error)) &&
+           event_decode(event, error);
+}
+
+bool archive_event(Archive *archive, uint64_t number, Event *event, GError **error)
+{
+    return archive_entry(archive, number, event, error) && archive_detail(archive, event, error);
+}
+
+bool archive_record(Archive *archive, Id id, Event *event, GError **error)
+{
+    bool exists = id.entry < ledger_size(archive->ledger);
+    if (exists && !archive_entry(archive, id.entry, event, error))
+        return false;
+    if (!exists || event->entry.action != ACTION_CAPTURED || event->entry.epoch != id.epoch)
+        return fail(error, FAULT_REFUSED,
+                    "this archive has no item %s; 'muniment search' shows ids", id_text(id).text);
+    return archive_detail(archive, event, error);
+}
+
+bool archive_check_mark(Archive *archive, Mark mark, GError **error)
+{
+    Mark own = {0};
+    if (mark.position <= ledger_size(archive->ledger) &&
+        !ledger_mark(archive->ledger, mark.position, &own, error))
+        return false;
+    return digest_equal(&own.anchor, &mark.anchor) ||
+           fail(error, FAULT_DAMAGED,
+                "the index knows of entries that the ledger lacks, so the ledger may have been "
+                "rolled back; run 'muniment verify --checkpoint FILE', and if the ledger is right, "
+                "'muniment rebuild'");
+}
+
+bool archive_writable(const Archive *archive, GError **error)
+{
+    const char *unknown = ledger_head(archive->ledger)->unknown;
+    return !unknown || fail(error, FAULT_REFUSED,
+                            "a newer Muniment has written to this archive (%s), so this one may "
+                            "only read it; install the newer one",
+                            unknown);
+}
+
+int archive_lock(const Archive *archive, const char *name, LockWait wait, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s.lock", archive->state, name);
+    if (!folder_make(archive->state, error) || !folder_make(archive->scratch, error))
+        return -1;
+    return lock_take(path, wait, error);
+}
+
+void archive_free(Archive *archive)
+{
+    g_clear_pointer(&archive->store, store_free);
+    g_clear_pointer(&archive->keys, keys_unref);
+    g_clear_pointer(&archive->ledger, ledger_free);
+    g_free(archive->path);
+    g_free(archive->volumes);
+    g_free(archive->index);
+    g_free(archive->state);
+    g_free(archive->scratch);
+    g_free(archive);
+}

@@ -1,0 +1,61 @@
+/* An archive folder, opened for reading. Reading changes nothing in it. */
+#pragma once
+#include "archive/event.h"
+#include "archive/ledger/ledger.h"
+#include "archive/store/store.h"
+#include "base/lock.h"
+
+/* Use it from one thread at a time; archive_copy gives another thread its own. */
+typedef struct {
+    char *path;
+    char *volumes, *index, *state, *scratch; /* its folders */
+    Verifier verifier;
+    Ledger *ledger;
+    Keys *keys;   /* NULL if opened by the public key alone */
+    Store *store; /* likewise */
+} Archive;
+
+/* Whether `path` is an archive's folder, whole or not. */
+bool archive_is_at(const char *path);
+
+/*
+ * Opens the ledger under `verifier`, or with NULL under the archive's own public key.
+ * FAULT_REFUSED: no archive is there, or its format is newer.
+ */
+Archive *archive_open(const char *path, const Verifier *verifier, GError **error);
+
+/* Loads the secret keys, which details and content need. */
+bool archive_unlock(Archive *archive, PassphraseFunc *ask, GError **error);
+
+/* Unlocks it with keys that are at hand. */
+void archive_use_keys(Archive *archive, Keys *keys);
+
+Archive *archive_copy(const Archive *archive);
+
+/* Fills `event->entry` from an entry that exists. */
+bool archive_entry(Archive *archive, uint64_t number, Event *event, GError **error);
+
+/* Then fills `event->as`, from the register. */
+bool archive_detail(Archive *archive, Event *event, GError **error);
+
+/* Both of those. */
+bool archive_event(Archive *archive, uint64_t number, Event *event, GError **error);
+
+/* Reads the capture of the record that `id` is or lies in. FAULT_REFUSED: there is none. */
+bool archive_record(Archive *archive, Id id, Event *event, GError **error);
+
+/* FAULT_DAMAGED unless what is under index/ and ends at `mark` was derived from this ledger. */
+bool archive_check_mark(Archive *archive, Mark mark, GError **error);
+
+/* FAULT_REFUSED if the ledger holds something that this program does not understand. */
+bool archive_writable(const Archive *archive, GError **error);
+
+#define LOCK_COMMIT "commit"   /* for changing the head or starting a pack */
+#define LOCK_CATALOG "catalog" /* for writing to the catalog */
+#define LOCK_INGEST "ingest"   /* for crawling, extracting and indexing */
+
+/* Makes state/ if it is not there, and returns the lock to close, or -1. */
+int archive_lock(const Archive *archive, const char *name, LockWait wait, GError **error);
+
+void archive_free(Archive *archive);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)

@@ -1,0 +1,234 @@
+#include "archive/catalog/parts.h"
+
+#include "base/fault.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+
+#include <sys/stat.h>
+
+enum {
+    TRANSACTION_MOST = 16 * 1000 * 1000,
+    ROW_OVERHEAD = 200, /* with twice its detail, more than an event's rows take */
+};
+
+static const SeriesLayout LAYOUT = {
+    "catalog", 1,
+    "CREATE TABLE totals(one INTEGER PRIMARY KEY, records, documents, bytes, extracted, "
+    "last_extraction, gaps);"
+    "CREATE TABLE gaps(entry INTEGER PRIMARY KEY);" RECORDS_SCHEMA DOCUMENTS_SCHEMA HISTORY_SCHEMA
+        OBJECTS_SCHEMA CUSTODIANS_SCHEMA};
+
+size_t catalog_part_of(const Catalog *catalog, uint64_t entry)
+{
+    size_t part = catalog_parts(catalog) - 1;
+    while (series_start(catalog->series, part) > entry)
+        part--;
+    return part;
+}
+
+static bool load_totals(Catalog *catalog, GError **error)
+{
+    bool found = false;
+    catalog->totals = (Totals){0};
+    for (size_t part = catalog_parts(catalog); part-- && !found;) {
+        g_auto(Statement) row = catalog_select(
+            catalog, part,
+            "SELECT records, documents, bytes, extracted, last_extraction, gaps FROM totals");
+        found = statement_step(&row);
+        if (found)
+            catalog->totals = (Totals){statement_count(&row, 0), statement_count(&row, 1),
+                                       statement_count(&row, 2), statement_count(&row, 3),
+                                       statement_count(&row, 4), statement_count(&row, 5)};
+        if (!statement_finish(&row, error))
+            return false;
+    }
+    return true;
+}
+
+static bool save_totals(Catalog *catalog, GError **error)
+{
+    const Totals *totals = &catalog->totals;
+    g_auto(Statement) save = catalog_change(catalog, "REPLACE INTO totals VALUES (1,?,?,?,?,?,?)");
+    statement_bind_count(&save, totals->records);
+    statement_bind_count(&save, totals->documents);
+    statement_bind_count(&save, totals->bytes);
+    statement_bind_count(&save, totals->extracted);
+    statement_bind_count(&save, totals->last_extraction);
+    statement_bind_count(&save, totals->gaps);
+    return statement_run(&save, error);
+}
+
+static bool advise(GError **error)
+{
+    return error && fault_is(*error, FAULT_DAMAGED) &&
+           fail_as(error, FAULT_DAMAGED, REBUILD_ADVICE);
+}
+
+/* The ledger is read after the catalog, so it cannot honestly be the shorter. */
+static bool refresh(Catalog *catalog, GError **error)
+{
+    if (!series_refresh(catalog->series, error) || !load_totals(catalog, error))
+        return advise(error);
+    return ledger_refresh(catalog->archive->ledger, error) &&
+           archive_check_mark(catalog->archive, series_mark(catalog->series), error);
+}
+
+static Catalog *open_parts(Archive *archive, bool writable, GError **error)
+{
+    Series *series = series_open(archive->index, &LAYOUT, writable, error);
+    if (!series) {
+        advise(error);
+        return NULL;
+    }
+    Catalog *catalog = g_new(Catalog, 1);
+    *catalog = (Catalog){.archive = archive, .series = series};
+    return catalog;
+}
+
+Catalog *catalog_open(Archive *archive, GError **error)
+{
+    g_autoptr(Catalog) catalog = open_parts(archive, false, error);
+    if (catalog && catalog_parts(catalog) == 0) {
+        fault_set(error, FAULT_DAMAGED, REBUILD_ADVICE "%s holds no catalog", archive->index);
+        return NULL;
+    }
+    return catalog && refresh(catalog, error) ? g_steal_pointer(&catalog) : NULL;
+}
+
+Catalog *catalog_open_writable(Archive *archive, Progress *progress, GError **error)
+{
+    g_autoptr(Catalog) catalog =
+        archive_writable(archive, error) ? open_parts(archive, true, error) : NULL;
+    return catalog && catalog_follow(catalog, progress, error) ? g_steal_pointer(&catalog) : NULL;
+}
+
+static bool take_gap(Catalog *catalog, uint64_t entry, GError **error)
+{
+    catalog->totals.gaps++;
+    g_auto(Statement) insert = catalog_change(catalog, "INSERT INTO gaps VALUES (?)");
+    statement_bind_count(&insert, entry);
+    return statement_run(&insert, error);
+}
+
+static bool take(Catalog *catalog, uint64_t number, Event *event, GError **error)
+{
+    if (!archive_entry(catalog->archive, number, event, error))
+        return false;
+    g_autoptr(GError) cause = NULL;
+    if (!archive_detail(catalog->archive, event, &cause))
+        return store_fault_is_loss(cause) ? take_gap(catalog, number, error)
+                                          : fail_with(error, &cause);
+    return (documents_take(catalog, event, error) && history_take(catalog, event, error) &&
+            objects_take(catalog, event, error) && custodians_take(catalog, event, error)) ||
+           advise(error);
+}
+
+/* A part and its log each stay under half the cap plus one transaction. */
+static bool make_room(Catalog *catalog, uint64_t cap, GError **error)
+{
+    if (catalog_parts(catalog) == 0)
+        return true;
+    Database *last = series_part(catalog->series, catalog_parts(catalog) - 1);
+    uint64_t size = 0;
+    if (!database_size(last, &size, error))
+        return false;
+    if (size > cap / 2)
+        return series_roll(catalog->series, error);
+    g_autofree char *log = g_strconcat(database_path(last), "-wal", NULL);
+    struct stat status;
+    return stat(log, &status) < 0 || (uint64_t)status.st_size < cap / 8 ||
+           database_flush(last, error);
+}
+
+static bool follow_one_transaction(Catalog *catalog, GError **error)
+{
+    Ledger *ledger = catalog->archive->ledger;
+    uint64_t cap = ledger_head(ledger)->cap, position = catalog_position(catalog);
+    if (!make_room(catalog, cap, error))
+        return false;
+    Database *last = series_begin(catalog->series, error);
+    if (!last || !database_run(last, "PRAGMA cache_size = -16000", error))
+        return false;
+    g_auto(Event) event = {0};
+    uint64_t written = 0;
+    for (; position < ledger_size(ledger) && written < MIN(cap / 8, TRANSACTION_MOST); position++) {
+        if (!take(catalog, position, &event, error))
+            return false;
+        written += ROW_OVERHEAD + 2 * event.detail_bytes->len;
+    }
+    Mark mark;
+    return save_totals(catalog, error) && ledger_mark(ledger, position, &mark, error) &&
+           series_commit(catalog->series, mark, error);
+}
+
+bool catalog_follow(Catalog *catalog, Progress *progress, GError **error)
+{
+    Archive *archive = catalog->archive;
+    g_auto(Fd) lock = archive_lock(archive, LOCK_CATALOG, LOCK_BRIEF, error);
+    if (lock < 0 || !refresh(catalog, error) || !archive_writable(archive, error))
+        return false;
+    uint64_t start = catalog_position(catalog);
+    while (catalog_position(catalog) < ledger_size(archive->ledger)) {
+        if (progress) {
+            progress->total = ledger_size(archive->ledger) - start;
+            progress->done = catalog_position(catalog) - start;
+            if (!interrupt_check(error))
+                return false;
+        }
+        if (!follow_one_transaction(catalog, error)) {
+            /* Others would wait for an open transaction until this catalog is freed. */
+            if (catalog_parts(catalog))
+                database_run(series_part(catalog->series, catalog_parts(catalog) - 1), "ROLLBACK",
+                             NULL);
+            return false;
+        }
+    }
+    return true;
+}
+
+Archive *catalog_archive(const Catalog *catalog)
+{
+    return catalog->archive;
+}
+
+uint64_t catalog_position(const Catalog *catalog)
+{
+    return series_mark(catalog->series).position;
+}
+
+bool catalog_lags(Catalog *catalog, bool *lags, GError **error)
+{
+    static const uint32_t aside = 1U << ACTION_CREATED | 1U << ACTION_CONFIGURED |
+                                  1U << ACTION_CRAWL_STARTED | 1U << ACTION_CRAWL_FINISHED |
+                                  1U << ACTION_EXCLUDED | 1U << ACTION_FAILED |
+                                  1U << ACTION_VOLUME_SEALED;
+    g_auto(Event) event = {0};
+    *lags = false;
+    for (uint64_t number = catalog_position(catalog);
+         number < ledger_size(catalog->archive->ledger) && !*lags; number++) {
+        if (!archive_entry(catalog->archive, number, &event, error))
+            return false;
+        *lags = !(aside & 1U << event.entry.action);
+    }
+    return true;
+}
+
+const Totals *catalog_totals(const Catalog *catalog)
+{
+    return &catalog->totals;
+}
+
+bool catalog_has_gap(Catalog *catalog, uint64_t entry, bool *has, GError **error)
+{
+    g_auto(Statement) row = catalog_select(catalog, catalog_part_of(catalog, entry),
+                                           "SELECT 1 FROM gaps WHERE entry = ?");
+    statement_bind_count(&row, entry);
+    *has = statement_step(&row);
+    return statement_finish(&row, error);
+}
+
+void catalog_free(Catalog *catalog)
+{
+    series_free(catalog->series);
+    g_free(catalog);
+}

@@ -1,0 +1,146 @@
+#include "archive/catalog/custodians.h"
+
+#include "archive/catalog/parts.h"
+#include "base/fault.h"
+
+enum { NAME_MOST = 256 };
+
+typedef struct {
+    uint64_t entry;
+    uint64_t record; /* 0 for a merger */
+    const char *from, *to;
+} Move;
+
+struct Custodians {
+    GStringChunk *names;
+    GArray *mergers;         /* of Move, in order */
+    GHashTable *corrections; /* record to an array of Move, in order */
+    GHashTable *last_given;  /* name to the last correction that gave it */
+};
+
+bool custodians_take(Catalog *catalog, const Event *event, GError **error)
+{
+    Action action = event->entry.action;
+    if (action != ACTION_CUSTODIAN_CORRECTED && action != ACTION_CUSTODIANS_MERGED)
+        return true;
+    g_auto(Statement) insert =
+        catalog_change(catalog, "INSERT INTO reassignments VALUES (?,?,?,?)");
+    statement_bind_count(&insert, event->entry.number);
+    statement_bind_count(&insert, event->entry.subject);
+    statement_bind_text(&insert, event->as.reassignment.from);
+    statement_bind_text(&insert, event->as.reassignment.to);
+    return statement_run(&insert, error);
+}
+
+static void add_move(Custodians *custodians, const Statement *row)
+{
+    Move move = {statement_count(row, 0), statement_count(row, 1),
+                 g_string_chunk_insert_const(custodians->names, statement_text(row, 2)),
+                 g_string_chunk_insert_const(custodians->names, statement_text(row, 3))};
+    if (move.record == 0) {
+        g_array_append_val(custodians->mergers, move);
+        return;
+    }
+    GArray *moves = g_hash_table_lookup(custodians->corrections, GSIZE_TO_POINTER(move.record));
+    if (!moves) {
+        moves = g_array_new(false, false, sizeof(Move));
+        g_hash_table_insert(custodians->corrections, GSIZE_TO_POINTER(move.record), moves);
+    }
+    g_array_append_val(moves, move);
+    g_hash_table_insert(custodians->last_given, (char *)move.to, GSIZE_TO_POINTER(move.entry));
+}
+
+Custodians *custodians_load(Catalog *catalog, GError **error)
+{
+    g_autoptr(Custodians) custodians = g_new(Custodians, 1);
+    *custodians =
+        (Custodians){g_string_chunk_new(1024), g_array_new(false, false, sizeof(Move)),
+                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                     g_hash_table_new(g_str_hash, g_str_equal)};
+    for (size_t part = 0; part < catalog_parts(catalog); part++) {
+        g_auto(Statement) rows =
+            catalog_select(catalog, part,
+                           "SELECT entry, record, ifnull(former, ''), ifnull(custodian, '') "
+                           "FROM reassignments ORDER BY entry");
+        while (statement_step(&rows))
+            add_move(custodians, &rows);
+        if (!statement_finish(&rows, error))
+            return NULL;
+    }
+    return g_steal_pointer(&custodians);
+}
+
+/* Where the mergers between two entries take a name. Those that moved it go into `passed`. */
+static const char *merged(const Custodians *custodians, const char *name, uint64_t after,
+                          uint64_t before, GArray *passed)
+{
+    for (unsigned i = 0; name && i < custodians->mergers->len; i++) {
+        const Move *merger = &g_array_index(custodians->mergers, Move, i);
+        if (merger->entry < after || merger->entry > before || !g_str_equal(merger->from, name))
+            continue;
+        name = merger->to;
+        if (passed)
+            g_array_append_val(passed, merger->entry);
+    }
+    return name;
+}
+
+static const char *trace(const Custodians *custodians, const Record *record, GArray *passed)
+{
+    const GArray *moves =
+        g_hash_table_lookup(custodians->corrections, GSIZE_TO_POINTER(record->entry));
+    Move last = {.entry = record->entry, .to = record->custodian};
+    for (unsigned i = 0; moves && i < moves->len; i++) {
+        Move next = g_array_index(moves, Move, i);
+        merged(custodians, last.to, last.entry, next.entry, passed);
+        last = next;
+    }
+    return merged(custodians, last.to, last.entry, UINT64_MAX, passed);
+}
+
+const char *custodians_of(const Custodians *custodians, const Record *record)
+{
+    return trace(custodians, record, NULL);
+}
+
+void custodians_mergers_of(const Custodians *custodians, const Record *record, GArray *entries)
+{
+    trace(custodians, record, entries);
+}
+
+const char *custodians_current_name(const Custodians *custodians, const char *name)
+{
+    uint64_t given = GPOINTER_TO_SIZE(g_hash_table_lookup(custodians->last_given, name));
+    return merged(custodians, name, given, UINT64_MAX, NULL);
+}
+
+void custodians_free(Custodians *custodians)
+{
+    g_string_chunk_free(custodians->names);
+    g_array_unref(custodians->mergers);
+    g_hash_table_unref(custodians->corrections);
+    g_hash_table_unref(custodians->last_given);
+    g_free(custodians);
+}
+
+char *custodian_name_parse(const char *text, GError **error)
+{
+    /* Composed, and with plain single spaces, so that one name typed twice is the same name. */
+    g_autofree char *composed =
+        g_utf8_validate(text, -1, NULL) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const char *at = composed; at && *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (!g_unichar_isspace(character))
+            g_string_append_unichar(name, character);
+        else if (name->len && name->str[name->len - 1] != ' ')
+            g_string_append_c(name, ' ');
+    }
+    if (name->len == 0 || name->len > NAME_MOST) {
+        fault_set(error, FAULT_REFUSED,
+                  "'%.60s' cannot be a custodian; give a name of 1 to %d bytes in UTF-8", text,
+                  NAME_MOST);
+        return NULL;
+    }
+    return g_strdup(g_strchomp(name->str));
+}

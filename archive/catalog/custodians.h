@@ -1,0 +1,26 @@
+/*
+ * Whose each record is now. A record has the custodian that it was captured with until it is
+ * corrected; a merger moves all records that have one name at that moment to another.
+ */
+#pragma once
+#include "archive/catalog/records.h"
+
+/* As of when it was loaded. */
+typedef struct Custodians Custodians;
+
+Custodians *custodians_load(Catalog *catalog, GError **error);
+
+/* NULL if it has none. Borrowed from one of the arguments. */
+const char *custodians_of(const Custodians *custodians, const Record *record);
+
+/* The name for new records: `name`, unless it was merged away and no correction brought it back. */
+const char *custodians_current_name(const Custodians *custodians, const char *name);
+
+/* Appends to `entries`, an array of uint64_t, the mergers that have moved a record. */
+void custodians_mergers_of(const Custodians *custodians, const Record *record, GArray *entries);
+
+void custodians_free(Custodians *custodians);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Custodians, custodians_free)
+
+/* A name without the white space around it. FAULT_REFUSED: it is empty, too long or not text. */
+char *custodian_name_parse(const char *text, GError **error);

@@ -1,0 +1,261 @@
+#include "archive/catalog/documents.h"
+
+#include "archive/catalog/parts.h"
+#include "archive/catalog/records.h"
+#include "base/timestamp.h"
+
+#define SELECT_DOCUMENTS                                                                           \
+    "SELECT path, record, present, modified, mode, owner, owning_group FROM documents "
+
+enum { PAGE = 1024 };
+
+static Document document_of(const Statement *row, const char *path)
+{
+    return (Document){.path = path,
+                      .record = statement_count(row, 1),
+                      .present = statement_count(row, 2),
+                      .attributes = {.modified = statement_number(row, 3),
+                                     .created = TIMESTAMP_UNKNOWN,
+                                     .mode = statement_count(row, 4),
+                                     .owner = statement_count(row, 5),
+                                     .group = statement_count(row, 6)}};
+}
+
+bool catalog_document(Catalog *catalog, const char *space, const char *path, Document *document,
+                      GError **error)
+{
+    *document = (Document){.path = path};
+    for (size_t part = catalog_parts(catalog); part-- && !document->record;) {
+        g_auto(Statement) row =
+            catalog_select(catalog, part, SELECT_DOCUMENTS "WHERE space = ? AND path = ?");
+        statement_bind_text(&row, space);
+        statement_bind_text(&row, path);
+        if (statement_step(&row))
+            *document = document_of(&row, path);
+        if (!statement_finish(&row, error))
+            return false;
+    }
+    return true;
+}
+
+static int compare_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *catalog_spaces(Catalog *catalog, GError **error)
+{
+    g_autoptr(GPtrArray) spaces = g_ptr_array_new_with_free_func(g_free);
+    for (size_t part = 0; part < catalog_parts(catalog); part++) {
+        g_auto(Statement) rows =
+            catalog_select(catalog, part, "SELECT DISTINCT space FROM documents WHERE space > ''");
+        while (statement_step(&rows))
+            if (!g_ptr_array_find_with_equal_func(spaces, statement_text(&rows, 0), g_str_equal,
+                                                  NULL))
+                g_ptr_array_add(spaces, g_strdup(statement_text(&rows, 0)));
+        if (!statement_finish(&rows, error))
+            return NULL;
+    }
+    g_ptr_array_sort(spaces, compare_text);
+    return g_steal_pointer(&spaces);
+}
+
+static bool save(Catalog *catalog, const char *space, const Document *document, GError **error)
+{
+    g_auto(Statement) replace =
+        catalog_change(catalog, "REPLACE INTO documents VALUES (?,?,?,?,?,?,?,?)");
+    statement_bind_text(&replace, space);
+    statement_bind_text(&replace, document->path);
+    statement_bind_count(&replace, document->record);
+    statement_bind_count(&replace, document->present);
+    statement_bind_number(&replace, document->attributes.modified);
+    statement_bind_count(&replace, document->attributes.mode);
+    statement_bind_count(&replace, document->attributes.owner);
+    statement_bind_count(&replace, document->attributes.group);
+    return statement_run(&replace, error);
+}
+
+static bool take_capture(Catalog *catalog, const Event *event, GError **error)
+{
+    const Capture *capture = &event->as.capture;
+    Document before;
+    g_auto(Record) previous = {0};
+    if (!catalog_document(catalog, capture->space, capture->path, &before, error) ||
+        (before.record && !(catalog_record(catalog, before.record, &previous, error) &&
+                            history_supersede(catalog, before.record, &event->entry, error))))
+        return false;
+    Document now = {capture->path, event->entry.number, true, capture->attributes};
+    return records_take(catalog, event, previous.version + 1, error) &&
+           save(catalog, capture->space, &now, error);
+}
+
+static bool take_observation(Catalog *catalog, const Event *event, bool present, GError **error)
+{
+    g_auto(Record) record = {0};
+    if (!catalog_record(catalog, event->entry.subject, &record, error))
+        return false;
+    Document now = {.path = record.path, .record = record.entry, .present = present};
+    if (present)
+        now.attributes = event->as.observation.attributes;
+    return !record.entry || save(catalog, record.space, &now, error);
+}
+
+static void bind_omission(Statement *statement, Action action, const Omission *omission)
+{
+    statement_bind_text(statement, omission->space);
+    statement_bind_text(statement, omission->path);
+    statement_bind_text(statement, action_name(action));
+    statement_bind_text(statement, omission->reason);
+}
+
+static bool take_omission(Catalog *catalog, const Event *event, GError **error)
+{
+    g_auto(Statement) replace =
+        catalog_change(catalog, "REPLACE INTO omissions VALUES (?,?,?,?,?)");
+    bind_omission(&replace, event->entry.action, &event->as.omission);
+    statement_bind_count(&replace, event->entry.number);
+    return statement_run(&replace, error);
+}
+
+bool documents_take(Catalog *catalog, const Event *event, GError **error)
+{
+    switch (event->entry.action) {
+    case ACTION_CAPTURED:
+        return take_capture(catalog, event, error);
+    case ACTION_CHANGED:
+    case ACTION_RETURNED:
+        return take_observation(catalog, event, true, error);
+    case ACTION_VANISHED:
+    case ACTION_RENAMED:
+        return take_observation(catalog, event, false, error);
+    case ACTION_EXCLUDED:
+    case ACTION_FAILED:
+        return take_omission(catalog, event, error);
+    default:
+        return true;
+    }
+}
+
+bool catalog_omission(Catalog *catalog, Action action, const Omission *omission, uint64_t *entry,
+                      GError **error)
+{
+    *entry = 0;
+    for (size_t part = catalog_parts(catalog); part-- && !*entry;) {
+        g_auto(Statement) row = catalog_select(catalog, part,
+                                               "SELECT entry FROM omissions WHERE space = ? AND "
+                                               "path = ? AND action = ? AND reason = ?");
+        bind_omission(&row, action, omission);
+        if (statement_step(&row))
+            *entry = statement_count(&row, 0);
+        if (!statement_finish(&row, error))
+            return false;
+    }
+    return true;
+}
+
+/* The page holds every document from `first` to `last`, or with no `last` to the end. */
+struct DocumentCursor {
+    Catalog *catalog;
+    char *space;
+    GArray *page; /* of Document */
+    GStringChunk *paths;
+    const char *first, *last;
+    unsigned at;
+};
+
+DocumentCursor *document_cursor_new(Catalog *catalog, const char *space)
+{
+    DocumentCursor *cursor = g_new(DocumentCursor, 1);
+    *cursor = (DocumentCursor){.catalog = catalog,
+                               .space = g_strdup(space),
+                               .page = g_array_new(false, false, sizeof(Document)),
+                               .paths = g_string_chunk_new(64 * 1024)};
+    return cursor;
+}
+
+static const Document *page_at(const DocumentCursor *cursor, unsigned at)
+{
+    return at < cursor->page->len ? &g_array_index(cursor->page, Document, at) : NULL;
+}
+
+static bool load_part(DocumentCursor *cursor, size_t part, GError **error)
+{
+    g_auto(Statement) rows = catalog_select(
+        cursor->catalog, part, SELECT_DOCUMENTS "WHERE space = ? AND path >= ? ORDER BY path");
+    statement_bind_text(&rows, cursor->space);
+    statement_bind_text(&rows, cursor->first);
+    for (unsigned count = 1; statement_step(&rows) && statement_text(&rows, 0); count++) {
+        if (cursor->last && strcmp(statement_text(&rows, 0), cursor->last) > 0)
+            break;
+        Document document =
+            document_of(&rows, g_string_chunk_insert(cursor->paths, statement_text(&rows, 0)));
+        g_array_append_val(cursor->page, document);
+        if (count == PAGE)
+            cursor->last = document.path;
+    }
+    return statement_finish(&rows, error);
+}
+
+/* Of the rows for one path, the sort leaves the newest part's first. */
+static void merge_parts(DocumentCursor *cursor)
+{
+    G_STATIC_ASSERT(offsetof(Document, path) == 0);
+    g_array_sort(cursor->page, compare_text);
+    Document *rows = (Document *)cursor->page->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < cursor->page->len; i++) {
+        if (cursor->last && strcmp(rows[i].path, cursor->last) > 0)
+            break;
+        if (kept == 0 || strcmp(rows[i].path, rows[kept - 1].path) != 0)
+            rows[kept++] = rows[i];
+    }
+    g_array_set_size(cursor->page, kept);
+}
+
+static bool load_page(DocumentCursor *cursor, const char *from, GError **error)
+{
+    g_autofree char *first = g_strdup(from);
+    g_array_set_size(cursor->page, 0);
+    g_string_chunk_clear(cursor->paths);
+    cursor->first = g_string_chunk_insert(cursor->paths, first);
+    cursor->last = NULL;
+    cursor->at = 0;
+    for (size_t part = catalog_parts(cursor->catalog); part--;)
+        if (!load_part(cursor, part, error))
+            return false;
+    if (catalog_parts(cursor->catalog) > 1)
+        merge_parts(cursor);
+    return true;
+}
+
+bool document_cursor_seek(DocumentCursor *cursor, const char *path, const Document **document,
+                          GError **error)
+{
+    bool covered = cursor->first && strcmp(path, cursor->first) >= 0 &&
+                   (!cursor->last || strcmp(path, cursor->last) <= 0);
+    if (!covered && !load_page(cursor, path, error))
+        return false;
+    while (cursor->at && strcmp(page_at(cursor, cursor->at - 1)->path, path) >= 0)
+        cursor->at--;
+    while (page_at(cursor, cursor->at) && strcmp(page_at(cursor, cursor->at)->path, path) < 0)
+        cursor->at++;
+    *document = page_at(cursor, cursor->at);
+    return true;
+}
+
+bool document_cursor_next(DocumentCursor *cursor, const Document **document, GError **error)
+{
+    *document = page_at(cursor, ++cursor->at);
+    if (*document || !cursor->last)
+        return true;
+    g_autofree char *after = g_strconcat(cursor->last, "\x01", NULL);
+    return document_cursor_seek(cursor, after, document, error);
+}
+
+void document_cursor_free(DocumentCursor *cursor)
+{
+    g_free(cursor->space);
+    g_array_unref(cursor->page);
+    g_string_chunk_free(cursor->paths);
+    g_free(cursor);
+}

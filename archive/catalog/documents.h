@@ -1,0 +1,39 @@
+/* The documents, each with its newest record, and what crawls have left out. */
+#pragma once
+#include "archive/catalog/catalog.h"
+
+typedef struct {
+    const char *path;
+    uint64_t record;       /* 0 if there is no such document */
+    bool present;          /* at its source, when last looked for */
+    Attributes attributes; /* as last seen, without `created` and `identity` */
+} Document;
+
+/* `document->path` is the argument. */
+bool catalog_document(Catalog *catalog, const char *space, const char *path, Document *document,
+                      GError **error);
+
+/* The names of the spaces that hold documents, in order. */
+GPtrArray *catalog_spaces(Catalog *catalog, GError **error);
+
+/*
+ * Reads a space's documents a page at a time, so that it is quick for paths that come in order.
+ * It may miss changes made after it was opened.
+ */
+typedef struct DocumentCursor DocumentCursor;
+
+DocumentCursor *document_cursor_new(Catalog *catalog, const char *space);
+
+/* The first document at or after `path`, or NULL. Borrowed until the next call. */
+bool document_cursor_seek(DocumentCursor *cursor, const char *path, const Document **document,
+                          GError **error);
+
+/* The one after the one last given. */
+bool document_cursor_next(DocumentCursor *cursor, const Document **document, GError **error);
+
+void document_cursor_free(DocumentCursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DocumentCursor, document_cursor_free)
+
+/* The entry that already tells of this omission, or 0. */
+bool catalog_omission(Catalog *catalog, Action action, const Omission *omission, uint64_t *entry,
+                      GError **error);

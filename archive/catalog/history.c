@@ -1,0 +1,115 @@
+#include "archive/catalog/history.h"
+
+#include "archive/catalog/parts.h"
+
+typedef enum { STANDING_CURRENT, STANDING_VANISHED, STANDING_SUPERSEDED } Standing;
+
+static bool add_link(Catalog *catalog, uint64_t subject, uint64_t entry, Action action,
+                     GError **error)
+{
+    g_auto(Statement) insert = catalog_change(catalog, "REPLACE INTO links VALUES (?,?,?)");
+    statement_bind_count(&insert, subject);
+    statement_bind_count(&insert, entry);
+    statement_bind_text(&insert, action_name(action));
+    return statement_run(&insert, error);
+}
+
+static bool set_standing(Catalog *catalog, uint64_t record, Standing standing, const Entry *since,
+                         GError **error)
+{
+    g_auto(Statement) insert = catalog_change(catalog, "INSERT INTO standings VALUES (?,?,?,?)");
+    statement_bind_count(&insert, since->number);
+    statement_bind_count(&insert, record);
+    statement_bind_count(&insert, standing);
+    statement_bind_number(&insert, since->time);
+    return statement_run(&insert, error);
+}
+
+bool history_supersede(Catalog *catalog, uint64_t record, const Entry *by, GError **error)
+{
+    return add_link(catalog, record, by->number, ACTION_CAPTURED, error) &&
+           add_link(catalog, by->number, record, ACTION_CAPTURED, error) &&
+           set_standing(catalog, record, STANDING_SUPERSEDED, by, error);
+}
+
+static bool count_extraction(Catalog *catalog, const Event *event, GError **error)
+{
+    bool record_lost = false;
+    if (catalog->totals.gaps &&
+        !catalog_has_gap(catalog, event->entry.subject, &record_lost, error))
+        return false;
+    catalog->totals.last_extraction = event->entry.number;
+    catalog->totals.extracted += !event->as.extraction.more && !record_lost;
+    return true;
+}
+
+bool history_take(Catalog *catalog, const Event *event, GError **error)
+{
+    const Entry *entry = &event->entry;
+    if ((entry->subject || entry->action == ACTION_CRAWL_STARTED) &&
+        !add_link(catalog, entry->subject, entry->number, entry->action, error))
+        return false;
+    switch (entry->action) {
+    case ACTION_EXTRACTED:
+        return count_extraction(catalog, event, error);
+    case ACTION_VANISHED:
+        return set_standing(catalog, entry->subject, STANDING_VANISHED, entry, error);
+    case ACTION_RETURNED:
+        return set_standing(catalog, entry->subject, STANDING_CURRENT, entry, error);
+    case ACTION_RENAMED:
+        return add_link(catalog, event->as.observation.successor, entry->number, entry->action,
+                        error) &&
+               set_standing(catalog, entry->subject, STANDING_SUPERSEDED, entry, error);
+    default:
+        return true;
+    }
+}
+
+GArray *catalog_links(Catalog *catalog, uint64_t subject, GError **error)
+{
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(Link));
+    for (size_t part = catalog_part_of(catalog, subject); part < catalog_parts(catalog); part++) {
+        g_auto(Statement) rows = catalog_select(
+            catalog, part,
+            "SELECT entry, action FROM links WHERE subject = ? AND action > '' ORDER BY entry");
+        statement_bind_count(&rows, subject);
+        while (statement_step(&rows)) {
+            Link link = {statement_count(&rows, 0), action_parse(statement_text(&rows, 1))};
+            g_array_append_val(links, link);
+        }
+        if (!statement_finish(&rows, error))
+            return NULL;
+    }
+    return g_steal_pointer(&links);
+}
+
+uint64_t links_last(const GArray *links, Action action)
+{
+    for (unsigned i = links->len; i--;)
+        if (g_array_index(links, Link, i).action == action)
+            return g_array_index(links, Link, i).entry;
+    return 0;
+}
+
+bool catalog_drop_outdated(Catalog *catalog, int64_t time, bool vanished_too, NumberSet *records,
+                           GError **error)
+{
+    g_autoptr(NumberSet) outdated = numberset_new();
+    for (size_t part = 0; part < catalog_parts(catalog); part++) {
+        g_auto(Statement) rows = catalog_select(
+            catalog, part, "SELECT record, standing FROM standings WHERE time <= ? ORDER BY entry");
+        statement_bind_number(&rows, time);
+        while (statement_step(&rows)) {
+            uint64_t standing = statement_count(&rows, 1);
+            if (standing == STANDING_SUPERSEDED || (standing == STANDING_VANISHED && vanished_too))
+                numberset_add(outdated, statement_count(&rows, 0));
+            else
+                numberset_remove(outdated, statement_count(&rows, 0));
+        }
+        if (!statement_finish(&rows, error))
+            return false;
+    }
+    for (uint64_t record = 0; numberset_next(outdated, &record); record++)
+        numberset_remove(records, record);
+    return true;
+}

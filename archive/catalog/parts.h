@@ -1,0 +1,61 @@
+/*
+ * What the files of the catalog share. Each part holds what the entries of its range of the ledger
+ * say, and is never changed after; where parts speak of the same thing, the newest is right.
+ */
+#pragma once
+#include "archive/catalog/catalog.h"
+
+struct Catalog {
+    Archive *archive;
+    Series *series;
+    Totals totals;
+};
+
+static inline size_t catalog_parts(const Catalog *catalog)
+{
+    return series_count(catalog->series);
+}
+
+static inline Statement catalog_select(const Catalog *catalog, size_t part, const char *sql)
+{
+    return database_statement(series_part(catalog->series, part), sql);
+}
+
+/* While following, the last part is in a transaction. */
+static inline Statement catalog_change(const Catalog *catalog, const char *sql)
+{
+    return catalog_select(catalog, catalog_parts(catalog) - 1, sql);
+}
+
+/* The part whose range holds an entry. */
+size_t catalog_part_of(const Catalog *catalog, uint64_t entry);
+
+/* Each file's tables, and how it takes in an event. */
+
+#define RECORDS_SCHEMA                                                                             \
+    "CREATE TABLE records(entry INTEGER PRIMARY KEY, epoch, captured, modified, version, "         \
+    "space, path, source, custodian, content);"
+bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError **error);
+
+#define DOCUMENTS_SCHEMA                                                                           \
+    "CREATE TABLE documents(space, path, record, present, modified, mode, owner, owning_group, "   \
+    "PRIMARY KEY(space, path)) WITHOUT ROWID;"                                                     \
+    "CREATE TABLE omissions(space, path, action, reason, entry, "                                  \
+    "PRIMARY KEY(space, path, action, reason)) WITHOUT ROWID;"
+bool documents_take(Catalog *catalog, const Event *event, GError **error);
+
+#define HISTORY_SCHEMA                                                                             \
+    "CREATE TABLE links(subject, entry, action, PRIMARY KEY(subject, entry)) WITHOUT ROWID;"       \
+    "CREATE TABLE standings(entry, record, standing, time, PRIMARY KEY(entry, record)) "           \
+    "WITHOUT ROWID;"
+bool history_take(Catalog *catalog, const Event *event, GError **error);
+bool history_supersede(Catalog *catalog, uint64_t record, const Entry *by, GError **error);
+
+#define OBJECTS_SCHEMA                                                                             \
+    "CREATE TABLE objects(hash INTEGER PRIMARY KEY, address);"                                     \
+    "CREATE TABLE readings(hash INTEGER PRIMARY KEY, entry, item);"
+bool objects_take(Catalog *catalog, const Event *event, GError **error);
+
+#define CUSTODIANS_SCHEMA                                                                          \
+    "CREATE TABLE reassignments(entry INTEGER PRIMARY KEY, record, former, custodian);"
+bool custodians_take(Catalog *catalog, const Event *event, GError **error);

@@ -1,0 +1,37 @@
+/* The records, by the number of the entry that captured each. */
+#pragma once
+#include "archive/catalog/catalog.h"
+
+/* Text and bytes are borrowed from the catalog during a listing, and else from `held`. */
+typedef struct {
+    uint64_t entry; /* 0 if there is no such record */
+    uint64_t epoch;
+    int64_t captured, modified;
+    uint64_t version;
+    const char *space, *path, *source;
+    const char *custodian; /* as captured, or NULL; see custodians.h */
+    Slice content;
+    GString *held;
+} Record;
+
+static inline Id record_id(const Record *record)
+{
+    return (Id){record->epoch, record->entry, 0};
+}
+
+/* Start with `g_auto(Record) record = {0}`; it may be read into again and again. */
+bool catalog_record(Catalog *catalog, uint64_t entry, Record *record, GError **error);
+
+void record_clear(Record *record);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Record, record_clear)
+
+/* False ends the listing: as a failure if it sets `error`, which is never NULL. */
+typedef bool RecordFunc(void *context, const Record *record, GError **error);
+
+/* The records from entry `first` on, in order. */
+bool catalog_each_record(Catalog *catalog, uint64_t first, RecordFunc *each, void *context,
+                         GError **error);
+
+/* The same, from the newest back. */
+bool catalog_each_record_backwards(Catalog *catalog, RecordFunc *each, void *context,
+                                   GError **error);

@@ -1,0 +1,13 @@
+/* Makes a new archive. */
+#pragma once
+#include "archive/keys.h"
+
+#define CAP_LEAST UINT64_C(1000000)
+#define CAP_USUAL UINT64_C(30000000000)
+
+/* FAULT_REFUSED unless `path` is an empty folder or is not there yet. */
+bool archive_can_create(const char *path, GError **error);
+
+/* Takes freshly generated keys; `passphrase` may be NULL. After a failure the folder is empty. */
+bool archive_create(const char *path, Keys *keys, const char *passphrase, uint64_t cap,
+                    GError **error);

@@ -1,0 +1,185 @@
+#include "archive/event.h"
+
+#include "base/fault.h"
+
+#include <inttypes.h>
+
+static const Member CREATION[] = {
+    MEMBER(2, NEEDED, Creation, verifier),
+    MEMBER(3, NUMBER, Creation, cap),
+    MEMBER(4, NEEDED, Creation, program),
+    {0},
+};
+
+static const Member CONFIGURATION[] = {MEMBER(2, NEEDED, Configuration, settings), {0}};
+
+static const Member CRAWL_START[] = {
+    MEMBER(2, NEEDED, CrawlStart, kind),           MEMBER(3, NEEDED, CrawlStart, source),
+    MEMBER(4, NEEDED, CrawlStart, address),        MEMBER(5, NEEDED, CrawlStart, program),
+    MEMBER(6, NEEDED, CrawlStart, host),           MEMBER(7, TEXT, CrawlStart, manifest),
+    MEMBER(8, BYTES, CrawlStart, manifest_sha256), {0},
+};
+
+static const Member CRAWL_END[] = {
+    MEMBER(2, NEEDED, CrawlEnd, outcome),  MEMBER(3, TEXT, CrawlEnd, message),
+    MEMBER(4, NUMBER, CrawlEnd, seen),     MEMBER(5, BYTES, CrawlEnd, stored),
+    MEMBER(6, BYTES, CrawlEnd, unchanged), MEMBER(7, BYTES, CrawlEnd, excluded),
+    MEMBER(8, BYTES, CrawlEnd, failed),    {0},
+};
+
+#define ATTRIBUTES(Struct)                                                                         \
+    MEMBER(3, TIME, Struct, attributes.modified), MEMBER(4, TIME, Struct, attributes.created),     \
+        MEMBER(5, NUMBER, Struct, attributes.mode), MEMBER(6, NUMBER, Struct, attributes.owner),   \
+        MEMBER(7, NUMBER, Struct, attributes.group), MEMBER(8, BYTES, Struct, attributes.identity)
+
+static const Member CAPTURE[] = {
+    MEMBER(2, NUMBER, Capture, crawl),
+    ATTRIBUTES(Capture),
+    MEMBER(9, NEEDED, Capture, space),
+    MEMBER(10, NEEDED, Capture, path),
+    MEMBER(11, NEEDED, Capture, source),
+    MEMBER(12, TEXT, Capture, custodian),
+    MEMBER(13, BYTES, Capture, content),
+    MEMBER(14, BYTES, Capture, content_salt),
+    MEMBER(15, TEXT, Capture, medium),
+    MEMBER(16, TEXT, Capture, delivered_by),
+    MEMBER(17, TEXT, Capture, expected),
+    MEMBER(18, TEXT, Capture, remark),
+    {0},
+};
+
+static const Member CHANGE[] = {
+    MEMBER(2, NUMBER, Observation, crawl), ATTRIBUTES(Observation), {0}};
+
+static const Member DEPARTURE[] = {
+    MEMBER(2, NUMBER, Observation, crawl),
+    MEMBER(9, NUMBER, Observation, successor),
+    {0},
+};
+
+static const Member OMISSION[] = {
+    MEMBER(2, NUMBER, Omission, crawl),
+    MEMBER(3, NEEDED, Omission, space),
+    MEMBER(4, NEEDED, Omission, path),
+    MEMBER(5, NEEDED, Omission, reason),
+    {0},
+};
+
+static const Member EXTRACTION[] = {
+    MEMBER(2, BYTES, Extraction, items),
+    MEMBER(3, NUMBER, Extraction, more),
+    {0},
+};
+
+const Member ITEM_MEMBERS[] = {
+    MEMBER(1, NUMBER, ItemDetail, number),     MEMBER(2, NUMBER, ItemDetail, parent),
+    MEMBER(3, TEXT, ItemDetail, name),         MEMBER(4, TEXT, ItemDetail, place),
+    MEMBER(5, BYTES, ItemDetail, content),     MEMBER(6, NEEDED, ItemDetail, type),
+    MEMBER(7, TEXT, ItemDetail, extractor),    MEMBER(8, BYTES, ItemDetail, text),
+    MEMBER(9, TIME, ItemDetail, date),         MEMBER(10, BYTES, ItemDetail, properties),
+    MEMBER(11, NUMBER, ItemDetail, container), MEMBER(12, TEXT, ItemDetail, reason),
+    MEMBER(13, TEXT, ItemDetail, message),     MEMBER(14, TEXT, ItemDetail, charset),
+    MEMBER(15, NUMBER, ItemDetail, children),  {0},
+};
+
+const Member PROPERTY_MEMBERS[] = {
+    MEMBER(1, NEEDED, PropertyDetail, name),
+    MEMBER(2, NEEDED, PropertyDetail, value),
+    {0},
+};
+
+static const Member REASSIGNMENT[] = {
+    MEMBER(2, TEXT, Reassignment, from),
+    MEMBER(3, NEEDED, Reassignment, to),
+    MEMBER(4, NEEDED, Reassignment, reason),
+    {0},
+};
+
+static const Member SEAL[] = {
+    MEMBER(2, NEEDED, Seal, volume),
+    MEMBER(3, BYTES, Seal, manifest_sha256),
+    {0},
+};
+
+static const Member NOTHING[] = {{0}};
+
+const Member *action_members(Action action)
+{
+    static const Member *const members[] = {
+        [ACTION_CREATED] = CREATION,
+        [ACTION_CONFIGURED] = CONFIGURATION,
+        [ACTION_CRAWL_STARTED] = CRAWL_START,
+        [ACTION_CRAWL_FINISHED] = CRAWL_END,
+        [ACTION_CAPTURED] = CAPTURE,
+        [ACTION_CHANGED] = CHANGE,
+        [ACTION_VANISHED] = DEPARTURE,
+        [ACTION_RETURNED] = CHANGE,
+        [ACTION_RENAMED] = DEPARTURE,
+        [ACTION_EXCLUDED] = OMISSION,
+        [ACTION_FAILED] = OMISSION,
+        [ACTION_EXTRACTED] = EXTRACTION,
+        [ACTION_CUSTODIAN_CORRECTED] = REASSIGNMENT,
+        [ACTION_CUSTODIANS_MERGED] = REASSIGNMENT,
+        [ACTION_VOLUME_SEALED] = SEAL,
+        [ACTION_UNKNOWN] = NOTHING,
+    };
+    return members[action];
+}
+
+bool action_is_public(Action action)
+{
+    return action == ACTION_CREATED || action == ACTION_VOLUME_SEALED;
+}
+
+/* Leaves `list` as it was if its first element is malformed. */
+static bool take_message(Slice *list, const Member *members, void *into)
+{
+    Slice rest = *list, element;
+    if (!list_take(&rest, &element) || !message_decode(members, element, into))
+        return false;
+    *list = rest;
+    return true;
+}
+
+bool item_detail_take(Slice *items, ItemDetail *item)
+{
+    return take_message(items, ITEM_MEMBERS, item);
+}
+
+bool property_detail_take(Slice *properties, PropertyDetail *property)
+{
+    return take_message(properties, PROPERTY_MEMBERS, property);
+}
+
+static bool items_are_whole(Slice items)
+{
+    for (ItemDetail item; item_detail_take(&items, &item);) {
+        for (PropertyDetail property; property_detail_take(&item.properties, &property);)
+            continue;
+        if (item.properties.size || (item.number && !item.name))
+            return false;
+    }
+    return items.size == 0;
+}
+
+bool event_decode(Event *event, GError **error)
+{
+    const Entry *entry = &event->entry;
+    Slice message = entry->detail.size ? slice_of_buffer(event->detail_bytes) : entry->body;
+    return (message_decode(action_members(entry->action), message, &event->as) &&
+            (entry->action != ACTION_EXTRACTED || items_are_whole(event->as.extraction.items))) ||
+           fail(error, FAULT_DAMAGED, "the detail of ledger entry %" PRIu64 " is malformed",
+                entry->number);
+}
+
+void event_clear(Event *event)
+{
+    g_autoptr(GString) entry = g_steal_pointer(&event->entry_bytes);
+    g_autoptr(GString) detail = g_steal_pointer(&event->detail_bytes);
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

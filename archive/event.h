@@ -1,0 +1,161 @@
+/* An event: a ledger entry with the message that belongs to its action. */
+#pragma once
+#include "archive/ledger/entry.h"
+#include "base/message.h"
+
+/* In all of these, text and bytes are borrowed, and a path may hold any bytes. */
+
+typedef struct {
+    const char *verifier;
+    uint64_t cap;
+    const char *program;
+} Creation;
+
+typedef struct {
+    const char *settings; /* the text of the file */
+} Configuration;
+
+typedef struct {
+    const char *kind;    /* of source */
+    const char *source;  /* its name */
+    const char *address; /* where the crawl starts */
+    const char *program;
+    const char *host;
+    const char *manifest; /* the path of the list that came with a collection */
+    Slice manifest_sha256;
+} CrawlStart;
+
+#define OUTCOME_COMPLETE "complete"
+#define OUTCOME_INTERRUPTED "interrupted"
+#define OUTCOME_FAILED "failed"
+
+/* Its subject is the crawl's start. */
+typedef struct {
+    const char *outcome;
+    const char *message;
+    uint64_t seen;
+    /* Encoded NumberSets: of records for the first two, and of the entries that give reasons. */
+    Slice stored, unchanged, excluded, failed;
+} CrawlEnd;
+
+/* What a source says about a document, apart from its bytes. */
+typedef struct {
+    int64_t modified, created;
+    uint64_t mode, owner, group;
+    Slice identity; /* the same for as long as it is the same file, under any name */
+} Attributes;
+
+/* A document is its `space` and its `path`. */
+typedef struct {
+    uint64_t crawl;
+    const char *space;
+    const char *path;
+    const char *source;
+    const char *custodian;
+    Slice content; /* an address */
+    Slice content_salt;
+    Attributes attributes;
+    const char *medium;
+    const char *delivered_by;
+    const char *expected; /* the hash that came with it and was found right, as "md5:HEX" */
+    const char *remark;
+} Capture;
+
+/* For changed, vanished, returned and renamed. Their subject is the record. */
+typedef struct {
+    uint64_t crawl;
+    Attributes attributes; /* if changed or returned */
+    uint64_t successor;    /* if renamed: the record at the new path */
+} Observation;
+
+/* For excluded and failed. Later crawls that meet the same refer to the same entry. */
+typedef struct {
+    uint64_t crawl;
+    const char *space;
+    const char *path;
+    const char *reason;
+} Omission;
+
+/* Its subject is the record. One with many items takes several entries in a row. */
+typedef struct {
+    Slice items;   /* a list of ItemDetail, each after its parent */
+    uint64_t more; /* 1 if the next entry goes on */
+} Extraction;
+
+typedef struct {
+    uint64_t number; /* 0 for the record itself */
+    uint64_t parent;
+    const char *name; /* these four only for what is inside the record */
+    const char *place;
+    const char *charset;
+    Slice content;
+    const char *type;
+    const char *extractor;
+    Slice text; /* an address; empty if it has no text */
+    int64_t date;
+    Slice properties; /* a list of PropertyDetail */
+    uint64_t children;
+    uint64_t container; /* 1 if its children are not its family */
+    const char *reason;
+    const char *message;
+} ItemDetail;
+
+typedef struct {
+    const char *name;
+    const char *value;
+} PropertyDetail;
+
+/* For a correction, whose subject is the record, and for a merger. */
+typedef struct {
+    const char *from;
+    const char *to;
+    const char *reason;
+} Reassignment;
+
+typedef struct {
+    const char *volume;
+    Slice manifest_sha256;
+} Seal;
+
+typedef union {
+    Creation creation;
+    Configuration configuration;
+    CrawlStart crawl_start;
+    CrawlEnd crawl_end;
+    Capture capture;
+    Observation observation;
+    Omission omission;
+    Extraction extraction;
+    Reassignment reassignment;
+    Seal seal;
+} EventMessage;
+
+/* The field of every detail that holds its salt. */
+enum { DETAIL_SALT_FIELD = 1 };
+
+const Member *action_members(Action action);
+
+/* Whether the message stands in the entry itself, rather than in an erasable detail. */
+bool action_is_public(Action action);
+
+extern const Member ITEM_MEMBERS[], PROPERTY_MEMBERS[];
+
+/* Each takes the next element off a list that event_decode has accepted. */
+bool item_detail_take(Slice *items, ItemDetail *item);
+bool property_detail_take(Slice *properties, PropertyDetail *property);
+
+/* Start with `g_auto(Event) event = {0}`; it may be read into again and again. */
+typedef struct {
+    Entry entry;
+    EventMessage as;
+    GString *entry_bytes, *detail_bytes;
+} Event;
+
+/* Fills `as` from the entry's body or from `detail_bytes`. FAULT_DAMAGED if that is malformed. */
+bool event_decode(Event *event, GError **error);
+
+void event_clear(Event *event);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Event, event_clear)
+
+/* The part of a path after its last slash. */
+const char *path_name(const char *path);

@@ -1,0 +1,95 @@
+#include "archive/ledger/entry.h"
+
+#include "base/encoding.h"
+#include "base/fault.h"
+#include "base/message.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const ACTIONS[] = {
+    [ACTION_CREATED] = "created",
+    [ACTION_CONFIGURED] = "configured",
+    [ACTION_CRAWL_STARTED] = "crawl-started",
+    [ACTION_CRAWL_FINISHED] = "crawl-finished",
+    [ACTION_CAPTURED] = "captured",
+    [ACTION_CHANGED] = "changed",
+    [ACTION_VANISHED] = "vanished",
+    [ACTION_RETURNED] = "returned",
+    [ACTION_RENAMED] = "renamed",
+    [ACTION_EXCLUDED] = "excluded",
+    [ACTION_FAILED] = "failed",
+    [ACTION_EXTRACTED] = "extracted",
+    [ACTION_CUSTODIAN_CORRECTED] = "custodian-corrected",
+    [ACTION_CUSTODIANS_MERGED] = "custodians-merged",
+    [ACTION_VOLUME_SEALED] = "volume-sealed",
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(ACTIONS) == ACTION_UNKNOWN);
+
+static const Member MEMBERS[] = {
+    MEMBER(1, NUMBER, Entry, number),
+    MEMBER(2, NUMBER, Entry, epoch),
+    MEMBER(3, TIME, Entry, time),
+    MEMBER(4, NEEDED, Entry, actor),
+    MEMBER(5, TEXT, Entry, login),
+    MEMBER(6, NEEDED, Entry, action_name),
+    MEMBER(7, NUMBER, Entry, subject),
+    MEMBER(8, BYTES, Entry, body),
+    MEMBER(9, BYTES, Entry, detail),
+    MEMBER(10, BYTES, Entry, commitment),
+    {0},
+};
+
+const char *action_name(Action action)
+{
+    g_assert(action < ACTION_UNKNOWN);
+    return ACTIONS[action];
+}
+
+Action action_parse(const char *name)
+{
+    Action action = 0;
+    while (action < ACTION_UNKNOWN && strcmp(ACTIONS[action], name) != 0)
+        action++;
+    return action;
+}
+
+void entry_encode(const Entry *entry, GString *out)
+{
+    message_encode(MEMBERS, entry, out);
+}
+
+bool entry_decode(Entry *entry, Slice bytes, uint64_t number, GError **error)
+{
+    if (!message_decode(MEMBERS, bytes, entry) || entry->number != number)
+        return fail(error, FAULT_DAMAGED, "ledger entry %" PRIu64 " is malformed", number);
+    entry->action = action_parse(entry->action_name);
+    return true;
+}
+
+Digest entry_commitment(Slice salt, const Digest *content)
+{
+    return digest_of_pair(salt, digest_slice(content));
+}
+
+IdText id_text(Id id)
+{
+    IdText out;
+    int length = snprintf(out.text, sizeof out.text, "%" PRIu64 "-%" PRIu64, id.epoch, id.entry);
+    if (id.item)
+        snprintf(out.text + length, sizeof out.text - (size_t)length, ".%" PRIu64, id.item);
+    return out;
+}
+
+bool id_parse(Id *id, const char *text, GError **error)
+{
+    *id = (Id){0};
+    g_auto(GStrv) parts = g_strsplit_set(text, "-.", 3);
+    return (g_strv_length(parts) >= 2 && decimal_parse(parts[0], &id->epoch) &&
+            decimal_parse(parts[1], &id->entry) &&
+            (!parts[2] || decimal_parse(parts[2], &id->item)) &&
+            strcmp(id_text(*id).text, text) == 0) ||
+           fail(error, FAULT_REFUSED,
+                "'%s' is not an id; 'muniment search' shows ids, which look like 1-42 or 1-42.3",
+                text);
+}

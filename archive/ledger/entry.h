@@ -1,0 +1,65 @@
+/* One entry of the ledger: the part of an event that is public and stays for ever. */
+#pragma once
+#include "base/digest.h"
+
+typedef enum {
+    ACTION_CREATED,
+    ACTION_CONFIGURED,
+    ACTION_CRAWL_STARTED,
+    ACTION_CRAWL_FINISHED,
+    ACTION_CAPTURED,
+    ACTION_CHANGED,
+    ACTION_VANISHED,
+    ACTION_RETURNED,
+    ACTION_RENAMED,
+    ACTION_EXCLUDED,
+    ACTION_FAILED,
+    ACTION_EXTRACTED,
+    ACTION_CUSTODIAN_CORRECTED,
+    ACTION_CUSTODIANS_MERGED,
+    ACTION_VOLUME_SEALED,
+    ACTION_UNKNOWN, /* written by a newer program */
+} Action;
+
+const char *action_name(Action action);
+Action action_parse(const char *name);
+
+/* Text and bytes are borrowed. */
+typedef struct {
+    uint64_t number;
+    uint64_t epoch;
+    int64_t time;
+    const char *actor; /* the account that ran the program, as NAME:UID */
+    const char *login; /* the account that logged in, if sudo or the like has changed it */
+    const char *action_name;
+    Action action;
+    uint64_t subject; /* the earlier entry that this one is about, or 0 */
+    Slice body;       /* a public message, for actions that name no document or person */
+    Slice detail;     /* the address of the encrypted message, for all others */
+    Slice commitment; /* of a capture: the salted hash of the content's hash */
+} Entry;
+
+/* Writes `action_name`, and ignores `action`. */
+void entry_encode(const Entry *entry, GString *out);
+
+/* FAULT_DAMAGED if the bytes are not entry number `number`. */
+bool entry_decode(Entry *entry, Slice bytes, uint64_t number, GError **error);
+
+enum { SALT_SIZE = 16 };
+
+Digest entry_commitment(Slice salt, const Digest *content);
+
+/* A record is named by the entry that captured it, and an item inside it by a further number. */
+typedef struct {
+    uint64_t epoch, entry, item;
+} Id;
+
+typedef struct {
+    char text[64];
+} IdText;
+
+/* As 1-42, or 1-42.3. */
+IdText id_text(Id id);
+
+/* FAULT_REFUSED if it has another form. */
+bool id_parse(Id *id, const char *text, GError **error);

@@ -1,0 +1,160 @@
+#include "archive/ledger/head.h"
+
+#include "base/encoding.h"
+#include "base/fault.h"
+#include "base/file.h"
+
+#include <inttypes.h>
+
+#define TITLE "muniment head "
+
+enum { HEAD_MOST = 256 * 1000 * 1000 };
+
+Head *head_new(uint64_t cap)
+{
+    Head *head = g_new0(Head, 1);
+    head->epoch = 1;
+    head->cap = cap;
+    inventory_init(&head->inventory);
+    return head;
+}
+
+Head *head_copy(const Head *head)
+{
+    Head *copy = g_memdup2(head, sizeof *head);
+    copy->unknown = g_strdup(head->unknown);
+    copy->inventory.sealed = g_array_copy(head->inventory.sealed);
+    copy->inventory.packs = g_array_copy(head->inventory.packs);
+    return copy;
+}
+
+static void format_inventory(const Inventory *inventory, GString *text)
+{
+    for (unsigned i = 0; i < inventory->sealed->len; i++) {
+        const SealedVolume *sealed = &g_array_index(inventory->sealed, SealedVolume, i);
+        g_string_append_printf(text, "sealed %s %s\n", volume_name(sealed->volume).text,
+                               digest_hex(&sealed->manifest).text);
+    }
+    for (unsigned i = 0; i < inventory->packs->len; i++) {
+        const Pack *pack = &g_array_index(inventory->packs, Pack, i);
+        g_string_append_printf(text, "pack %s %s %" PRIu64 " %s %s\n",
+                               volume_name(pack->volume).text, pack_name(pack->number).text,
+                               pack->length, digest_hex(&pack->sha256).text,
+                               pack->closed ? "closed" : "open");
+    }
+}
+
+char *head_sign(Head *head, const Keys *keys)
+{
+    g_assert(!head->unknown);
+    g_autofree char *checkpoint = checkpoint_text(keys_verifier(keys), &head->checkpoint);
+    head->signature = keys_sign(keys, checkpoint);
+    g_autofree char *signature = base64_text(slice_of(&head->signature, sizeof head->signature));
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text,
+                    TITLE "%d\nepoch %" PRIu64 "\ncap %" PRIu64 "\ntime %" PRId64
+                          "\nsettings %" PRIu64 "\ncheckpoint %" PRIu64 " %s %s\ntail %" PRIu64
+                          " %s\n",
+                    FORMAT_VERSION, head->epoch, head->cap, head->time, head->settings,
+                    head->checkpoint.size, digest_hex(&head->checkpoint.root).text, signature,
+                    head->tail_length, digest_hex(&head->tail_root).text);
+    for (Action action = 0; action < ACTION_UNKNOWN; action++)
+        if (head->actions & 1U << action)
+            g_string_append_printf(text, "action %s\n", action_name(action));
+    format_inventory(&head->inventory, text);
+    Signature whole = keys_sign(keys, text->str);
+    return note_format(keys_verifier(keys), text->str, &whole);
+}
+
+static bool parse_pack(Head *head, char **words)
+{
+    Pack pack = {.closed = strcmp(words[5], "open") != 0};
+    if (!volume_name_parse(words[1], &pack.volume) || !pack_name_parse(words[2], &pack.number) ||
+        !decimal_parse(words[3], &pack.length) || !digest_parse(&pack.sha256, words[4]))
+        return false;
+    inventory_put(&head->inventory, &pack);
+    return true;
+}
+
+static bool parse_sealed(Head *head, char **words)
+{
+    SealedVolume sealed;
+    if (!volume_name_parse(words[1], &sealed.volume) || !digest_parse(&sealed.manifest, words[2]))
+        return false;
+    g_array_append_val(head->inventory.sealed, sealed);
+    return true;
+}
+
+static bool is_line(char **words, const char *keyword, unsigned values)
+{
+    return g_strv_length(words) == values + 1 && g_str_equal(words[0], keyword);
+}
+
+static bool parse_line(Head *head, const char *line)
+{
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    if (is_line(words, "pack", 5))
+        return parse_pack(head, words);
+    if (is_line(words, "sealed", 2))
+        return parse_sealed(head, words);
+    if (is_line(words, "action", 1)) {
+        head->actions |= 1U << action_parse(words[1]);
+        return action_parse(words[1]) != ACTION_UNKNOWN;
+    }
+    if (is_line(words, "checkpoint", 3))
+        return decimal_parse(words[1], &head->checkpoint.size) &&
+               digest_parse(&head->checkpoint.root, words[2]) &&
+               base64_parse_exact(words[3], &head->signature, sizeof head->signature);
+    if (is_line(words, "tail", 2))
+        return decimal_parse(words[1], &head->tail_length) &&
+               digest_parse(&head->tail_root, words[2]);
+    return (is_line(words, "epoch", 1) && decimal_parse(words[1], &head->epoch)) ||
+           (is_line(words, "cap", 1) && decimal_parse(words[1], &head->cap)) ||
+           (is_line(words, "time", 1) && decimal_parse(words[1], (uint64_t *)&head->time)) ||
+           (is_line(words, "settings", 1) && decimal_parse(words[1], &head->settings));
+}
+
+static bool parse(Head *head, char *text, const char *path, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    uint64_t version = 0;
+    if (!g_str_has_prefix(text, TITLE) || !decimal_parse(lines[0] + strlen(TITLE), &version))
+        return fail(error, FAULT_DAMAGED, "%s is not a head", path);
+    if (version > FORMAT_VERSION)
+        return fail(error, FAULT_REFUSED,
+                    "the archive has format %" PRIu64 " and this program knows format %d at most; "
+                    "install a newer Muniment",
+                    version, FORMAT_VERSION);
+    for (char **line = lines + 1; *line; line++)
+        if (!parse_line(head, *line) && !head->unknown)
+            head->unknown = g_strdup(*line);
+    return true;
+}
+
+Head *head_load(const char *path, const Verifier *verifier, GError **error)
+{
+    g_autoptr(GString) note = file_load(path, HEAD_MOST, error);
+    if (!note)
+        return NULL;
+    g_autofree char *text = note_open(verifier, slice_of_buffer(note), error);
+    if (!text) {
+        fault_recast(error, FAULT_DAMAGED, "%s ", path);
+        return NULL;
+    }
+    g_autoptr(Head) head = head_new(0);
+    return parse(head, text, path, error) ? g_steal_pointer(&head) : NULL;
+}
+
+char *head_checkpoint(const Head *head, const Verifier *verifier)
+{
+    g_autofree char *text = checkpoint_text(verifier, &head->checkpoint);
+    return note_format(verifier, text, &head->signature);
+}
+
+void head_free(Head *head)
+{
+    inventory_clear(&head->inventory);
+    g_free(head->unknown);
+    g_free(head);
+}

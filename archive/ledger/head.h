@@ -1,0 +1,36 @@
+/* The signed head: the one file that says how much of the others is evidence. */
+#pragma once
+#include "archive/keys.h"
+#include "archive/ledger/entry.h"
+#include "archive/store/inventory.h"
+
+enum { FORMAT_VERSION = 1 };
+
+typedef struct {
+    uint64_t epoch;
+    uint64_t cap;
+    int64_t time;      /* the latest time of any entry */
+    uint64_t settings; /* the entry whose settings are in effect */
+    uint32_t actions;  /* a bit for each Action in the ledger */
+    char *unknown;     /* something in it that a newer program wrote, or NULL */
+    Checkpoint checkpoint;
+    Signature signature;  /* of the checkpoint */
+    uint64_t tail_length; /* of the segment that is not yet full */
+    Digest tail_root;
+    Inventory inventory;
+} Head;
+
+Head *head_new(uint64_t cap);
+Head *head_copy(const Head *head);
+
+/* Signs the checkpoint, and returns the signed file. */
+char *head_sign(Head *head, const Keys *keys);
+
+/* FAULT_DAMAGED: `verifier` did not sign it. FAULT_REFUSED: it did, and the format is newer. */
+Head *head_load(const char *path, const Verifier *verifier, GError **error);
+
+/* The signed checkpoint. */
+char *head_checkpoint(const Head *head, const Verifier *verifier);
+
+void head_free(Head *head);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Head, head_free)

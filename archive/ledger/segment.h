@@ -1,0 +1,28 @@
+/* One file of the ledger's entries, in memory with its leaf hashes. */
+#pragma once
+#include "base/digest.h"
+
+typedef struct {
+    uint64_t index;
+    GString *bytes;
+    GArray *starts; /* of size_t: where each entry's length stands */
+    GArray *leaves; /* of Digest */
+} Segment;
+
+char *segment_path(const char *folder, uint64_t index);
+
+Segment *segment_new(uint64_t index);
+
+/* Reads `length` bytes, or with UINT64_MAX the whole file. FAULT_DAMAGED unless they give `root`.
+ */
+Segment *segment_load(const char *folder, uint64_t index, uint64_t length, const Digest *root,
+                      GError **error);
+
+void segment_add(Segment *segment, Slice entry);
+Slice segment_entry(const Segment *segment, unsigned place);
+
+/* The root over its first `count` entries. */
+Digest segment_root(const Segment *segment, size_t count);
+
+void segment_free(Segment *segment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Segment, segment_free)

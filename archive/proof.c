@@ -1,0 +1,126 @@
+#include "archive/proof.h"
+
+#include "archive/ledger/merkle.h"
+#include "base/encoding.h"
+#include "base/fault.h"
+#include "base/json.h"
+
+#define PROOF_FORMAT "muniment-proof-1"
+
+static Json *json_of_base64(Slice bytes)
+{
+    g_autofree char *text = base64_text(bytes);
+    return json_string(text);
+}
+
+char *proof_make(Archive *archive, const Event *capture, bool with_detail, GError **error)
+{
+    const Entry *entry = &capture->entry;
+    g_autoptr(GArray) path = g_array_new(false, false, sizeof(Digest));
+    Address content;
+    if (!address_parse(&content, capture->as.capture.content, error) ||
+        !ledger_path(archive->ledger, entry->number, path, error))
+        return NULL;
+    Json *hashes = json_array();
+    for (unsigned i = 0; i < path->len; i++)
+        json_array_append_new(hashes, json_of_digest(&g_array_index(path, Digest, i)));
+    g_autofree char *checkpoint = head_checkpoint(ledger_head(archive->ledger), &archive->verifier);
+
+    g_autoptr(Json) proof = json_object();
+    json_put(proof, "format", json_string(PROOF_FORMAT));
+    json_put(proof, "id", json_string(id_text((Id){entry->epoch, entry->number, 0}).text));
+    json_put(proof, "sha256", json_of_digest(&content.sha256));
+    json_put(proof, "salt", json_of_base64(capture->as.capture.content_salt));
+    json_put(proof, "entry", json_of_base64(slice_of_buffer(capture->entry_bytes)));
+    if (with_detail)
+        json_put(proof, "detail", json_of_base64(slice_of_buffer(capture->detail_bytes)));
+    json_put(proof, "path", hashes);
+    json_put(proof, "checkpoint", json_string(checkpoint));
+    return json_text(proof, true);
+}
+
+typedef struct {
+    const char *id, *sha256, *salt, *entry, *detail, *checkpoint;
+    Json *path;
+} Claims;
+
+static bool fail_proof(GError **error, const char *why)
+{
+    return fail(error, FAULT_DAMAGED, "%s", why);
+}
+
+static bool check_inclusion(const Claims *claims, Proven *proven, GError **error)
+{
+    g_autoptr(GArray) path = g_array_new(false, false, sizeof(Digest));
+    for (size_t i = 0; i < json_array_size(claims->path); i++) {
+        const char *hex = json_string_value(json_array_get(claims->path, i));
+        Digest node;
+        if (!hex || !digest_parse(&node, hex))
+            return fail_proof(error, "its path holds something that is not a hash");
+        g_array_append_val(path, node);
+    }
+    Id id;
+    Event *event = &proven->event;
+    event->entry_bytes = base64_parse(claims->entry);
+    if (!event->entry_bytes || !id_parse(&id, claims->id, NULL) || id.item ||
+        !entry_decode(&event->entry, slice_of_buffer(event->entry_bytes), id.entry, NULL) ||
+        event->entry.epoch != id.epoch || event->entry.action != ACTION_CAPTURED)
+        return fail_proof(error, "its entry is not the capture of the record that it names");
+    Digest leaf = merkle_leaf(slice_of_buffer(event->entry_bytes));
+    return merkle_includes(&proven->checkpoint.root, proven->checkpoint.size, &leaf, id.entry,
+                           path) ||
+           fail_proof(error, "its entry is not in the ledger that the checkpoint signs");
+}
+
+static bool check_content(const Claims *claims, Proven *proven, GError **error)
+{
+    uint8_t salt[SALT_SIZE];
+    if (!base64_parse_exact(claims->salt, salt, sizeof salt) ||
+        !digest_parse(&proven->sha256, claims->sha256))
+        return fail_proof(error, "its hash or its salt is malformed");
+    Digest commitment = entry_commitment(slice_of(salt, sizeof salt), &proven->sha256);
+    return slice_equal(digest_slice(&commitment), proven->event.entry.commitment) ||
+           fail_proof(error, "its hash is not the one that the entry commits to");
+}
+
+static bool check_detail(const Claims *claims, Proven *proven, GError **error)
+{
+    Event *event = &proven->event;
+    Address address;
+    event->detail_bytes = base64_parse(claims->detail);
+    if (!event->detail_bytes || !address_parse(&address, event->entry.detail, NULL))
+        return fail_proof(error, "its detail is malformed");
+    Digest found = digest_of(slice_of_buffer(event->detail_bytes));
+    if (!digest_equal(&found, &address.sha256))
+        return fail_proof(error, "its detail is not the one that the entry commits to");
+    proven->has_detail = true;
+    return event_decode(event, error);
+}
+
+bool proof_check(const char *text, const Verifier *verifier, Proven *proven, GError **error)
+{
+    g_autoptr(Json) proof = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    const char *format = json_string_value(json_object_get(proof, "format"));
+    if (format && g_str_has_prefix(format, "muniment-proof-") && !g_str_equal(format, PROOF_FORMAT))
+        return fail(error, FAULT_REFUSED,
+                    "this proof has a newer format; install a newer Muniment");
+
+    /* Strict about members, so that nothing unchecked can ride along as if it were proved. */
+    Claims claims = {0};
+    if (!proof ||
+        json_unpack(proof, "{s:s s:s s:s s:s s:s s?s s:o s:s !}", "format", &format, "id",
+                    &claims.id, "sha256", &claims.sha256, "salt", &claims.salt, "entry",
+                    &claims.entry, "detail", &claims.detail, "path", &claims.path, "checkpoint",
+                    &claims.checkpoint) < 0 ||
+        !g_str_equal(format, PROOF_FORMAT))
+        return fail(error, FAULT_REFUSED, "this is not a proof; give what 'muniment prove' wrote");
+    if (!checkpoint_open(&proven->checkpoint, verifier, claims.checkpoint, error))
+        return fail_as(error, FAULT_DAMAGED, "%s", "");
+    return check_inclusion(&claims, proven, error) && check_content(&claims, proven, error) &&
+           (!claims.detail || check_detail(&claims, proven, error));
+}
+
+void proven_clear(Proven *proven)
+{
+    event_clear(&proven->event);
+}

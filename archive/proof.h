@@ -1,0 +1,23 @@
+/* A small file that shows one record to be in the ledger, and tells nothing of any other. */
+#pragma once
+#include "archive/archive.h"
+
+/*
+ * The proof, as JSON, of a capture that archive_record has read. It discloses the content's hash;
+ * `with_detail` adds the path, the custodian and all else that was recorded.
+ */
+char *proof_make(Archive *archive, const Event *capture, bool with_detail, GError **error);
+
+/* What a sound proof shows. */
+typedef struct {
+    Event event; /* `as` is set only with `has_detail` */
+    bool has_detail;
+    Digest sha256;
+    Checkpoint checkpoint;
+} Proven;
+
+/* FAULT_REFUSED: the text is no proof. FAULT_DAMAGED: it is one, and does not hold. */
+bool proof_check(const char *text, const Verifier *verifier, Proven *proven, GError **error);
+
+void proven_clear(Proven *proven);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proven, proven_clear)

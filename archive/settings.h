@@ -1,0 +1,31 @@
+/* The archive's settings. People edit a file; the copy in the ledger is the one in effect. */
+#pragma once
+#include "archive/archive.h"
+
+typedef struct {
+    uint64_t extract_seconds;
+    uint64_t extract_memory;
+    uint64_t extract_text;
+    uint64_t extract_depth;
+    uint64_t extract_workers; /* 0 for one a core */
+} Settings;
+
+char *settings_path(const char *archive_path);
+
+/* Every setting with its value, each under a comment that explains it. */
+char *settings_format(const Settings *settings);
+
+Settings settings_default(void);
+
+/* FAULT_REFUSED, naming `origin` and the line, for an unknown or repeated key or a bad value. */
+bool settings_parse(Settings *settings, const char *text, const char *origin, GError **error);
+
+/* The text of the file, which is not yet parsed. */
+char *settings_file_text(const Archive *archive, GError **error);
+
+bool settings_in_effect(Archive *archive, Settings *settings, GError **error);
+
+static inline bool settings_equal(const Settings *a, const Settings *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}

@@ -1,0 +1,58 @@
+/* Which volumes and packs are evidence, and their names. The signed head carries one. */
+#pragma once
+#include "archive/store/address.h"
+
+#define MANIFEST_NAME "MANIFEST"
+
+typedef struct {
+    VolumeId volume;
+    uint64_t number;
+    uint64_t length; /* 0 if it comes from a manifest, which gives none */
+    Digest sha256;
+    bool closed;
+} Pack;
+
+typedef struct {
+    VolumeId volume;
+    Digest manifest;
+} SealedVolume;
+
+typedef struct {
+    GArray *sealed; /* of SealedVolume */
+    GArray *packs;  /* of Pack: those of the volumes that are not sealed */
+} Inventory;
+
+void inventory_init(Inventory *inventory);
+void inventory_clear(Inventory *inventory);
+
+const SealedVolume *inventory_sealed(const Inventory *inventory, VolumeId volume);
+const Pack *inventory_pack(const Inventory *inventory, VolumeId volume, uint64_t number);
+
+/* Adds a pack, or replaces what was known of it. */
+void inventory_put(Inventory *inventory, const Pack *pack);
+
+/* The highest number of a kind of volume, or 0. */
+uint64_t inventory_newest(const Inventory *inventory, VolumeKind kind);
+
+/* The list of an unsealed volume's packs, as sha256sum writes it. Empty if it has none. */
+GString *inventory_manifest(const Inventory *inventory, VolumeId volume);
+
+/* From now on the volume's packs are known through its manifest. */
+void inventory_seal(Inventory *inventory, const SealedVolume *sealed);
+
+/* Appends the packs that a sealed volume's manifest lists, having checked it. */
+bool manifest_load(const char *volumes, const SealedVolume *sealed, GArray *packs, GError **error);
+
+typedef struct {
+    char text[40];
+} StoreName;
+
+/* As content-000001 and 000001.pack. */
+StoreName volume_name(VolumeId volume);
+StoreName pack_name(uint64_t number);
+bool volume_name_parse(const char *name, VolumeId *volume);
+bool pack_name_parse(const char *name, uint64_t *number);
+
+/* `volumes` is the folder of that name. */
+char *volume_path(const char *volumes, VolumeId volume);
+char *pack_path(const char *volumes, VolumeId volume, uint64_t number);

@@ -1,0 +1,183 @@
+#include "archive/store/objects.h"
+
+#include "archive/store/frames.h"
+#include "base/fault.h"
+
+/* A larger file is streamed into a pack of its own, which can be dropped if the file changes. */
+enum { BUFFERED_MOST = 16 * 1000 * 1000 };
+
+struct Objects {
+    Packer *packer;
+    Store *store;
+    Encoder *encoder;
+    Sealer *sealer;
+    GString *payload;
+};
+
+Objects *objects_new(Packer *packer, Store *store, const Keys *keys)
+{
+    Objects *objects = g_new(Objects, 1);
+    *objects = (Objects){packer, store, encoder_new(), sealer_new(keys_object_key(keys)),
+                         g_string_new(NULL)};
+    return objects;
+}
+
+static bool write_packed(void *packer, Slice bytes, GError **error)
+{
+    return packer_write(packer, bytes, error);
+}
+
+static bool begin(Objects *objects, VolumeKind kind, uint64_t payload, bool alone, GString *address,
+                  GError **error)
+{
+    sealer_begin(objects->sealer, (Sink){write_packed, objects->packer});
+    return packer_begin(objects->packer, kind, frames_bound(payload), alone, address, error);
+}
+
+static bool finish(Objects *objects, Slice rest, GError **error)
+{
+    return sink_write(sealer_sink(objects->sealer), rest, error) &&
+           sealer_end(objects->sealer, error) && packer_end(objects->packer, error);
+}
+
+static bool put_payload(Objects *objects, VolumeKind kind, const GString *payload, GString *address,
+                        GError **error)
+{
+    return begin(objects, kind, payload->len, false, address, error) &&
+           finish(objects, slice_of_buffer(payload), error);
+}
+
+/* A second reading of a blob's file, which must agree with the first. */
+typedef struct {
+    Hasher *hasher;
+    Sink out;
+    bool out_failed;
+} Rereading;
+
+static bool write_reread(void *context, Slice bytes, GError **error)
+{
+    Rereading *rereading = context;
+    hasher_add(rereading->hasher, bytes);
+    rereading->out_failed = !sink_write(rereading->out, bytes, error);
+    return !rereading->out_failed;
+}
+
+static bool reread(const Blob *blob, Sink out, GError **error)
+{
+    g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
+    g_autoptr(GError) cause = NULL;
+    Rereading rereading = {hasher, out, false};
+    if (!blob_stream(blob, (Sink){write_reread, &rereading}, &cause))
+        return rereading.out_failed || fault_is(cause, FAULT_INTERRUPTED)
+                   ? fail_with(error, &cause)
+                   : fail(error, FAULT_REFUSED, "%s", cause->message);
+    Digest found = hasher_digest(hasher);
+    return digest_equal(&found, &blob->sha256) ||
+           fail(error, FAULT_REFUSED, "it changed while it was read");
+}
+
+static bool put_streamed(Objects *objects, VolumeKind kind, const Blob *blob, GString *address,
+                         GError **error)
+{
+    if (!begin(objects, kind, payload_bound(blob->size), true, address, error))
+        return false;
+    if (encoder_begin(objects->encoder, sealer_sink(objects->sealer), error) &&
+        reread(blob, encoder_sink(objects->encoder), error) && encoder_end(objects->encoder, error))
+        return finish(objects, (Slice){0}, error);
+    packer_abandon(objects->packer);
+    return false;
+}
+
+/* A base that cannot be read back is no reason to fail: the new version then stands alone. */
+static GString *make_patch(Objects *objects, Slice base, Slice content, VolumeId *volume)
+{
+    Address address;
+    Extent extent;
+    Preamble preamble = {.base = base};
+    if (!address_parse(&address, base, NULL) || address.size > PATCH_MOST ||
+        !address_take_extent(&address.extents, &extent) || address.extents.size ||
+        !store_depth(objects->store, base, &preamble.depth, NULL) ||
+        ++preamble.depth > PATCH_DEPTH_MOST)
+        return NULL;
+    *volume = extent.volume;
+    g_autoptr(GString) earlier = g_string_sized_new(address.size);
+    g_autoptr(GString) patch = g_string_new(NULL);
+    return store_load(objects->store, base, earlier, NULL) &&
+                   encoder_patch(objects->encoder, &preamble, slice_of_buffer(earlier), content,
+                                 patch)
+               ? g_steal_pointer(&patch)
+               : NULL;
+}
+
+static bool put_buffered(Objects *objects, VolumeKind kind, Slice content, Slice base,
+                         GString *address, GError **error)
+{
+    VolumeId volume;
+    g_autoptr(GString) payload = base.size ? make_patch(objects, base, content, &volume) : NULL;
+    if (payload) {
+        if (!begin(objects, kind, payload->len, false, address, error))
+            return false;
+        if (packer_lies_in(objects->packer, volume))
+            return finish(objects, slice_of_buffer(payload), error);
+        packer_abandon(objects->packer);
+    }
+
+    /* The buffer that is kept for the many small objects must not grow to a large one's size. */
+    if (!payload && content.size > SPOOL_MEMORY)
+        payload = g_string_new(NULL);
+    GString *whole = payload ? payload : objects->payload;
+    encoder_whole(objects->encoder, content, whole);
+    return put_payload(objects, kind, whole, address, error);
+}
+
+bool objects_put(Objects *objects, VolumeKind kind, const Blob *blob, Slice base, GString *address,
+                 GError **error)
+{
+    address_begin(address, &blob->sha256, blob->size);
+    if (blob->size > PATCH_MOST)
+        base = (Slice){0};
+    g_autoptr(GRecMutexLocker) turn = base.size ? store_patch_turn(blob->size) : NULL;
+    if (blob->fd < 0)
+        return put_buffered(objects, kind, blob->memory, base, address, error);
+    if (blob->size > BUFFERED_MOST && !base.size)
+        return put_streamed(objects, kind, blob, address, error);
+    g_autoptr(GString) content = g_string_sized_new(blob->size);
+    return reread(blob, buffer_sink(content), error) &&
+           put_buffered(objects, kind, slice_of_buffer(content), base, address, error);
+}
+
+/* Fills the kept buffer with the payload at `twin`, if that is small and stands alone. */
+static bool borrow_payload(Objects *objects, const Spool *content, Slice twin)
+{
+    if (spool_fd(content) >= 0 ||
+        !store_read_payload(objects->store, twin,
+                            buffer_sink(g_string_truncate(objects->payload, 0)), NULL))
+        return false;
+    Slice payload = slice_of_buffer(objects->payload);
+    Preamble preamble;
+    return preamble_take(&payload, &preamble, NULL) && preamble.encoding != ENCODING_PATCH;
+}
+
+bool objects_put_twin(Objects *objects, VolumeKind kind, const Spool *content, Slice twin,
+                      GString *address, GError **error)
+{
+    Address known;
+    if (!address_parse(&known, twin, error))
+        return false;
+    if (borrow_payload(objects, content, twin)) {
+        address_begin(address, &known.sha256, known.size);
+        return put_payload(objects, kind, objects->payload, address, error);
+    }
+    Blob blob = {.fd = spool_fd(content), .size = known.size, .sha256 = known.sha256};
+    if (blob.fd < 0)
+        blob.memory = spool_memory(content);
+    return objects_put(objects, kind, &blob, (Slice){0}, address, error);
+}
+
+void objects_free(Objects *objects)
+{
+    encoder_free(objects->encoder);
+    sealer_free(objects->sealer);
+    g_string_free(objects->payload, true);
+    g_free(objects);
+}

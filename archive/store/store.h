@@ -1,0 +1,42 @@
+/*
+ * Reads objects. Every call gives FAULT_DAMAGED or FAULT_MISSING for bytes that cannot be had,
+ * with the pack's name in the message. Use it from one thread at a time, and not from its sinks.
+ */
+#pragma once
+#include "archive/keys.h"
+#include "archive/store/address.h"
+#include "archive/store/payload.h"
+
+typedef struct Store Store;
+
+/* `keys` is borrowed for its life. */
+Store *store_new(const char *volumes, const Keys *keys);
+
+/* Streams an object. Only authentic bytes reach `out`; the hash is checked after the last. */
+bool store_read(Store *store, Slice address, Sink out, GError **error);
+
+/* Replaces `out` with an object that is known to be of moderate size. */
+bool store_load(Store *store, Slice address, GString *out, GError **error);
+
+/* Reads an object only to see that it is whole. */
+bool store_check(Store *store, Slice address, GError **error);
+
+/* How many patches lead to an object: 0 if it stands alone. */
+bool store_depth(Store *store, Slice address, uint64_t *depth, GError **error);
+
+/* Streams an object's payload, decrypted but not decoded. */
+bool store_read_payload(Store *store, Slice address, Sink out, GError **error);
+
+/* Lets go of open packs, so that the next read sees the files that are there now. */
+void store_forget(Store *store);
+
+void store_free(Store *store);
+
+/* Whether a failure to read says something about the evidence rather than about this run. */
+bool store_fault_is_loss(const GError *error);
+
+/*
+ * Patches are worked on in memory, several times an object's size of it. While it holds this, a
+ * thread is the only one at work on a large one. NULL, for a small `size`, needs no freeing.
+ */
+GRecMutexLocker *store_patch_turn(uint64_t size);

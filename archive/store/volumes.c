@@ -1,0 +1,221 @@
+#include "archive/store/volumes.h"
+
+#include "base/fault.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+enum { PACK_LIMIT = 32 * 1000 * 1000, LEAST_PACKS = 8, MANIFEST_LINE = 96 };
+
+uint64_t volumes_pack_most(const Volumes *volumes)
+{
+    return volumes->cap - MANIFEST_LINE;
+}
+
+uint64_t volumes_pack_limit(const Volumes *volumes)
+{
+    return MIN(PACK_LIMIT, volumes->cap / LEAST_PACKS - MANIFEST_LINE);
+}
+
+/* The unsealed volumes that have a folder, as an array of VolumeId. */
+static GArray *list_unsealed(const Volumes *volumes, const Inventory *inventory, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(volumes->folder, error);
+    if (!names)
+        return NULL;
+    GArray *found = g_array_new(false, false, sizeof(VolumeId));
+    for (unsigned i = 0; i < names->len; i++) {
+        VolumeId volume;
+        if (volume_name_parse(names->pdata[i], &volume) && !inventory_sealed(inventory, volume))
+            g_array_append_val(found, volume);
+    }
+    return found;
+}
+
+bool volumes_newest(const Volumes *volumes, const Inventory *inventory, VolumeKind kind,
+                    VolumeId *volume, GError **error)
+{
+    *volume = (VolumeId){kind, inventory_newest(inventory, kind)};
+    g_autoptr(GArray) unsealed = list_unsealed(volumes, inventory, error);
+    for (unsigned i = 0; unsealed && i < unsealed->len; i++) {
+        VolumeId other = g_array_index(unsealed, VolumeId, i);
+        if (other.kind == kind)
+            volume->number = MAX(volume->number, other.number);
+    }
+    return unsealed;
+}
+
+/* What a volume's packs take or may still grow to, and the highest number among them. */
+static bool measure(const Volumes *volumes, const Inventory *inventory, VolumeId volume,
+                    uint64_t *taken, uint64_t *highest, GError **error)
+{
+    uint64_t limit = volumes_pack_limit(volumes);
+    for (unsigned i = 0; i < inventory->packs->len; i++) {
+        const Pack *pack = &g_array_index(inventory->packs, Pack, i);
+        if (volume_id_equal(pack->volume, volume)) {
+            *taken += MANIFEST_LINE + (pack->closed ? pack->length : MAX(pack->length, limit));
+            *highest = MAX(*highest, pack->number);
+        }
+    }
+    g_autofree char *folder = volume_path(volumes->folder, volume);
+    g_autoptr(GPtrArray) names = folder_make(folder, error) ? folder_list(folder, error) : NULL;
+    for (unsigned i = 0; names && i < names->len; i++) {
+        uint64_t number = 0;
+        if (!pack_name_parse(names->pdata[i], &number) || inventory_pack(inventory, volume, number))
+            continue;
+        g_autofree char *path = pack_path(volumes->folder, volume, number);
+        struct stat status;
+        if (stat(path, &status) == 0)
+            *taken += MANIFEST_LINE + MAX((uint64_t)status.st_size, limit);
+        *highest = MAX(*highest, number);
+    }
+    return names;
+}
+
+static bool place_pack(const Volumes *volumes, const Inventory *inventory, VolumeKind kind,
+                       uint64_t room, Pack *pack, GError **error)
+{
+    *pack = (Pack){0};
+    if (!volumes_newest(volumes, inventory, kind, &pack->volume, error))
+        return false;
+    uint64_t taken = 0;
+    bool usable = pack->volume.number && !inventory_sealed(inventory, pack->volume);
+    if (usable && !measure(volumes, inventory, pack->volume, &taken, &pack->number, error))
+        return false;
+    pack->number++;
+    if (usable && taken + room <= volumes_pack_most(volumes))
+        return true;
+    pack->volume.number++;
+    pack->number = 1;
+    g_autofree char *folder = volume_path(volumes->folder, pack->volume);
+    return folder_make(folder, error);
+}
+
+static int open_locked(const char *path, int flags)
+{
+    int file = open(path, flags | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) < 0) {
+        int cause = errno;
+        close(file);
+        errno = cause;
+        return -1;
+    }
+    return file;
+}
+
+int volumes_create_pack(const Volumes *volumes, const Inventory *inventory, VolumeKind kind,
+                        uint64_t room, Pack *pack, GError **error)
+{
+    uint64_t limit = volumes_pack_limit(volumes);
+    if (!place_pack(volumes, inventory, kind, MAX(room, limit), pack, error))
+        return -1;
+    g_autofree char *path = pack_path(volumes->folder, pack->volume, pack->number);
+    int file = open_locked(path, O_RDWR | O_CREAT | O_EXCL);
+
+    /* Other writers learn of more than the usual room from the size of the file, a hole so far. */
+    if (file < 0 || (room > limit && ftruncate(file, (off_t)room) < 0)) {
+        fault_set_errno(error, "cannot create %s", path);
+        if (file >= 0)
+            close(file);
+        return -1;
+    }
+    return file;
+}
+
+int volumes_claim_pack(const Volumes *volumes, VolumeId volume, uint64_t number)
+{
+    g_autofree char *path = pack_path(volumes->folder, volume, number);
+    return open_locked(path, O_RDWR);
+}
+
+static bool sweep_pack(const Volumes *volumes, const Inventory *inventory, VolumeId volume,
+                       uint64_t number, bool *busy, GError **error)
+{
+    const Pack *known = inventory_pack(inventory, volume, number);
+    if (known && known->closed)
+        return true;
+    g_autofree char *path = pack_path(volumes->folder, volume, number);
+    g_auto(Fd) file = volumes_claim_pack(volumes, volume, number);
+    if (file < 0 && (errno == EWOULDBLOCK || errno == ENOENT)) {
+        *busy |= errno == EWOULDBLOCK;
+        return true;
+    }
+    struct stat status;
+    if (file < 0 || fstat(file, &status) < 0)
+        return fail_errno(error, "cannot open %s", path);
+    if (!known)
+        return unlink(path) == 0 || fail_errno(error, "cannot remove %s", path);
+    if ((uint64_t)status.st_size <= known->length)
+        return true;
+    return (ftruncate(file, (off_t)known->length) == 0 ||
+            fail_errno(error, "cannot trim %s", path)) &&
+           file_sync(file, path, error);
+}
+
+static bool sweep_volume(const Volumes *volumes, const Inventory *inventory, VolumeId volume,
+                         bool *busy, GError **error)
+{
+    g_autofree char *folder = volume_path(volumes->folder, volume);
+    g_autoptr(GPtrArray) names = folder_list(folder, error);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        uint64_t number = 0;
+        if (pack_name_parse(names->pdata[i], &number) &&
+            !sweep_pack(volumes, inventory, volume, number, busy, error))
+            return false;
+    }
+    return names;
+}
+
+bool volumes_sweep(const Volumes *volumes, const Inventory *inventory, GError **error)
+{
+    g_autoptr(GArray) unsealed = list_unsealed(volumes, inventory, error);
+    for (unsigned i = 0; unsealed && i < unsealed->len; i++) {
+        VolumeId volume = g_array_index(unsealed, VolumeId, i);
+        bool busy = false;
+        if (!sweep_volume(volumes, inventory, volume, &busy, error))
+            return false;
+
+        /* A manifest here is of a seal that was never committed. Only an empty folder goes. */
+        g_autofree char *folder = volume_path(volumes->folder, volume);
+        g_autofree char *manifest = g_build_filename(folder, MANIFEST_NAME, NULL);
+        g_autofree char *draft = g_strconcat(manifest, ".new", NULL);
+        unlink(manifest);
+        unlink(draft);
+        rmdir(folder);
+    }
+    return unsealed;
+}
+
+static bool seal(const Volumes *volumes, Inventory *inventory, VolumeId volume, GArray *sealed,
+                 GError **error)
+{
+    bool busy = false;
+    if (!sweep_volume(volumes, inventory, volume, &busy, error))
+        return false;
+    g_autoptr(GString) manifest = inventory_manifest(inventory, volume);
+    if (busy || manifest->len == 0)
+        return true;
+    g_autofree char *folder = volume_path(volumes->folder, volume);
+    g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
+    if (!file_replace(path, slice_of_buffer(manifest), error))
+        return false;
+    SealedVolume done = {volume, digest_of(slice_of_buffer(manifest))};
+    inventory_seal(inventory, &done);
+    g_array_append_val(sealed, done);
+    return true;
+}
+
+bool volumes_seal_full(const Volumes *volumes, Inventory *inventory, GArray *sealed, GError **error)
+{
+    g_autoptr(GArray) unsealed = list_unsealed(volumes, inventory, error);
+    for (unsigned i = 0; unsealed && i < unsealed->len; i++) {
+        VolumeId volume = g_array_index(unsealed, VolumeId, i);
+        if (volume.number < inventory_newest(inventory, volume.kind) &&
+            !seal(volumes, inventory, volume, sealed, error))
+            return false;
+    }
+    return unsealed;
+}

@@ -1,0 +1,236 @@
+#include "archive/writer.h"
+
+#include "archive/batch.h"
+#include "archive/catalog/objects.h"
+#include "base/fault.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/wire.h"
+
+#include <sodium.h>
+
+enum { DUE_EVENTS = 2048, DUE_BYTES = 64 * 1000 * 1000, DUE_AGE = G_USEC_PER_SEC };
+
+struct Writer {
+    Archive *archive;
+    Catalog *catalog;
+    Volumes volumes;
+    Packer *packer;
+    Objects *objects;
+    Batch *batch;
+    GTree *kept;    /* since the last commit: address by its own first bytes, the content's hash */
+    uint64_t bytes; /* stored since the last commit */
+    bool unsettled; /* packs may hold bytes that no commit covers */
+    GString *message, *address;
+};
+
+/* Takes the write lock, under which the head stays as it is read here. */
+static int lock_head(void *context, const Inventory **inventory, GError **error)
+{
+    Archive *archive = ((Writer *)context)->archive;
+    int lock = archive_lock(archive, LOCK_COMMIT, LOCK_BRIEF, error);
+    if (lock >= 0 &&
+        !(ledger_refresh(archive->ledger, error) && archive_writable(archive, error))) {
+        close(lock);
+        return -1;
+    }
+    *inventory = &ledger_head(archive->ledger)->inventory;
+    return lock;
+}
+
+static bool sweep(Writer *writer, GError **error)
+{
+    const Inventory *inventory = NULL;
+    g_auto(Fd) lock = lock_head(writer, &inventory, error);
+    return lock >= 0 && volumes_sweep(&writer->volumes, inventory, error);
+}
+
+static int compare_hashes(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    return memcmp(a, b, DIGEST_SIZE);
+}
+
+static void free_buffer(void *buffer)
+{
+    g_string_free(buffer, true);
+}
+
+Writer *writer_open(Catalog *catalog, GError **error)
+{
+    Archive *archive = catalog_archive(catalog);
+    g_autoptr(Writer) writer = g_new(Writer, 1);
+    *writer = (Writer){.archive = archive,
+                       .catalog = catalog,
+                       .volumes = {archive->volumes, ledger_head(archive->ledger)->cap},
+                       .batch = batch_new(),
+                       .kept = g_tree_new_full(compare_hashes, NULL, NULL, free_buffer),
+                       .message = g_string_new(NULL),
+                       .address = g_string_new(NULL)};
+    writer->packer = packer_new(&writer->volumes, archive->keys, lock_head, writer);
+    writer->objects = objects_new(writer->packer, archive->store, archive->keys);
+    return sweep(writer, error) ? g_steal_pointer(&writer) : NULL;
+}
+
+static bool discard_unless_stopped(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Slice bytes,
+                                   GError **error)
+{
+    return interrupt_check(error);
+}
+
+/* Leaves `address` empty unless the archive has these bytes and can give them back. */
+static bool find_copy(Writer *writer, const Digest *sha256, GString *address, GError **error)
+{
+    if (!catalog_object(writer->catalog, sha256, address, error))
+        return false;
+    if (address->len && !store_read(writer->archive->store, slice_of_buffer(address),
+                                    (Sink){discard_unless_stopped, NULL}, NULL)) {
+        g_string_truncate(address, 0);
+        return interrupt_check(error);
+    }
+    return true;
+}
+
+bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address, GError **error)
+{
+    const GString *known = g_tree_lookup(writer->kept, &blob->sha256);
+    if (known) {
+        buffer_append(g_string_truncate(address, 0), slice_of_buffer(known));
+        return true;
+    }
+    if (!find_copy(writer, &blob->sha256, address, error))
+        return false;
+    if (address->len == 0) {
+        writer->unsettled = true;
+        writer->bytes += blob->size;
+        if (!objects_put(writer->objects, VOLUME_CONTENT, blob, base, address, error))
+            return false;
+    }
+    GString *copy = g_string_new_len(address->str, (gssize)address->len);
+    g_tree_insert(writer->kept, copy->str, copy);
+    return true;
+}
+
+bool writer_keep_text(Writer *writer, const Spool *text, Slice twin, GString *address,
+                      GError **error)
+{
+    writer->unsettled = true;
+    writer->bytes += spool_size(text);
+    if (twin.size)
+        return objects_put_twin(writer->objects, VOLUME_REGISTER, text, twin, address, error);
+    Blob blob;
+    return blob_of_spool(&blob, text, error) &&
+           objects_put(writer->objects, VOLUME_REGISTER, &blob, (Slice){0}, address, error);
+}
+
+bool writer_flush(Writer *writer, GError **error)
+{
+    return packer_flush(writer->packer, error);
+}
+
+static bool add_detailed(Writer *writer, Entry *entry, const void *message, GError **error)
+{
+    uint8_t salts[2][SALT_SIZE];
+    randombytes_buf(salts, sizeof salts);
+    Capture salted;
+    Digest commitment;
+    if (entry->action == ACTION_CAPTURED) {
+        salted = *(const Capture *)message;
+        salted.content_salt = slice_of(salts[1], SALT_SIZE);
+        message = &salted;
+        Address content;
+        if (!address_parse(&content, salted.content, error))
+            return false;
+        commitment = entry_commitment(salted.content_salt, &content.sha256);
+        entry->commitment = digest_slice(&commitment);
+    }
+    wire_put_bytes(writer->message, DETAIL_SALT_FIELD, slice_of(salts[0], SALT_SIZE));
+    message_encode(action_members(entry->action), message, writer->message);
+    Blob blob = blob_of_memory(slice_of_buffer(writer->message));
+    writer->unsettled = true;
+    if (!objects_put(writer->objects, VOLUME_REGISTER, &blob, (Slice){0}, writer->address, error))
+        return false;
+    entry->detail = slice_of_buffer(writer->address);
+    batch_add(writer->batch, entry);
+    return true;
+}
+
+bool writer_add(Writer *writer, Action action, uint64_t subject, const void *message,
+                GError **error)
+{
+    Entry entry = {.action = action, .subject = subject};
+    g_string_truncate(writer->message, 0);
+    if (!action_is_public(action))
+        return add_detailed(writer, &entry, message, error);
+    message_encode(action_members(action), message, writer->message);
+    entry.body = slice_of_buffer(writer->message);
+    batch_add(writer->batch, &entry);
+    return true;
+}
+
+size_t writer_waiting(const Writer *writer)
+{
+    return batch_count(writer->batch);
+}
+
+bool writer_due(const Writer *writer)
+{
+    return writer_waiting(writer) >= DUE_EVENTS || writer->bytes >= DUE_BYTES ||
+           batch_age(writer->batch) >= DUE_AGE;
+}
+
+static bool seal_full_volumes(Writer *writer, Head *next, GError **error)
+{
+    g_autoptr(GArray) sealed = g_array_new(false, false, sizeof(SealedVolume));
+    if (!volumes_seal_full(&writer->volumes, &next->inventory, sealed, error))
+        return false;
+    for (unsigned i = 0; i < sealed->len; i++) {
+        const SealedVolume *volume = &g_array_index(sealed, SealedVolume, i);
+        StoreName name = volume_name(volume->volume);
+        Seal seal = {name.text, digest_slice(&volume->manifest)};
+        if (!writer_add(writer, ACTION_VOLUME_SEALED, 0, &seal, error))
+            return false;
+    }
+    return true;
+}
+
+static bool commit_locked(Writer *writer, uint64_t *first, GError **error)
+{
+    const Inventory *inventory = NULL;
+    g_auto(Fd) lock = lock_head(writer, &inventory, error);
+    if (lock < 0)
+        return false;
+    Ledger *ledger = writer->archive->ledger;
+    g_autoptr(Head) next = head_copy(ledger_head(ledger));
+    if (!packer_publish(writer->packer, &next->inventory, error) ||
+        !seal_full_volumes(writer, next, error))
+        return false;
+    if (first)
+        *first = ledger_size(ledger);
+    g_autoptr(GString) entries = batch_take(writer->batch, next);
+    return ledger_append(ledger, slice_of_buffer(entries), next, writer->archive->keys, error);
+}
+
+bool writer_commit(Writer *writer, uint64_t *first, GError **error)
+{
+    if (writer_waiting(writer) == 0)
+        return true;
+    if (!packer_sync(writer->packer, error) || !commit_locked(writer, first, error))
+        return false;
+    writer->unsettled = false;
+    writer->bytes = 0;
+    g_tree_remove_all(writer->kept);
+    return catalog_follow(writer->catalog, NULL, error);
+}
+
+void writer_free(Writer *writer)
+{
+    objects_free(writer->objects);
+    packer_free(writer->packer);
+    if (writer->unsettled)
+        sweep(writer, NULL);
+    batch_free(writer->batch);
+    g_tree_unref(writer->kept);
+    free_buffer(writer->message);
+    free_buffer(writer->address);
+    g_free(writer);
+}

@@ -1,0 +1,49 @@
+/*
+ * Adds to an archive. Nothing is evidence until writer_commit returns true. Several writers may
+ * work at once, each on one thread with an Archive and a Catalog of its own.
+ */
+#pragma once
+#include "archive/catalog/catalog.h"
+#include "archive/store/objects.h"
+
+typedef struct Writer Writer;
+
+/*
+ * Clears away what killed writers left. It takes a writable catalog, borrowed for its life, whose
+ * opening has shown that the ledger was not rolled back.
+ */
+Writer *writer_open(Catalog *catalog, GError **error);
+
+/*
+ * Gives the address of a document's bytes: of a copy that is there and reads back whole, else of
+ * a new object, as objects_put makes it and with its failures.
+ */
+bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address, GError **error);
+
+/* Stores extracted text in the register. `twin` may give a content object with the same bytes. */
+bool writer_keep_text(Writer *writer, const Spool *text, Slice twin, GString *address,
+                      GError **error);
+
+/* Lets the archive's store read the objects that are not yet committed. */
+bool writer_flush(Writer *writer, GError **error);
+
+/* `message` is the member of EventMessage that goes with the action. A capture gets its salt here.
+ */
+bool writer_add(Writer *writer, Action action, uint64_t subject, const void *message,
+                GError **error);
+
+/* How many events wait. The next one added will be that many entries after the commit's first. */
+size_t writer_waiting(const Writer *writer);
+
+/* Whether enough has gathered, or for long enough, that it is time to commit. */
+bool writer_due(const Writer *writer);
+
+/*
+ * Makes all that was added durable, and brings the catalog up to it. `first`, if not NULL, gets
+ * the number of the first entry. After a failure it is either all in the ledger or not at all.
+ */
+bool writer_commit(Writer *writer, uint64_t *first, GError **error);
+
+/* Drops what was not committed, and gives its space back. */
+void writer_free(Writer *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, writer_free)

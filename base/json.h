@@ -1,0 +1,23 @@
+/* JSON, through jansson. */
+#pragma once
+#include "base/digest.h"
+
+#include <jansson.h>
+
+typedef json_t Json;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Json, json_decref)
+
+/* The text of a value, on one line or indented, without a final newline. */
+char *json_text(const Json *value, bool indented);
+
+/* A string of any bytes, escaped as escape_bytes does; null for NULL. */
+Json *json_of_bytes(const char *bytes);
+
+/* ISO 8601; null for TIMESTAMP_UNKNOWN. */
+Json *json_of_time(int64_t time);
+
+Json *json_of_count(uint64_t count);
+Json *json_of_digest(const Digest *digest);
+
+/* Sets a member, taking `value`. */
+void json_put(Json *object, const char *key, Json *value);

@@ -1,0 +1,68 @@
+#include "base/lock.h"
+
+#include "base/fault.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/notice.h"
+#include "base/timestamp.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+
+enum { HOLDER_SIZE = 256, LONGEST_PAUSE = 50 * 1000 };
+
+/* Only for messages, so a failure to write it does not matter. */
+static void sign(int file)
+{
+    char holder[HOLDER_SIZE] = {0};
+    snprintf(holder, sizeof holder, "'%s' (process %d of user %u on %s, since %s)",
+             g_get_prgname() ? g_get_prgname() : "a program", getpid(), getuid(), g_get_host_name(),
+             timestamp_text(timestamp_now()).text);
+    file_write_at(file, slice_of(holder, sizeof holder), 0, "", NULL);
+}
+
+static char *holder_of(int file)
+{
+    char holder[HOLDER_SIZE];
+    return file_read_at(file, holder, sizeof holder, 0, "", NULL) ? g_strndup(holder, sizeof holder)
+                                                                  : g_strdup("another process");
+}
+
+static bool acquire(int file, const char *path, LockWait wait, GError **error)
+{
+    unsigned long waited = 0, patience = (wait == LOCK_BRIEF ? 5 : 1) * G_USEC_PER_SEC / 2;
+    for (unsigned long pause = 100; flock(file, LOCK_EX | LOCK_NB) < 0;
+         pause = MIN(pause + pause / 4, LONGEST_PAUSE)) {
+        if (errno != EWOULDBLOCK)
+            return fail_errno(error, "cannot lock %s", path);
+        if (wait == LOCK_AT_ONCE || (waited < patience && waited + pause >= patience)) {
+            g_autofree char *holder = holder_of(file);
+            if (wait == LOCK_AT_ONCE)
+                return fail(error, FAULT_REFUSED,
+                            "the archive is in use by %s; try again when that has ended", holder);
+            notice("waiting for %s", holder);
+        }
+        if (wait == LOCK_PATIENT && !interrupt_check(error))
+            return false;
+        g_usleep(pause);
+        waited += pause;
+    }
+    return true;
+}
+
+int lock_take(const char *path, LockWait wait, GError **error)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) {
+        fault_set_errno(error, "cannot lock %s", path);
+        return -1;
+    }
+    if (!acquire(file, path, wait, error)) {
+        close(file);
+        return -1;
+    }
+    sign(file);
+    return file;
+}

@@ -1,0 +1,15 @@
+/* Exclusive locks between processes or threads, which end with their holder. */
+#pragma once
+#include <glib.h>
+
+typedef enum {
+    LOCK_BRIEF,   /* held for moments: wait, even after a request to stop */
+    LOCK_PATIENT, /* may be held for hours: wait, but give way to a request to stop */
+    LOCK_AT_ONCE, /* FAULT_REFUSED, naming the holder, if it is taken */
+} LockWait;
+
+/*
+ * Locks the file at `path`, creating it if need be, and returns a descriptor whose closing unlocks
+ * it, or -1. A long wait gives a notice that names the holder.
+ */
+int lock_take(const char *path, LockWait wait, GError **error);
