@@ -11,12 +11,16 @@
 /* The parser needs it in memory. A larger page is read as plain text. */
 enum { HTML_MOST = 64 * 1000 * 1000 };
 
+enum { TAG_NAME_MOST = 100 };
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(htmlParserCtxt, htmlFreeParserCtxt)
 
 typedef struct {
     Output *output;
     GString *asides; /* comments, scripts and attributes, which must not break up a phrase */
     GString *title;  /* NULL if it is not wanted */
+    const htmlParserCtxt *parser;
+    size_t kept; /* the offset up to which bad tags are in `asides` */
     bool in_style, in_title;
     bool lossy; /* the parser passed over something */
 } Page;
@@ -84,9 +88,13 @@ static void on_text(void *context, const xmlChar *text, int size)
 static void on_script(void *context, const xmlChar *text, int size)
 {
     Page *page = context;
-    /* A style that is never closed swallows the page. */
-    if (!page->in_style || slice_holds(slice_of(text, (size_t)size), "</"))
+    if (!page->in_style)
         buffer_append(page->asides, slice_of(text, (size_t)size));
+}
+
+static void on_instruction(void *context, G_GNUC_UNUSED const xmlChar *target, const xmlChar *text)
+{
+    add_aside(context, slice_of_text((const char *)text));
 }
 
 static void on_comment(void *context, const xmlChar *text)
@@ -94,13 +102,52 @@ static void on_comment(void *context, const xmlChar *text)
     add_aside(context, slice_of_text((const char *)text));
 }
 
+/* What the parser drops as a bad tag may be words, such as an address in angle brackets. */
+static void keep_bad_tag(Page *page)
+{
+    const xmlParserInput *input = page->parser->input;
+    if (input->consumed + (size_t)(input->cur - input->base) < page->kept)
+        return;
+    const xmlChar *first = input->cur, *end = input->cur;
+    while (first > input->base && *first != '<' && input->cur - first < TAG_NAME_MOST)
+        first--;
+    while (end < input->end && *end != '>')
+        end++;
+    add_aside(page, slice_of(first, (size_t)(end - first)));
+    page->kept = input->consumed + (size_t)(end - input->base);
+}
+
 static void on_error(void *context, xmlError *error)
 {
     Page *page = context;
-    if (error->code == XML_ERR_COMMENT_NOT_FINISHED ||
-        error->code == XML_ERR_ATTRIBUTE_NOT_FINISHED || error->code == XML_ERR_PI_NOT_FINISHED ||
-        error->code == XML_ERR_INTERNAL_ERROR)
+    switch (error->code) {
+    case XML_HTML_UNKNOWN_TAG:
+    case XML_ERR_TAG_NAME_MISMATCH:
+    case XML_ERR_ENTITYREF_SEMICOL_MISSING:
+        break;
+    case XML_ERR_COMMENT_NOT_FINISHED:
+    case XML_ERR_ATTRIBUTE_NOT_FINISHED:
+    case XML_ERR_PI_NOT_FINISHED:
+    case XML_ERR_GT_REQUIRED:
+    case XML_ERR_INTERNAL_ERROR:
         page->lossy = true;
+        break;
+    default:
+        keep_bad_tag(page);
+    }
+}
+
+/* Such a style swallows the rest of the page. */
+static bool has_open_style(const char *html)
+{
+    const char *style = strcasestr(html, "<style");
+    while (style) {
+        const char *end = strcasestr(style, "</style");
+        if (!end)
+            return true;
+        style = strcasestr(end, "<style");
+    }
+    return false;
 }
 
 static bool parse(const GString *html, GString *title, Output *output, GError **error)
@@ -109,7 +156,7 @@ static bool parse(const GString *html, GString *title, Output *output, GError **
     if (!parser)
         return fail(error, FAULT_FAILED, "cannot parse its HTML");
     g_autoptr(GString) asides = g_string_new(NULL);
-    Page page = {.output = output, .asides = asides, .title = title};
+    Page page = {.output = output, .asides = asides, .title = title, .parser = parser};
     /* With only these handlers there is no tree, and nothing that could load an entity. */
     *parser->sax = (htmlSAXHandler){
         .startElement = on_start,
@@ -118,18 +165,20 @@ static bool parse(const GString *html, GString *title, Output *output, GError **
         .ignorableWhitespace = on_text,
         .cdataBlock = on_script,
         .comment = on_comment,
+        .processingInstruction = on_instruction,
         .serror = on_error,
         .initialized = XML_SAX2_MAGIC,
     };
     parser->userData = &page;
-    htmlCtxtUseOptions(parser, HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
+    htmlCtxtUseOptions(parser, HTML_PARSE_RECOVER | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC |
+                                   XML_PARSE_HUGE);
     xmlSwitchEncoding(parser, XML_CHAR_ENCODING_UTF8);
     parser->encoding = xmlCharStrdup("UTF-8");
     htmlParseDocument(parser);
     output_text(output, slice_of_text("\n"));
     output_text(output, slice_of_buffer(asides));
 
-    if (page.lossy || parser->input->cur < parser->input->end) {
+    if (page.lossy || parser->input->cur < parser->input->end || has_open_style(html->str)) {
         output_reason(output, REASON_CORRUPT, "its HTML is broken, so it was also read as text");
         output_text(output, slice_of_buffer(html));
     }
@@ -192,7 +241,8 @@ bool html_read(Source source, const char *declared_charset, Output *output, GErr
 
 static Match match_html(const Input *input)
 {
-    static const char *const marks[] = {"<!doctype html", "<html", "<head>", "<body"};
+    static const char *const marks[] = {"<!doctype html", "<html",  "<head>",
+                                        "<body",          "<meta ", "<script"};
     Opening opening;
     charset_opening(input->head, &opening);
     Slice start = slice_of_text(opening.text);

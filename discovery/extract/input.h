@@ -44,8 +44,10 @@ static inline bool slice_starts_any_case(Slice slice, const char *prefix)
 /* What follows the first `needle`. Its `data` is NULL if there is none. */
 static inline Slice slice_after(Slice slice, const char *needle)
 {
-    const uint8_t *found =
-        slice.size ? memmem(slice.data, slice.size, needle, strlen(needle)) : NULL;
+    /* memmem is slow to set up, and most often the first byte is not there. */
+    const uint8_t *found = slice.size ? memchr(slice.data, needle[0], slice.size) : NULL;
+    if (found)
+        found = memmem(found, slice.size - (size_t)(found - slice.data), needle, strlen(needle));
     return found ? slice_from(slice, (size_t)(found - slice.data) + strlen(needle)) : (Slice){0};
 }
 

@@ -36,9 +36,9 @@ static void start_gmime(void)
     if (started)
         return;
     started = true;
-    g_mime_init();
     /* As plain parts, attached messages keep their exact bytes. GMime leaks the old entries. */
     __lsan_disable();
+    g_mime_init();
     for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
         g_mime_object_register_type("message", messages[i], GMIME_TYPE_PART);
     __lsan_enable();

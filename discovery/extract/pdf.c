@@ -47,7 +47,7 @@ static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlag
     /* Faults in links, colours and the like, which sound files have and which cost no words. */
     static const char *const harmless[] = {"destination", "Annotation",          "annotation",
                                            "olor",        "Invalid Font Weight", "Suspects",
-                                           "hint"};
+                                           "hint",        "Leftover args"};
     Pdf *pdf = context;
     if (strstr(message, "Missing language pack") || strstr(message, "CMap file"))
         pdf->lacks_map = true;

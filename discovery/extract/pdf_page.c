@@ -27,9 +27,8 @@ static const char *breaking_hyphen(const char *text, const char *end)
 }
 
 /* Nothing tells "indem-nity" from "third-party", so both readings are kept. */
-void pdf_page_put_text(const char *text, Output *output)
+static void put_joined_words(const char *text, Output *output)
 {
-    output_line(output, text);
     const char *line = text;
     for (const char *end = strchr(line, '\n'); end; line = end + 1, end = strchr(line, '\n')) {
         const char *hyphen = breaking_hyphen(line, end);
@@ -44,6 +43,33 @@ void pdf_page_put_text(const char *text, Output *output)
         output_text(output, slice_of(end + 1, (size_t)(last - end - 1)));
         output_text(output, slice_of_text("\n"));
     }
+}
+
+/* Poppler can give the words of Arabic or Hebrew from left to right, each one marked. */
+static void put_reversed_lines(Slice text, Output *output)
+{
+    static const char MARK[] = {'\xe2', '\x80', '\xab', 0}; /* U+202B */
+    if (!slice_holds(text, MARK))
+        return;
+    while (text.size) {
+        Slice line = slice_take_line(&text);
+        if (!slice_holds(slice_after(line, MARK), MARK))
+            continue;
+        while (line.size) {
+            const uint8_t *space = memrchr(line.data, ' ', line.size);
+            size_t start = space ? (size_t)(space - line.data) : 0;
+            output_text(output, slice_from(line, space ? start + 1 : 0));
+            output_text(output, slice_of_text(start ? " " : "\n"));
+            line.size = start;
+        }
+    }
+}
+
+void pdf_page_put_text(const char *text, Output *output)
+{
+    output_line(output, text);
+    put_joined_words(text, output);
+    put_reversed_lines(slice_of_text(text), output);
 }
 
 static double share_of_images(PopplerPage *page)

@@ -4,7 +4,7 @@
 
 #include <poppler.h>
 
-/* Puts out `text`, and then each word that a line end broke, joined, among its neighbours. */
+/* Puts out `text`, then words broken at line ends joined, and right-to-left lines turned. */
 void pdf_page_put_text(const char *text, Output *output);
 
 /* Whether the page shows something that may be words and is not in `text`. */

@@ -2,7 +2,7 @@
 
 #include "discovery/extract/extractor.h"
 
-enum { LINE_START = 48 };
+enum { LINE_START = 48, STRIDE = 32 };
 
 /* Lines that start a block whose words cannot be seen. */
 typedef struct {
@@ -58,33 +58,53 @@ static bool starts_block(Slice line, const Block *block)
             g_ascii_isdigit(line.data[size + 1]) && line.data[size + 2] == ' ');
 }
 
+/* The first letters of BLOCKS, in a form that the compiler can test 16 at a time. */
+static uint8_t may_start_block(uint8_t c)
+{
+    uint8_t lower = c | 0x20;
+    return (uint8_t)((lower == 'b') | (lower == 'c') | (c == '-') | (c == '('));
+}
+
 static void look_at_line(Reader *reader, Slice line)
 {
-    if (line.size == 0)
-        return;
-    uint8_t first = line.data[0] | 0x20;
-    if (first != '-' && first != 'c' && first != 'b' && first != '(')
+    if (line.size == 0 || !may_start_block(line.data[0]))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS) && !reader->block; i++)
-        if ((BLOCKS[i].start[0] | 0x20) == first && starts_block(line, &BLOCKS[i]))
+        if ((BLOCKS[i].start[0] | 0x20) == (line.data[0] | 0x20) && starts_block(line, &BLOCKS[i]))
             reader->block = &BLOCKS[i];
+}
+
+static bool stride_may_have_block(const uint8_t *text)
+{
+    uint8_t found = 0;
+    for (size_t i = 0; i < STRIDE; i++)
+        found |= (uint8_t)((text[i] == '\n') & may_start_block(text[i + 1]));
+    return found;
+}
+
+/* Keeps the start of the line that a piece ends in, since the next piece may complete a mark. */
+static void extend_line(Reader *reader, Slice text)
+{
+    Slice more = slice_first(text, LINE_START - reader->line_size);
+    memcpy(reader->line + reader->line_size, more.data, more.size);
+    reader->line_size += more.size;
+    look_at_line(reader, slice_of(reader->line, reader->line_size));
 }
 
 static void watch(Reader *reader, Slice text)
 {
-    while (text.size && !reader->block) {
-        const uint8_t *end = memchr(text.data, '\n', text.size);
-        Slice line = end ? slice_first(text, (size_t)(end - text.data)) : text;
-        text = slice_from(text, line.size + (end != NULL));
-        if (reader->line_size || !end) {
-            Slice more = slice_first(line, LINE_START - reader->line_size);
-            memcpy(reader->line + reader->line_size, more.data, more.size);
-            reader->line_size += more.size;
-            line = slice_of(reader->line, reader->line_size);
-        }
-        look_at_line(reader, line);
-        if (end)
-            reader->line_size = 0;
+    extend_line(reader, text);
+    for (size_t at = 0; at < text.size && !reader->block; at += STRIDE) {
+        if (text.size - at > STRIDE && !stride_may_have_block(text.data + at))
+            continue;
+        for (size_t i = at; i < MIN(at + STRIDE, text.size); i++)
+            if (text.data[i] == '\n')
+                look_at_line(reader, slice_from(text, i + 1));
+    }
+    const uint8_t *last = memrchr(text.data, '\n', text.size);
+    if (last) {
+        reader->line_size = 0;
+        extend_line(reader, slice_from(text, (size_t)(last - text.data) + 1));
     }
 }
 
@@ -147,8 +167,8 @@ static bool is_emlx(Slice head)
     for (size_t i = 0; i < length.size; i++)
         if (!g_ascii_isdigit(length.data[i]) && length.data[i] != ' ')
             return false;
-    return length.size && slice_holds(slice_take_line(&head), ": ") &&
-           (slice_holds(head, "\nFrom: ") || slice_holds(head, "\nSubject: "));
+    return length.size && slice_holds(slice_first(head, LINE_START), ": ") &&
+           (slice_holds(head, "From: ") || slice_holds(head, "Subject: "));
 }
 
 static const char *disguised_type(Slice head)
