@@ -153,6 +153,8 @@ static bool find_header(Table *table)
             /* A heading may be wrapped within its cell. */
             bool mixed = false, whole = read_row(table, at, 20);
             unsigned count = whole ? count_headings(table, &mixed) : 0;
+            /* "path;" is a heading under any separator, but only one divides it. */
+            count = count ? 2 * count + (table->cells->len > 1) : 0;
             bool rival = count > best && (!best || table->header.at == at.at);
             if (mixed ? !settled || rival : !settled && rival) {
                 best = count;
@@ -308,6 +310,18 @@ static bool check_width(Table *table, GError **error)
                   fits ? table->width : table->named);
 }
 
+/* A value such as "File" or "MD5" in some other column does not make a row a header. */
+static bool key_is_heading(const Table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const char *key = table->columns[i].role == COLUMN_KEY ? table_cell(table, i) : NULL;
+        int rank;
+        if (key && !strpbrk(key, "./\\") && column_headed(table, key, strlen(key), &rank))
+            return true;
+    }
+    return false;
+}
+
 bool table_next(Table *table, bool *found, GError **error)
 {
     for (*found = false; !*found && *table->next.at;) {
@@ -319,7 +333,7 @@ bool table_next(Table *table, bool *found, GError **error)
                                 "a quote is not closed; close it, and write a quote "
                                 "inside a quoted value twice");
         bool mixed;
-        if (!count_headings(table, &mixed)) {
+        if (!key_is_heading(table) || !count_headings(table, &mixed)) {
             *found = table->filled > 0;
             continue;
         }

@@ -209,6 +209,16 @@ static char *resolve_row(Reader *reader, const Table *table, Presence *presence,
     return collection_paths_resolve(reader->paths, joined, presence, error);
 }
 
+static bool is_total(const Table *table, const char *written)
+{
+    for (size_t column = CUSTODIAN; column <= CHECKSUM; column++)
+        if (table_cell(table, column))
+            return false;
+    return g_ascii_strcasecmp(written, "total") == 0 ||
+           g_ascii_strcasecmp(written, "total:") == 0 ||
+           g_ascii_strcasecmp(written, "grand total") == 0;
+}
+
 static bool add_row(Reader *reader, const Table *table, GError **error)
 {
     Listing listing = reader->defaults;
@@ -218,6 +228,8 @@ static bool add_row(Reader *reader, const Table *table, GError **error)
     if (!path)
         return false;
     const char *written = table_cell(table, table_cell(table, PATH) ? PATH : NAME);
+    if (presence == PRESENCE_MISSING && is_total(table, written))
+        return true;
     for (size_t column = CUSTODIAN; column <= DELIVERER; column++) {
         if (presence == PRESENCE_MISSING && table_is_note(table, column, written))
             return fail(error, FAULT_REFUSED,

@@ -59,27 +59,24 @@ static const char *name_on_disk(CollectionPaths *paths, const char *folder, cons
 }
 
 /* Spells `*path` as the disk does, if the disk has it. */
-static bool respell(CollectionPaths *paths, char **path, GError **error)
+static bool respell(CollectionPaths *paths, char **path, bool *respelled, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(*path + strlen(paths->root), "/", 0);
     g_autofree char *found = g_strdup(paths->root);
     for (char **part = parts; *part; part++) {
         g_autofree char *folder = g_steal_pointer(&found);
-        found = g_build_filename(folder, *part, NULL);
-        if (presence_of(found) != PRESENCE_MISSING)
-            continue;
         const char *name = name_on_disk(paths, folder, *part);
         if (!name)
             return true;
-        if (!*name)
+        found = g_build_filename(folder, *name ? name : *part, NULL);
+        if (!*name && presence_of(found) == PRESENCE_MISSING)
             return fail(error, FAULT_REFUSED,
                         "several names in %s look like '%s'; spell it as the disk does", folder,
                         *part);
-        g_free(found);
-        found = g_build_filename(folder, name, NULL);
     }
     g_free(*path);
     *path = g_steal_pointer(&found);
+    *respelled = true;
     return true;
 }
 
@@ -110,9 +107,10 @@ static bool add_readings(const CollectionPaths *paths, GPtrArray *readings, cons
         /* The root may have been named through a link. */
         g_autofree char *folder = g_path_get_dirname(text), *real = realpath(folder, NULL);
         g_autofree char *path = real ? g_build_filename(real, strrchr(text, '/'), NULL) : NULL;
-        add_reading(paths, readings, relative);
         if (path)
             add_reading(paths, readings, path);
+        inside = readings->len > 0;
+        add_reading(paths, readings, relative);
     }
     while (g_str_has_prefix(relative, "./"))
         relative += 2;
@@ -154,10 +152,11 @@ char *collection_paths_resolve(CollectionPaths *paths, const char *written, Pres
     const char *chosen = NULL;
     if (!choose(readings, &chosen, presence, error))
         return NULL;
+    bool respelled = false;
     for (unsigned i = 0; !chosen && i < readings->len; i++)
-        if (!respell(paths, (char **)&readings->pdata[i], error))
+        if (!respell(paths, (char **)&readings->pdata[i], &respelled, error))
             return NULL;
-    if (!chosen && !choose(readings, &chosen, presence, error))
+    if (respelled && !choose(readings, &chosen, presence, error))
         return NULL;
     if (chosen || inside)
         return g_strdup(chosen ? chosen : readings->pdata[0]);
