@@ -27,7 +27,7 @@ $(BUILD)/libmuniment.a: $(LIBRARY)
 	@rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/muniment: $(call objects,app/cli/*.c) $(BUILD)/libmuniment.a
+$(BUILD)/muniment: $(call objects,app/*.c app/cli/*.c) $(BUILD)/libmuniment.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(PROGRAM_LIBS) -o $@
 
 $(BUILD)/muniment-worker: $(call objects,app/worker/*.c) $(EXTRACTORS) $(BUILD)/libmuniment.a

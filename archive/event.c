@@ -21,10 +21,14 @@ static const Member CRAWL_START[] = {
 };
 
 static const Member CRAWL_END[] = {
-    MEMBER(2, NEEDED, CrawlEnd, outcome),  MEMBER(3, TEXT, CrawlEnd, message),
-    MEMBER(4, NUMBER, CrawlEnd, seen),     MEMBER(5, BYTES, CrawlEnd, stored),
-    MEMBER(6, BYTES, CrawlEnd, unchanged), MEMBER(7, BYTES, CrawlEnd, excluded),
-    MEMBER(8, BYTES, CrawlEnd, failed),    {0},
+    MEMBER(2, NEEDED, CrawlEnd, outcome),
+    MEMBER(3, TEXT, CrawlEnd, message),
+    MEMBER(4, NUMBER, CrawlEnd, seen),
+    MEMBER(5, BYTES, CrawlEnd, sets[CRAWL_STORED]),
+    MEMBER(6, BYTES, CrawlEnd, sets[CRAWL_UNCHANGED]),
+    MEMBER(7, BYTES, CrawlEnd, sets[CRAWL_EXCLUDED]),
+    MEMBER(8, BYTES, CrawlEnd, sets[CRAWL_FAILED]),
+    {0},
 };
 
 #define ATTRIBUTES(Struct)                                                                         \
@@ -172,14 +176,23 @@ bool event_decode(Event *event, GError **error)
                 entry->number);
 }
 
+const char *crawl_set_name(CrawlSet set)
+{
+    static const char *const names[CRAWL_SETS] = {"stored", "unchanged", "excluded", "failed"};
+    return names[set];
+}
+
+NumberSet *crawl_end_set(const Event *end, CrawlSet set, GError **error)
+{
+    NumberSet *members = numberset_decode(end->as.crawl_end.sets[set], end->entry.number);
+    if (!members)
+        fault_set(error, FAULT_DAMAGED, "a list in ledger entry %" PRIu64 " is malformed",
+                  end->entry.number);
+    return members;
+}
+
 void event_clear(Event *event)
 {
     g_autoptr(GString) entry = g_steal_pointer(&event->entry_bytes);
     g_autoptr(GString) detail = g_steal_pointer(&event->detail_bytes);
-}
-
-const char *path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }

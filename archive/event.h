@@ -2,6 +2,7 @@
 #pragma once
 #include "archive/ledger/entry.h"
 #include "base/message.h"
+#include "base/numberset.h"
 
 /* In all of these, text and bytes are borrowed, and a path may hold any bytes. */
 
@@ -29,13 +30,17 @@ typedef struct {
 #define OUTCOME_INTERRUPTED "interrupted"
 #define OUTCOME_FAILED "failed"
 
+typedef enum { CRAWL_STORED, CRAWL_UNCHANGED, CRAWL_EXCLUDED, CRAWL_FAILED, CRAWL_SETS } CrawlSet;
+
+const char *crawl_set_name(CrawlSet set);
+
 /* Its subject is the crawl's start. */
 typedef struct {
     const char *outcome;
     const char *message;
     uint64_t seen;
     /* Encoded NumberSets: of records for the first two, and of the entries that give reasons. */
-    Slice stored, unchanged, excluded, failed;
+    Slice sets[CRAWL_SETS];
 } CrawlEnd;
 
 /* What a source says about a document, apart from its bytes. */
@@ -154,8 +159,8 @@ typedef struct {
 /* Fills `as` from the entry's body or from `detail_bytes`. FAULT_DAMAGED if that is malformed. */
 bool event_decode(Event *event, GError **error);
 
+/* One set of a crawl-finished event. FAULT_DAMAGED if it is malformed. */
+NumberSet *crawl_end_set(const Event *end, CrawlSet set, GError **error);
+
 void event_clear(Event *event);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Event, event_clear)
-
-/* The part of a path after its last slash. */
-const char *path_name(const char *path);

@@ -60,6 +60,14 @@ char *settings_format(const Settings *settings)
     return g_string_free(text, false);
 }
 
+Json *settings_json(const Settings *settings)
+{
+    Json *object = json_object();
+    for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++)
+        json_put(object, at->key, json_of_count(*value_in(settings, at)));
+    return object;
+}
+
 Settings settings_default(void)
 {
     Settings settings = {0};

@@ -1,6 +1,7 @@
 /* The archive's settings. People edit a file; the copy in the ledger is the one in effect. */
 #pragma once
 #include "archive/archive.h"
+#include "base/json.h"
 
 typedef struct {
     uint64_t extract_seconds;
@@ -14,6 +15,8 @@ char *settings_path(const char *archive_path);
 
 /* Every setting with its value, each under a comment that explains it. */
 char *settings_format(const Settings *settings);
+
+Json *settings_json(const Settings *settings);
 
 Settings settings_default(void);
 

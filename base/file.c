@@ -160,6 +160,17 @@ bool folder_remove(const char *path, GError **error)
            fail_errno(error, "cannot remove %s", path);
 }
 
+bool folder_empty(const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_make(path, error) ? folder_list(path, error) : NULL;
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        if (!g_str_equal(names->pdata[i], "lost+found") && !folder_remove(child, error))
+            return false;
+    }
+    return names;
+}
+
 uint64_t folder_size(const char *path)
 {
     g_autoptr(GPtrArray) names = folder_list(path, NULL);

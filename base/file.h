@@ -41,5 +41,8 @@ GPtrArray *folder_list(const char *path, GError **error);
 /* Removes a folder and all below it, following no link. A missing one is no failure. */
 bool folder_remove(const char *path, GError **error);
 
+/* Makes a folder, or empties the one that is there, which may be a link or a mount point. */
+bool folder_empty(const char *path, GError **error);
+
 /* The sum of the sizes of the files below `path` that can be seen. */
 uint64_t folder_size(const char *path);

@@ -32,7 +32,7 @@ static char *holder_of(int file)
 
 static bool acquire(int file, const char *path, LockWait wait, GError **error)
 {
-    unsigned long waited = 0, patience = (wait == LOCK_BRIEF ? 5 : 1) * G_USEC_PER_SEC / 2;
+    unsigned long waited = 0, patience = (wait == LOCK_BRIEF ? 5UL : 1UL) * G_USEC_PER_SEC / 2;
     for (unsigned long pause = 100; flock(file, LOCK_EX | LOCK_NB) < 0;
          pause = MIN(pause + pause / 4, LONGEST_PAUSE)) {
         if (errno != EWOULDBLOCK)

@@ -58,17 +58,19 @@ static bool save_totals(Catalog *catalog, GError **error)
     return statement_run(&save, error);
 }
 
-static bool advise(GError **error)
+bool catalog_advise_rebuild(GError **error)
 {
-    return error && fault_is(*error, FAULT_DAMAGED) &&
-           fail_as(error, FAULT_DAMAGED, REBUILD_ADVICE);
+    if (error && fault_is(*error, FAULT_DAMAGED) &&
+        !g_str_has_prefix((*error)->message, REBUILD_ADVICE))
+        g_prefix_error_literal(error, REBUILD_ADVICE);
+    return false;
 }
 
 /* The ledger is read after the catalog, so it cannot honestly be the shorter. */
 static bool refresh(Catalog *catalog, GError **error)
 {
     if (!series_refresh(catalog->series, error) || !load_totals(catalog, error))
-        return advise(error);
+        return catalog_advise_rebuild(error);
     return ledger_refresh(catalog->archive->ledger, error) &&
            archive_check_mark(catalog->archive, series_mark(catalog->series), error);
 }
@@ -77,7 +79,7 @@ static Catalog *open_parts(Archive *archive, bool writable, GError **error)
 {
     Series *series = series_open(archive->index, &LAYOUT, writable, error);
     if (!series) {
-        advise(error);
+        catalog_advise_rebuild(error);
         return NULL;
     }
     Catalog *catalog = g_new(Catalog, 1);
@@ -93,6 +95,12 @@ Catalog *catalog_open(Archive *archive, GError **error)
         return NULL;
     }
     return catalog && refresh(catalog, error) ? g_steal_pointer(&catalog) : NULL;
+}
+
+Catalog *catalog_open_unchecked(Archive *archive)
+{
+    g_autoptr(Catalog) catalog = open_parts(archive, false, NULL);
+    return catalog && catalog_parts(catalog) ? g_steal_pointer(&catalog) : NULL;
 }
 
 Catalog *catalog_open_writable(Archive *archive, Progress *progress, GError **error)
@@ -120,7 +128,7 @@ static bool take(Catalog *catalog, uint64_t number, Event *event, GError **error
                                           : fail_with(error, &cause);
     return (documents_take(catalog, event, error) && history_take(catalog, event, error) &&
             objects_take(catalog, event, error) && custodians_take(catalog, event, error)) ||
-           advise(error);
+           catalog_advise_rebuild(error);
 }
 
 /* A part and its log each stay under half the cap plus one transaction. */
@@ -211,6 +219,15 @@ bool catalog_lags(Catalog *catalog, bool *lags, GError **error)
         *lags = !(aside & 1U << event.entry.action);
     }
     return true;
+}
+
+bool catalog_check_current(Catalog *catalog, GError **error)
+{
+    bool lags = false;
+    return catalog_lags(catalog, &lags, error) &&
+           ((!lags && catalog->totals.gaps == 0) ||
+            fail(error, FAULT_FAILED,
+                 "this may not be all, since the index is not complete; see 'muniment status'"));
 }
 
 const Totals *catalog_totals(const Catalog *catalog)

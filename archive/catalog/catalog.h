@@ -15,6 +15,9 @@ typedef struct Catalog Catalog;
  */
 Catalog *catalog_open(Archive *archive, GError **error);
 
+/* For naming what a damaged ledger no longer can. NULL if that cannot be done. */
+Catalog *catalog_open_unchecked(Archive *archive);
+
 /* Opens or makes it, and follows the ledger. */
 Catalog *catalog_open_writable(Archive *archive, Progress *progress, GError **error);
 
@@ -32,6 +35,9 @@ uint64_t catalog_position(const Catalog *catalog);
 /* Whether the ledger has entries past it that bear on records. */
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error);
 
+/* Fails, saying that an answer may be incomplete, if it lags or has gaps. */
+bool catalog_check_current(Catalog *catalog, GError **error);
+
 typedef struct {
     uint64_t records;
     uint64_t documents;
@@ -47,8 +53,8 @@ const Totals *catalog_totals(const Catalog *catalog);
 /* Whether an entry's detail was lost when the catalog came to it. */
 bool catalog_has_gap(Catalog *catalog, uint64_t entry, bool *has, GError **error);
 
-/* Words to put before a FAULT_DAMAGED about something under index/. */
-#define REBUILD_ADVICE "the index must be made again with 'muniment rebuild': "
+/* For a failure of something under index/: if it is damage, adds the cure. Returns false. */
+bool catalog_advise_rebuild(GError **error);
 
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)

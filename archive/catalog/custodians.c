@@ -72,7 +72,7 @@ Custodians *custodians_load(Catalog *catalog, GError **error)
 
 /* Where the mergers between two entries take a name. Those that moved it go into `passed`. */
 static const char *merged(const Custodians *custodians, const char *name, uint64_t after,
-                          uint64_t before, GArray *passed)
+                          uint64_t before, NumberSet *passed)
 {
     for (unsigned i = 0; name && i < custodians->mergers->len; i++) {
         const Move *merger = &g_array_index(custodians->mergers, Move, i);
@@ -80,12 +80,12 @@ static const char *merged(const Custodians *custodians, const char *name, uint64
             continue;
         name = merger->to;
         if (passed)
-            g_array_append_val(passed, merger->entry);
+            numberset_add(passed, merger->entry);
     }
     return name;
 }
 
-static const char *trace(const Custodians *custodians, const Record *record, GArray *passed)
+static const char *trace(const Custodians *custodians, const Record *record, NumberSet *passed)
 {
     const GArray *moves =
         g_hash_table_lookup(custodians->corrections, GSIZE_TO_POINTER(record->entry));
@@ -103,7 +103,7 @@ const char *custodians_of(const Custodians *custodians, const Record *record)
     return trace(custodians, record, NULL);
 }
 
-void custodians_mergers_of(const Custodians *custodians, const Record *record, GArray *entries)
+void custodians_mergers_of(const Custodians *custodians, const Record *record, NumberSet *entries)
 {
     trace(custodians, record, entries);
 }

@@ -16,8 +16,8 @@ const char *custodians_of(const Custodians *custodians, const Record *record);
 /* The name for new records: `name`, unless it was merged away and no correction brought it back. */
 const char *custodians_current_name(const Custodians *custodians, const char *name);
 
-/* Appends to `entries`, an array of uint64_t, the mergers that have moved a record. */
-void custodians_mergers_of(const Custodians *custodians, const Record *record, GArray *entries);
+/* Adds to `entries` the mergers that have moved a record. */
+void custodians_mergers_of(const Custodians *custodians, const Record *record, NumberSet *entries);
 
 void custodians_free(Custodians *custodians);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Custodians, custodians_free)

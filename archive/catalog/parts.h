@@ -5,6 +5,8 @@
 #pragma once
 #include "archive/catalog/catalog.h"
 
+#define REBUILD_ADVICE "the index must be made again with 'muniment rebuild': "
+
 struct Catalog {
     Archive *archive;
     Series *series;

@@ -1,5 +1,6 @@
 #include "archive/store/blob.h"
 
+#include "base/fault.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 
@@ -31,10 +32,8 @@ static bool pass_on(void *context, Slice bytes, GError **error)
     return interrupt_check(error) && sink_write(streaming->out, bytes, error);
 }
 
-bool blob_stream(const Blob *blob, Sink out, GError **error)
+static bool stream(const Blob *blob, Sink out, GError **error)
 {
-    if (blob->fd < 0)
-        return sink_write(out, blob->memory, error);
     return file_stream(blob->fd, blob->size, (Sink){pass_on, &(Streaming){blob, out}}, "the file",
                        error);
 }
@@ -42,8 +41,38 @@ bool blob_stream(const Blob *blob, Sink out, GError **error)
 bool blob_hash(Blob *blob, GError **error)
 {
     g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
-    if (!blob_stream(blob, hasher_sink(hasher), error))
+    if (!stream(blob, hasher_sink(hasher), error))
         return false;
     blob->sha256 = hasher_digest(hasher);
     return true;
+}
+
+typedef struct {
+    Hasher *hasher;
+    Sink out;
+    bool out_failed;
+} Rereading;
+
+static bool write_reread(void *context, Slice bytes, GError **error)
+{
+    Rereading *rereading = context;
+    hasher_add(rereading->hasher, bytes);
+    rereading->out_failed = !sink_write(rereading->out, bytes, error);
+    return !rereading->out_failed;
+}
+
+bool blob_reread(const Blob *blob, Sink out, GError **error)
+{
+    if (blob->fd < 0)
+        return sink_write(out, blob->memory, error);
+    g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
+    g_autoptr(GError) cause = NULL;
+    Rereading rereading = {hasher, out, false};
+    if (!stream(blob, (Sink){write_reread, &rereading}, &cause))
+        return rereading.out_failed || fault_is(cause, FAULT_INTERRUPTED)
+                   ? fail_with(error, &cause)
+                   : fail(error, FAULT_REFUSED, "%s", cause->message);
+    Digest found = hasher_digest(hasher);
+    return digest_equal(&found, &blob->sha256) ||
+           fail(error, FAULT_REFUSED, "it changed while it was read");
 }

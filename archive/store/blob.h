@@ -15,8 +15,8 @@ typedef struct {
 Blob blob_of_memory(Slice bytes);
 bool blob_of_spool(Blob *blob, const Spool *spool, GError **error);
 
-/* Polls for a request to stop. FAULT_DAMAGED: the file has become shorter. */
-bool blob_stream(const Blob *blob, Sink out, GError **error);
-
-/* Sets `sha256` of a blob in a file. */
+/* Sets `sha256` of a blob in a file. This and the next poll for a request to stop. */
 bool blob_hash(Blob *blob, GError **error);
+
+/* Sends its bytes to `out`. FAULT_REFUSED: its file could not be read, or has lost that hash. */
+bool blob_reread(const Blob *blob, Sink out, GError **error);

@@ -1,7 +1,6 @@
 #include "archive/store/objects.h"
 
 #include "archive/store/frames.h"
-#include "base/fault.h"
 
 /* A larger file is streamed into a pack of its own, which can be dropped if the file changes. */
 enum { BUFFERED_MOST = 16 * 1000 * 1000 };
@@ -47,42 +46,14 @@ static bool put_payload(Objects *objects, VolumeKind kind, const GString *payloa
            finish(objects, slice_of_buffer(payload), error);
 }
 
-/* A second reading of a blob's file, which must agree with the first. */
-typedef struct {
-    Hasher *hasher;
-    Sink out;
-    bool out_failed;
-} Rereading;
-
-static bool write_reread(void *context, Slice bytes, GError **error)
-{
-    Rereading *rereading = context;
-    hasher_add(rereading->hasher, bytes);
-    rereading->out_failed = !sink_write(rereading->out, bytes, error);
-    return !rereading->out_failed;
-}
-
-static bool reread(const Blob *blob, Sink out, GError **error)
-{
-    g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
-    g_autoptr(GError) cause = NULL;
-    Rereading rereading = {hasher, out, false};
-    if (!blob_stream(blob, (Sink){write_reread, &rereading}, &cause))
-        return rereading.out_failed || fault_is(cause, FAULT_INTERRUPTED)
-                   ? fail_with(error, &cause)
-                   : fail(error, FAULT_REFUSED, "%s", cause->message);
-    Digest found = hasher_digest(hasher);
-    return digest_equal(&found, &blob->sha256) ||
-           fail(error, FAULT_REFUSED, "it changed while it was read");
-}
-
 static bool put_streamed(Objects *objects, VolumeKind kind, const Blob *blob, GString *address,
                          GError **error)
 {
     if (!begin(objects, kind, payload_bound(blob->size), true, address, error))
         return false;
     if (encoder_begin(objects->encoder, sealer_sink(objects->sealer), error) &&
-        reread(blob, encoder_sink(objects->encoder), error) && encoder_end(objects->encoder, error))
+        blob_reread(blob, encoder_sink(objects->encoder), error) &&
+        encoder_end(objects->encoder, error))
         return finish(objects, (Slice){0}, error);
     packer_abandon(objects->packer);
     return false;
@@ -142,7 +113,7 @@ bool objects_put(Objects *objects, VolumeKind kind, const Blob *blob, Slice base
     if (blob->size > BUFFERED_MOST && !base.size)
         return put_streamed(objects, kind, blob, address, error);
     g_autoptr(GString) content = g_string_sized_new(blob->size);
-    return reread(blob, buffer_sink(content), error) &&
+    return blob_reread(blob, buffer_sink(content), error) &&
            put_buffered(objects, kind, slice_of_buffer(content), base, address, error);
 }
 

@@ -1,0 +1,8 @@
+/* One file defines each. */
+#pragma once
+#include "app/cli/invocation.h"
+
+extern const Command command_init, command_ingest, command_search, command_get, command_history,
+    command_exceptions, command_crawls, command_log, command_status, command_custodian,
+    command_checkpoint, command_public_key, command_verify, command_prove, command_check_proof,
+    command_rebuild, command_config;

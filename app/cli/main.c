@@ -1,0 +1,111 @@
+#include "app/cli/commands.h"
+#include "base/notice.h"
+#include "base/version.h"
+
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { STATUS_DONE, STATUS_WRONG, STATUS_REFUSED };
+
+static const Command *const COMMANDS[] = {
+    &command_init,       &command_ingest,     &command_search,      &command_get,
+    &command_history,    &command_exceptions, &command_crawls,      &command_log,
+    &command_status,     &command_custodian,  &command_verify,      &command_checkpoint,
+    &command_public_key, &command_prove,      &command_check_proof, &command_rebuild,
+    &command_config,
+};
+
+static void prepare_process(void)
+{
+    /* If a standard stream were closed, the next file opened would get what is printed. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            abort();
+    setlocale(LC_CTYPE, "C.UTF-8");
+    signal(SIGXFSZ, SIG_IGN);
+
+    /* Under a small cap, an archive has many files open at once. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    notice_set_handler(print_notice);
+}
+
+static void print_usage(void)
+{
+    print_raw("Usage: muniment [-C ARCHIVE] COMMAND [OPTION...]\n\n"
+              "Keeps every version of your documents as signed evidence, and searches them.\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        print_line("  %-12s %.*s", COMMANDS[i]->name, (int)strcspn(COMMANDS[i]->summary, "\n"),
+                   COMMANDS[i]->summary);
+    print_raw("\n'muniment COMMAND --help' gives a command's options.\n"
+              "Exit status: 0 done; 1 it ran and something is wrong; 2 refused.\n");
+}
+
+/* The place of the first word that is neither a common option nor the value of one. */
+static int find_command_word(int argc, char **argv)
+{
+    static const char *const with_value[] = {"-C", "--archive", "--passphrase-file", NULL};
+    int at = 1;
+    while (at < argc && argv[at][0] == '-')
+        at += g_strv_contains(with_value, argv[at]) ? 2 : 1;
+    return MIN(at, argc);
+}
+
+static bool run_command(const char *name, char **arguments, GError **error)
+{
+    g_auto(Invocation) invocation = {.arguments = arguments};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (g_str_equal(COMMANDS[i]->name, name))
+            invocation.command = COMMANDS[i];
+    if (!invocation.command)
+        return fail(error, FAULT_REFUSED, "there is no command '%s'; 'muniment --help' lists them",
+                    name);
+    g_autofree char *title = g_strconcat("muniment ", name, NULL);
+    g_set_prgname(title);
+    return invocation.command->run(&invocation, error);
+}
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    const char *const *words = (const char *const *)argv + 1;
+    int at = find_command_word(argc, argv);
+    bool help = at < argc && g_str_equal(argv[at], "help");
+    if (help && at + 1 < argc)
+        return run_command(argv[at + 1], g_strsplit("muniment --help", " ", -1), error);
+    if (at < argc && !help) {
+        g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+        for (int i = 0; i < argc; i++)
+            if (i != at)
+                g_strv_builder_add(rest, argv[i]);
+        return run_command(argv[at], g_strv_builder_end(rest), error);
+    }
+    if (g_strv_contains(words, "--version"))
+        print_line("muniment " MUNIMENT_VERSION " (archive format %d)", FORMAT_VERSION);
+    else if (help || g_strv_contains(words, "--help") || g_strv_contains(words, "-h"))
+        print_usage();
+    else
+        return fail(error, FAULT_REFUSED, "a command is missing; 'muniment --help' lists them");
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    prepare_process();
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argc, argv, &error)) {
+        fflush(stdout);
+        if (output_check(&error))
+            return STATUS_DONE;
+    }
+    print_notice(fault_is(error, FAULT_INTERRUPTED)
+                     ? "stopped; what was done is kept, and the same command carries on"
+                     : error->message);
+    return fault_is(error, FAULT_REFUSED) ? STATUS_REFUSED : STATUS_WRONG;
+}

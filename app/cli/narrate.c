@@ -1,0 +1,241 @@
+#include "app/cli/narrate.h"
+
+#include "app/cli/output.h"
+#include "base/size.h"
+#include "base/timestamp.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Archive *archive;
+    const Event *event;
+    GString *words;
+    Json *facts;
+} Story;
+
+/* Says `before` and the value, unless there is none; scripts get it either way. */
+static void tell(Story *story, const char *before, const char *key, const char *value)
+{
+    json_put(story->facts, key, json_of_bytes(value));
+    if (value && before)
+        g_string_append_printf(story->words, "%s%s", before, value);
+}
+
+static void tell_time(Story *story, const char *before, const char *key, int64_t time)
+{
+    tell(story, before, key, time == TIMESTAMP_UNKNOWN ? NULL : timestamp_text(time).text);
+}
+
+static void tell_hash(Story *story, const char *before, const char *key, Slice hash)
+{
+    tell(story, before, key,
+         hash.size == DIGEST_SIZE ? digest_hex((const Digest *)hash.data).text : NULL);
+}
+
+/* Names an earlier entry by its id and, if it is a record that can be read, by its path. */
+static void tell_entry(Story *story, const char *before, const char *key, uint64_t number)
+{
+    g_auto(Event) other = {0};
+    bool read = story->archive && archive_entry(story->archive, number, &other, NULL);
+    Id id = {read ? other.entry.epoch : story->event->entry.epoch, number, 0};
+    tell(story, before, key, id_text(id).text);
+    if (read && other.entry.action == ACTION_CAPTURED &&
+        archive_detail(story->archive, &other, NULL))
+        g_string_append_printf(story->words, " (%s)", other.as.capture.path);
+}
+
+static void tell_attributes(Story *story, const Attributes *attributes)
+{
+    tell_time(story, ", modified ", "modified", attributes->modified);
+    tell_time(story, NULL, "created", attributes->created);
+    g_autofree char *mode = g_strdup_printf("%04" PRIo64, attributes->mode & 07777);
+    g_autofree char *owner =
+        g_strdup_printf("%" PRIu64 ":%" PRIu64, attributes->owner, attributes->group);
+    tell(story, ", mode ", "mode", mode);
+    tell(story, ", owner ", "owner", owner);
+}
+
+static void tell_capture(Story *story, const Capture *capture)
+{
+    const Entry *entry = &story->event->entry;
+    Address content = {0};
+    address_parse(&content, capture->content, NULL);
+    tell(story, "captured ", "path", capture->path);
+    tell(story, " as ", "id", id_text((Id){entry->epoch, entry->number, 0}).text);
+    tell_entry(story, " in crawl ", "crawl", capture->crawl);
+    tell(story, NULL, "source", capture->source);
+    json_put(story->facts, "size", json_of_count(content.size));
+    g_string_append_printf(story->words, ": %s", counted(content.size, "byte", "bytes").text);
+    tell_hash(story, ", SHA-256 ", "sha256", digest_slice(&content.sha256));
+    tell_attributes(story, &capture->attributes);
+    tell(story, "; custodian ", "custodian", capture->custodian);
+    tell(story, "; medium ", "medium", capture->medium);
+    tell(story, "; delivered by ", "delivered_by", capture->delivered_by);
+    tell(story, "; matches the manifest's ", "expected", capture->expected);
+    tell(story, "; ", "remark", capture->remark);
+}
+
+static void tell_crawl_start(Story *story, const CrawlStart *start)
+{
+    const Entry *entry = &story->event->entry;
+    tell(story, "started crawl ", "crawl", id_text((Id){entry->epoch, entry->number, 0}).text);
+    tell(story, " of ", "address", start->address);
+    tell(story, g_str_equal(start->source, start->address) ? NULL : ", the source ", "source",
+         start->source);
+    tell(story, NULL, "kind", start->kind);
+    tell(story, ", on host ", "host", start->host);
+    tell(story, " with Muniment ", "program", start->program);
+    tell(story, "; manifest ", "manifest", start->manifest);
+    tell_hash(story, ", SHA-256 ", "manifest_sha256", start->manifest_sha256);
+}
+
+static void tell_crawl_end(Story *story, const CrawlEnd *end)
+{
+    tell_entry(story, "ended crawl ", "crawl", story->event->entry.subject);
+    tell(story, ", ", "outcome", end->outcome);
+    json_put(story->facts, "seen", json_of_count(end->seen));
+    g_string_append_printf(story->words, ": %s seen", count_text(end->seen).text);
+    for (CrawlSet which = 0; which < CRAWL_SETS; which++) {
+        g_autoptr(NumberSet) set = crawl_end_set(story->event, which, NULL);
+        json_put(story->facts, crawl_set_name(which),
+                 set ? json_of_count(numberset_count(set)) : json_null());
+        g_string_append_printf(story->words, ", %s %s",
+                               set ? count_text(numberset_count(set)).text : "?",
+                               crawl_set_name(which));
+    }
+    tell(story, "; ", "message", end->message);
+}
+
+static void tell_observation(Story *story, const Observation *observation)
+{
+    const Entry *entry = &story->event->entry;
+    tell_entry(story, "saw that ", "id", entry->subject);
+    if (entry->action == ACTION_RENAMED) {
+        tell_entry(story, " was renamed to ", "successor", observation->successor);
+    } else if (entry->action == ACTION_VANISHED) {
+        g_string_append(story->words, " was gone from its source");
+    } else {
+        g_string_append(story->words, entry->action == ACTION_RETURNED
+                                          ? " was back at its source with the same bytes"
+                                          : " had the same bytes and new attributes");
+        tell_attributes(story, &observation->attributes);
+    }
+    tell_entry(story, ", in crawl ", "crawl", observation->crawl);
+}
+
+static void tell_extraction(Story *story, const Extraction *extraction)
+{
+    tell_entry(story, "read ", "id", story->event->entry.subject);
+    Json *items = json_array();
+    uint64_t inside = 0;
+    Slice rest = extraction->items;
+    for (ItemDetail item; item_detail_take(&rest, &item);) {
+        Story part = {.words = story->words, .facts = json_object()};
+        bool own = item.number == 0;
+        json_put(part.facts, "number", json_of_count(item.number));
+        tell(&part, NULL, "name", item.name);
+        tell(&part, own ? " as " : NULL, "type", item.type);
+        tell(&part, own ? " with the extractor " : NULL, "extractor", item.extractor);
+        tell(&part, own ? "; exception: " : NULL, "reason", item.reason);
+        json_array_append_new(items, part.facts);
+        inside += !own;
+    }
+    json_put(story->facts, "items", items);
+    if (inside)
+        g_string_append_printf(story->words, "; %s inside", counted(inside, "item", "items").text);
+}
+
+static void tell_reassignment(Story *story, const Reassignment *move)
+{
+    if (story->event->entry.action == ACTION_CUSTODIANS_MERGED) {
+        tell(story, "merged the custodian ", "from", move->from);
+        tell(story, " into ", "to", move->to);
+    } else {
+        tell_entry(story, "corrected the custodian of ", "id", story->event->entry.subject);
+        tell(story, " from ", "from", move->from);
+        tell(story, " to ", "to", move->to);
+    }
+    tell(story, ": ", "reason", move->reason);
+}
+
+static void tell_event(Story *story, const EventMessage *as)
+{
+    switch (story->event->entry.action) {
+    case ACTION_CREATED:
+        tell(story, "created the archive with Muniment ", "program", as->creation.program);
+        json_put(story->facts, "cap", json_of_count(as->creation.cap));
+        g_string_append_printf(story->words, ", a cap of %s", size_text(as->creation.cap).text);
+        tell(story, " and the key ", "public_key", as->creation.verifier);
+        break;
+    case ACTION_CONFIGURED:
+        g_string_append(story->words, "applied new settings");
+        tell(story, NULL, "settings", as->configuration.settings);
+        break;
+    case ACTION_CRAWL_STARTED:
+        tell_crawl_start(story, &as->crawl_start);
+        break;
+    case ACTION_CRAWL_FINISHED:
+        tell_crawl_end(story, &as->crawl_end);
+        break;
+    case ACTION_CAPTURED:
+        tell_capture(story, &as->capture);
+        break;
+    case ACTION_CHANGED:
+    case ACTION_VANISHED:
+    case ACTION_RETURNED:
+    case ACTION_RENAMED:
+        tell_observation(story, &as->observation);
+        break;
+    case ACTION_EXCLUDED:
+    case ACTION_FAILED:
+        tell(story,
+             story->event->entry.action == ACTION_FAILED ? "could not capture " : "excluded ",
+             "path", as->omission.path);
+        tell_entry(story, " in crawl ", "crawl", as->omission.crawl);
+        tell(story, ": ", "reason", as->omission.reason);
+        break;
+    case ACTION_EXTRACTED:
+        tell_extraction(story, &as->extraction);
+        break;
+    case ACTION_CUSTODIAN_CORRECTED:
+    case ACTION_CUSTODIANS_MERGED:
+        tell_reassignment(story, &as->reassignment);
+        break;
+    case ACTION_VOLUME_SEALED:
+        tell(story, "sealed the volume ", "volume", as->seal.volume);
+        tell_hash(story, "; its manifest's SHA-256 is ", "manifest_sha256",
+                  as->seal.manifest_sha256);
+        break;
+    case ACTION_UNKNOWN:
+        g_string_append_printf(story->words, "%s, which only a newer Muniment can explain",
+                               story->event->entry.action_name);
+        break;
+    }
+}
+
+char *narrate(Archive *archive, const Event *event, Json *object)
+{
+    Story story = {archive, event, g_string_new(NULL), object};
+    tell_event(&story, &event->as);
+    return g_string_free(story.words, false);
+}
+
+static void append_account(GString *out, const char *account)
+{
+    const char *colon = strrchr(account, ':');
+    if (colon == account)
+        g_string_append_printf(out, "user %s", colon + 1);
+    else
+        g_string_append_len(out, account, colon ? colon - account : -1);
+}
+
+char *narrate_actor(const Entry *entry)
+{
+    GString *out = g_string_new(NULL);
+    if (entry->login) {
+        append_account(out, entry->login);
+        g_string_append(out, " as ");
+    }
+    append_account(out, entry->actor);
+    return g_string_free(out, false);
+}

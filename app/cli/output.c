@@ -1,0 +1,125 @@
+#include "app/cli/output.h"
+
+#include "base/encoding.h"
+#include "base/fault.h"
+#include "base/size.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+static bool color;
+static GMutex mutex; /* over standard error and `footer_shown` */
+static bool footer_shown;
+
+static void erase_footer(void)
+{
+    if (footer_shown)
+        fputs(ERASE_LINE, stderr);
+    footer_shown = false;
+}
+
+static void G_GNUC_PRINTF(1, 0) print_escaped(const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *safe = escape_terminal(text);
+    fputs(safe, stdout);
+}
+
+void print_line(const char *format, ...)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    erase_footer();
+    va_list arguments;
+    va_start(arguments, format);
+    print_escaped(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
+void print_json(const Json *object)
+{
+    g_autofree char *text = json_text(object, false);
+    puts(text);
+}
+
+void print_raw(const char *text)
+{
+    fputs(text, stdout);
+}
+
+void print_styled(Style style, const char *format, ...)
+{
+    static const char *const codes[] = {
+        [STYLE_ID] = "33", [STYLE_PATH] = "1", [STYLE_FAINT] = "2", [STYLE_MATCH] = "1;31"};
+    bool styled = color && style != STYLE_PLAIN;
+    if (styled)
+        printf("\033[%sm", codes[style]);
+    va_list arguments;
+    va_start(arguments, format);
+    print_escaped(format, arguments);
+    va_end(arguments);
+    if (styled)
+        fputs("\033[m", stdout);
+}
+
+bool output_choose_color(const char *when, GError **error)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    if (!when || g_str_equal(when, "auto"))
+        color = isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+                g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    else if (g_str_equal(when, "always") || g_str_equal(when, "never"))
+        color = g_str_equal(when, "always");
+    else
+        return fail(error, FAULT_REFUSED, "--color cannot be '%s'; give auto, always or never",
+                    when);
+    return true;
+}
+
+bool output_has_color(void)
+{
+    return color;
+}
+
+unsigned output_width(int fd)
+{
+    struct winsize size;
+    if (ioctl(fd, TIOCGWINSZ, &size) < 0)
+        return 0;
+    return size.ws_col ? size.ws_col : 80;
+}
+
+bool output_check(GError **error)
+{
+    return !ferror(stdout) || fail_errno(error, "cannot write the results");
+}
+
+void print_notice(const char *message)
+{
+    g_autofree char *safe = escape_terminal(message);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    erase_footer();
+    fflush(stdout);
+    fprintf(stderr, "muniment: %s\n", safe);
+}
+
+void print_footer(const char *line)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    if (!line) {
+        erase_footer();
+        return;
+    }
+    fprintf(stderr, "\r%.*s\033[K", (int)MAX(output_width(STDERR_FILENO), 2) - 1, line);
+    footer_shown = true;
+}
+
+Counted counted(uint64_t count, const char *one, const char *many)
+{
+    Counted out;
+    snprintf(out.text, sizeof out.text, "%s %s", count_text(count).text, count == 1 ? one : many);
+    return out;
+}

@@ -1,0 +1,14 @@
+/* Gets the passphrase of an archive's keys from a file or from the person at the terminal. */
+#pragma once
+#include "archive/keys.h"
+
+/* `path` is borrowed. With NULL, $MUNIMENT_PASSPHRASE_FILE serves if it is set. */
+void passphrase_use_file(const char *path);
+bool passphrase_has_file(void);
+
+/* The file's first line, else what is typed. FAULT_REFUSED if there is neither file nor terminal.
+ */
+PassphraseFunc passphrase_ask;
+
+/* The same for a new one, which is typed twice. */
+PassphraseFunc passphrase_choose;

@@ -1,0 +1,113 @@
+#include "discovery/backlog.h"
+
+#include "archive/catalog/history.h"
+#include "archive/catalog/records.h"
+#include "base/spool.h"
+
+/* Enough small records to keep a worker busy, and so few large ones that threads share them. */
+enum { TAKE_RECORDS = 256, TAKE_BYTES = SPOOL_MEMORY };
+
+struct Backlog {
+    GMutex mutex;
+    Progress *progress;
+    uint64_t next;
+    uint64_t fresh;      /* from this entry on, no record has been extracted */
+    NumberSet *leftover; /* the records before it that have not */
+    Totals start;
+    uint64_t leftover_count, leftover_bytes;
+};
+
+typedef struct {
+    Backlog *backlog;
+    Catalog *catalog;
+} Hunt;
+
+static uint64_t size_of(const Record *record)
+{
+    Address address;
+    return address_parse(&address, record->content, NULL) ? address.size : 0;
+}
+
+/* What an earlier run left is near the end, and the totals say when all of it is found. */
+static bool note_if_leftover(void *context, const Record *record, GError **error)
+{
+    Hunt *hunt = context;
+    Backlog *backlog = hunt->backlog;
+    if (backlog->leftover_count + backlog->start.extracted >= backlog->start.records)
+        return false;
+    g_autoptr(GArray) links = catalog_links(hunt->catalog, record->entry, error);
+    if (links && !links_last(links, ACTION_EXTRACTED)) {
+        numberset_add(backlog->leftover, record->entry);
+        backlog->leftover_count++;
+        backlog->leftover_bytes += size_of(record);
+        backlog->next = record->entry;
+    }
+    return links;
+}
+
+Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error)
+{
+    g_autoptr(Backlog) backlog = g_new(Backlog, 1);
+    *backlog = (Backlog){.progress = progress,
+                         .next = catalog_position(catalog),
+                         .fresh = catalog_position(catalog),
+                         .leftover = numberset_new(),
+                         .start = *catalog_totals(catalog)};
+    return catalog_each_record_backwards(catalog, note_if_leftover, &(Hunt){backlog, catalog},
+                                         error)
+               ? g_steal_pointer(&backlog)
+               : NULL;
+}
+
+typedef struct {
+    Backlog *backlog;
+    GArray *taken;
+    uint64_t bytes;
+} Taking;
+
+static bool take_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+{
+    Taking *taking = context;
+    Backlog *backlog = taking->backlog;
+    if (record->entry >= backlog->fresh || numberset_has(backlog->leftover, record->entry)) {
+        taking->bytes += size_of(record);
+        if (taking->taken->len == TAKE_RECORDS ||
+            (taking->taken->len && taking->bytes > TAKE_BYTES))
+            return false;
+        Unread unread = {record->entry, g_string_new(NULL)};
+        buffer_append(unread.content, record->content);
+        g_array_append_val(taking->taken, unread);
+    }
+    backlog->next = record->entry + 1;
+    return true;
+}
+
+static void clear_unread(void *unread)
+{
+    g_string_free(((Unread *)unread)->content, true);
+}
+
+GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->mutex);
+    const Totals *now = catalog_totals(catalog);
+    Progress *progress = backlog->progress;
+    progress->total =
+        MAX(progress->total, backlog->leftover_count + now->records - backlog->start.records);
+    progress->bytes_total =
+        MAX(progress->bytes_total, backlog->leftover_bytes + now->bytes - backlog->start.bytes);
+
+    g_autoptr(GArray) taken = g_array_new(false, false, sizeof(Unread));
+    g_array_set_clear_func(taken, clear_unread);
+    return catalog_each_record(catalog, backlog->next, take_record, &(Taking){backlog, taken, 0},
+                               error)
+               ? g_steal_pointer(&taken)
+               : NULL;
+}
+
+void backlog_free(Backlog *backlog)
+{
+    g_mutex_clear(&backlog->mutex);
+    numberset_free(backlog->leftover);
+    g_free(backlog);
+}

@@ -1,0 +1,205 @@
+#include "discovery/indexer.h"
+
+#include "archive/catalog/catalog.h"
+#include "base/fault.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/spool.h"
+#include "discovery/index/index_writer.h"
+#include "discovery/reading.h"
+
+/* How long new items may wait for more before they are made searchable. */
+enum { COMMIT_PAUSE = 2 * G_USEC_PER_SEC };
+
+typedef struct {
+    Archive *archive;
+    Catalog *catalog;
+    IndexWriter *writer;
+    Event extraction, capture;
+    GString *text;
+} Indexer;
+
+static void indexer_clear(Indexer *indexer)
+{
+    g_clear_pointer(&indexer->writer, index_writer_free);
+    g_clear_pointer(&indexer->catalog, catalog_free);
+    event_clear(&indexer->extraction);
+    event_clear(&indexer->capture);
+    g_string_free(indexer->text, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Indexer, indexer_clear)
+
+static bool add_field(Indexer *indexer, const char *field, const char *value, GError **error)
+{
+    Sink sink;
+    return !value || (index_writer_begin_field(indexer->writer, field, &sink, error) &&
+                      sink_write(sink, slice_of_text(value), error));
+}
+
+static int compare_properties(const void *a, const void *b)
+{
+    return strcmp(((const PropertyDetail *)a)->name, ((const PropertyDetail *)b)->name);
+}
+
+/* A name's values are joined in one field. None may pose as a field that the archive fills. */
+static bool add_properties(Indexer *indexer, Slice list, GError **error)
+{
+    static const char *const own[] = {"text", "name", "path", "type", "ext", "reason", NULL};
+    if (list.size == 0)
+        return true;
+    g_autoptr(GArray) properties = g_array_new(false, false, sizeof(PropertyDetail));
+    for (PropertyDetail property; property_detail_take(&list, &property);)
+        if (!g_strv_contains(own, property.name))
+            g_array_append_val(properties, property);
+    g_array_sort(properties, compare_properties);
+    Sink sink = {0};
+    for (unsigned i = 0; i < properties->len; i++) {
+        const PropertyDetail *property = &g_array_index(properties, PropertyDetail, i);
+        bool first = i == 0 || compare_properties(property - 1, property) != 0;
+        if (!(first ? index_writer_begin_field(indexer->writer, property->name, &sink, error)
+                    : sink_write(sink, slice_of_text("\n"), error)) ||
+            !sink_write(sink, slice_of_text(property->value), error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_unless_stopped(void *sink, Slice bytes, GError **error)
+{
+    return interrupt_check(error) && sink_write(*(Sink *)sink, bytes, error);
+}
+
+/* An item's row comes before its words, so it must be known by then whether its text is lost. */
+static bool preview_text(Indexer *indexer, Slice text, bool *loaded, GError **error)
+{
+    Address address;
+    if (!address_parse(&address, text, error))
+        return false;
+    *loaded = address.size <= SPOOL_MEMORY;
+    return *loaded ? store_load(indexer->archive->store, text, indexer->text, error)
+                   : store_check(indexer->archive->store, text, error);
+}
+
+static bool add_text(Indexer *indexer, Slice text, bool loaded, GError **error)
+{
+    Sink sink;
+    if (!index_writer_begin_field(indexer->writer, "text", &sink, error))
+        return false;
+    return loaded ? sink_write(sink, slice_of_buffer(indexer->text), error)
+                  : store_read(indexer->archive->store, text, (Sink){write_unless_stopped, &sink},
+                               error);
+}
+
+static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
+{
+    const Capture *capture = &indexer->capture.as.capture;
+    Address content;
+    if (!address_parse(&content, detail->number ? detail->content : capture->content, error))
+        return false;
+    Item item = {.record = indexer->capture.entry.number,
+                 .number = detail->number,
+                 .parent = detail->parent,
+                 .extraction = indexer->extraction.entry.number,
+                 .name = detail->number ? detail->name : path_name(capture->path),
+                 .type = detail->type,
+                 .sha256 = content.sha256,
+                 .size = content.size,
+                 .date = detail->date,
+                 .reason = detail->reason,
+                 .message = detail->message};
+    bool loaded = false;
+    g_autoptr(GError) loss = NULL;
+    if (detail->text.size && !preview_text(indexer, detail->text, &loaded, &loss)) {
+        if (!store_fault_is_loss(loss))
+            return fail_with(error, &loss);
+        item.reason = REASON_DAMAGED;
+        item.message = loss->message;
+    }
+    const char *dot = strrchr(item.name, '.');
+    return index_writer_begin_item(indexer->writer, &item, error) &&
+           add_field(indexer, "name", item.name, error) &&
+           add_field(indexer, "path", capture->path, error) &&
+           add_field(indexer, "type", item.type, error) && add_field(indexer, "ext", dot, error) &&
+           add_field(indexer, "reason", item.reason, error) &&
+           add_properties(indexer, detail->properties, error) &&
+           (detail->text.size == 0 || loss || add_text(indexer, detail->text, loaded, error)) &&
+           index_writer_end_item(indexer->writer, error);
+}
+
+/* A lost detail may be passed over only if the catalog counts it, so that searches will say so. */
+static bool read_detail(Indexer *indexer, Event *event, bool *lost, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (archive_detail(indexer->archive, event, &cause))
+        return true;
+    if (!store_fault_is_loss(cause))
+        return fail_with(error, &cause);
+    return catalog_has_gap(indexer->catalog, event->entry.number, lost, error) &&
+           (*lost || fail(error, FAULT_DAMAGED,
+                          "%s; run 'muniment verify', then 'muniment rebuild'", cause->message));
+}
+
+static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
+{
+    Event *extraction = &indexer->extraction;
+    if (!archive_entry(indexer->archive, number, extraction, error))
+        return false;
+    if (extraction->entry.action != ACTION_EXTRACTED)
+        return true;
+    bool lost = false;
+    if (!archive_entry(indexer->archive, extraction->entry.subject, &indexer->capture, error) ||
+        !read_detail(indexer, extraction, &lost, error) ||
+        (!lost && !read_detail(indexer, &indexer->capture, &lost, error)))
+        return false;
+    Slice items = lost ? (Slice){0} : extraction->as.extraction.items;
+    for (ItemDetail item; item_detail_take(&items, &item);)
+        if (!add_item(indexer, &item, error))
+            return false;
+    return true;
+}
+
+static bool open_writer(Indexer *indexer, GError **error)
+{
+    Archive *archive = indexer->archive;
+    indexer->writer = index_writer_open(archive->index, ledger_head(archive->ledger)->cap, error);
+    if (!indexer->writer)
+        return catalog_advise_rebuild(error);
+    return archive_check_mark(archive, index_writer_mark(indexer->writer), error);
+}
+
+/* Stays within the catalog, so that every hit has its record there. */
+static bool catch_up(Indexer *indexer, uint64_t *position, Progress *progress, GError **error)
+{
+    if (!catalog_follow(indexer->catalog, NULL, error))
+        return false;
+    uint64_t end = catalog_position(indexer->catalog);
+    progress->total = progress->done + end - *position;
+    for (; *position < end && !interrupt_requested(); progress->done++) {
+        Mark mark;
+        if (!take_entry(indexer, (*position)++, error) ||
+            !ledger_mark(indexer->archive->ledger, *position, &mark, error) ||
+            !index_writer_advance(indexer->writer, mark, error))
+            return false;
+    }
+    return true;
+}
+
+bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error)
+{
+    g_auto(Indexer) indexer = {archive, catalog_open_writable(archive, NULL, error),
+                               .text = g_string_new(NULL)};
+    if (!indexer.catalog || !open_writer(&indexer, error))
+        return false;
+    for (uint64_t position = index_writer_mark(indexer.writer).position;;) {
+        RelayState seen = relay_state(extracted);
+        if (!catch_up(&indexer, &position, progress, error))
+            return false;
+        if (seen.closed || interrupt_requested())
+            return index_writer_commit(indexer.writer, error) && interrupt_check(error);
+        if (relay_wait_for(extracted, seen, COMMIT_PAUSE))
+            continue;
+        if (!index_writer_commit(indexer.writer, error))
+            return false;
+        relay_wait(extracted, seen);
+    }
+}

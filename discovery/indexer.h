@@ -1,0 +1,11 @@
+/* Follows the extractions in the ledger into the index. A rebuild is this, started from nothing. */
+#pragma once
+#include "archive/archive.h"
+#include "base/progress.h"
+#include "base/relay.h"
+
+/*
+ * For the holder of the ingest lock, with an archive of its own. Reads only register volumes.
+ * Goes on until `extracted` is closed and the whole ledger is indexed.
+ */
+bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error);

@@ -1,0 +1,65 @@
+/* A kind of source, as the crawl engine drives it. A connector only reads. */
+#pragma once
+#include "archive/event.h"
+#include "archive/store/blob.h"
+
+typedef enum {
+    SIGHTING_END,
+    SIGHTING_DOCUMENT,
+    SIGHTING_EXCLUDED, /* not a document */
+    SIGHTING_FAILED,   /* it, and whatever lies below it, could not be looked at */
+} SightingKind;
+
+/* Everything is borrowed until the connector's next sighting. */
+typedef struct {
+    SightingKind kind;
+    const char *path;
+    const char *reason; /* if excluded or failed */
+    Attributes attributes;
+    uint64_t size;
+    /* Never the same for two different contents. Empty if the source gives nothing that sure. */
+    Slice stamp;
+    const char *remark; /* for the record, after a fetch */
+} Sighting;
+
+typedef enum {
+    FETCH_DONE,
+    FETCH_LATER,  /* the document will be sighted again */
+    FETCH_FAILED, /* the sighting has become an excluded or a failed one */
+    FETCH_STOPPED,
+} Fetch;
+
+typedef struct {
+    const char *address;
+    const char *avoid; /* the archive's own folder */
+    bool follow_links;
+} SourceOptions;
+
+typedef struct {
+    const char *kind;
+
+    /* The form of an address that the archive knows it by, also if nothing is there now. */
+    char *(*resolve)(const char *address, GError **error);
+
+    /* Takes a resolved address. FAULT_MISSING: nothing is there. */
+    void *(*open)(const SourceOptions *options, GError **error);
+
+    /* Sights each thing once, unless it is put off. A failure is of the whole crawl. */
+    bool (*next)(void *source, Sighting *sighting, GError **error);
+
+    /*
+     * Gets the document last sighted as it stood at one moment, and brings the sighting up to that
+     * moment. The blob is good until the next sighting; the caller sets its `streamed` beforehand.
+     */
+    Fetch (*fetch)(void *source, Sighting *sighting, Blob *blob);
+
+    /* For when the blob could not be read a second time, for the given reason. */
+    Fetch (*put_off)(void *source, Sighting *sighting, const char *reason);
+
+    void (*close)(void *source);
+} Connector;
+
+/* `kind` may be NULL, and then follows from the address. FAULT_REFUSED: there is no such kind. */
+const Connector *connector_choose(const char *kind, const char *address, GError **error);
+
+extern const Connector connector_files;

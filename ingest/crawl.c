@@ -1,0 +1,118 @@
+#include "ingest/crawl.h"
+
+#include "base/fault.h"
+#include "base/interrupt.h"
+#include "base/version.h"
+#include "ingest/departures.h"
+#include "ingest/intake.h"
+
+static bool start(Accounts *accounts, GError **error)
+{
+    const CrawlRequest *request = accounts->request;
+    CrawlStart message = {.kind = request->connector->kind,
+                          .source = request->name ? request->name : request->source.address,
+                          .address = request->source.address,
+                          .program = MUNIMENT_VERSION,
+                          .host = g_get_host_name(),
+                          .manifest = request->manifest};
+    if (request->collection)
+        message.manifest_sha256 = digest_slice(collection_sha256(request->collection));
+    Id *id = &accounts->report->id;
+    id->epoch = ledger_head(catalog_archive(accounts->catalog)->ledger)->epoch;
+    accounts->writer = writer_open(accounts->catalog, error);
+    return accounts->writer && accounts_add(accounts, ACTION_CRAWL_STARTED, 0, &message, error) &&
+           accounts_commit(accounts, &id->entry, error);
+}
+
+/* An empty folder is what a share looks like when it is not mounted. */
+static bool check_not_emptied(Accounts *accounts, uint64_t documents, GError **error)
+{
+    bool had_documents = false;
+    if (documents || accounts->unexamined->len || accounts->request->allow_empty)
+        return true;
+    if (!departures_any_known(accounts, true, &had_documents, error))
+        return false;
+    return (accounts->report->seen && !had_documents) ||
+           fail(error, FAULT_FAILED,
+                "%s holds no files, so nothing was marked as gone; mount it, or give "
+                "--allow-empty if it really is empty",
+                accounts->request->source.address);
+}
+
+static bool take_all(Accounts *accounts, void *source, GError **error)
+{
+    g_autoptr(Intake) intake = intake_new(accounts, source, error);
+    if (!intake)
+        return false;
+    uint64_t documents = 0;
+    for (;;) {
+        Sighting sighting;
+        if (!interrupt_check(error) ||
+            !accounts->request->connector->next(source, &sighting, error))
+            return false;
+        if (sighting.kind == SIGHTING_END)
+            break;
+        documents += sighting.kind == SIGHTING_DOCUMENT;
+        if (!intake_take(intake, &sighting, error) || !accounts_commit_if_due(accounts, error))
+            return false;
+    }
+    return check_not_emptied(accounts, documents, error) && intake_finish(intake, error) &&
+           accounts_commit(accounts, NULL, error) && departures_record(accounts, error);
+}
+
+/* A source that was never there is a slip of the hand; one that was is a crawl that has failed. */
+static bool is_known(Accounts *accounts, const GError *cause, GError **error)
+{
+    bool known = false;
+    return departures_any_known(accounts, false, &known, error) &&
+           (known || fail(error, FAULT_REFUSED, "%s; give the path of a folder that you may read",
+                          cause->message));
+}
+
+bool crawl_run(Catalog *catalog, const CrawlRequest *request, CrawlReport *report, GError **error)
+{
+    g_auto(Accounts) accounts = {0};
+    accounts_init(&accounts, catalog, request, report);
+    g_autoptr(GError) cause = NULL;
+    void *source = request->connector->open(&request->source, &cause);
+    bool started = (source || is_known(&accounts, cause, error)) && start(&accounts, error);
+    if (source) {
+        if (started)
+            take_all(&accounts, source, &cause);
+        request->connector->close(source);
+    } else if (started) {
+        g_autoptr(GError) absence = g_steal_pointer(&cause);
+        fault_set(&cause, FAULT_FAILED, "%s; nothing was marked as gone; is it mounted?",
+                  absence->message);
+    }
+    if (!started)
+        return false;
+    if (!cause)
+        return accounts_finish(&accounts, OUTCOME_COMPLETE, NULL, error);
+    bool interrupted = fault_is(cause, FAULT_INTERRUPTED);
+    if (!accounts.broken &&
+        !accounts_finish(&accounts, interrupted ? OUTCOME_INTERRUPTED : OUTCOME_FAILED,
+                         interrupted ? NULL : cause->message, error))
+        return false;
+    return fail_with(error, &cause);
+}
+
+void crawl_survey(const CrawlRequest *request)
+{
+    Progress *progress = request->progress;
+    void *source = request->connector->open(&request->source, NULL);
+    if (!source)
+        return;
+    uint64_t count = 0, bytes = 0;
+    Sighting sighting = {.kind = SIGHTING_FAILED};
+    while (!progress->finished && request->connector->next(source, &sighting, NULL) &&
+           sighting.kind != SIGHTING_END) {
+        count++;
+        bytes += sighting.size;
+    }
+    if (sighting.kind == SIGHTING_END) {
+        progress->total = count;
+        progress->bytes_total = CRAWL_PASSES * bytes;
+    }
+    request->connector->close(source);
+}

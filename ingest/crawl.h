@@ -1,0 +1,48 @@
+/* Captures what is new or changed at a source, and accounts for everything that it sees. */
+#pragma once
+#include "archive/catalog/catalog.h"
+#include "base/relay.h"
+#include "ingest/collection.h"
+#include "ingest/connector.h"
+
+/* Progress counts each byte this often: once to hash it, and once to store it. */
+enum { CRAWL_PASSES = 2 };
+
+/* Everything is borrowed, and what is not needed may be NULL. */
+typedef struct {
+    const Connector *connector;
+    SourceOptions source; /* with a resolved address */
+    const char *name;     /* keeps these documents apart from others at the same paths */
+    const char *manifest; /* the resolved path of `collection` */
+    const Collection *collection;
+    /* These three serve where the collection says nothing. */
+    const char *custodian, *medium, *delivered_by;
+    bool reread;      /* trust no stamp, and read each stored copy back */
+    bool allow_empty; /* a source with nothing in it really has been emptied */
+
+    Progress *progress;
+    Relay *committed; /* signalled after each commit */
+    void (*omitted)(void *context, bool failed, const char *path, const char *reason);
+    void (*unlisted)(void *context, const char *path);
+    void *context;
+} CrawlRequest;
+
+typedef struct {
+    Id id;         /* of the entry that started it; `entry` is 0 if it never started */
+    bool finished; /* its end is in the ledger */
+    uint64_t seen, stored, unchanged, excluded, failed;
+    uint64_t bytes; /* of what was stored */
+    uint64_t vanished, renamed;
+    uint64_t unlisted;        /* documents that the collection does not list */
+    uint64_t other_custodian; /* unchanged documents that stay with another custodian */
+} CrawlReport;
+
+/*
+ * For the holder of the ingest lock, with a writable catalog. A document that cannot be captured is
+ * counted, and is no failure. FAULT_REFUSED: there is no such source, and nothing was written.
+ * After any failure, what was committed stays and another run goes on from there.
+ */
+bool crawl_run(Catalog *catalog, const CrawlRequest *request, CrawlReport *report, GError **error);
+
+/* Counts what a crawl will see into the totals of its progress, until that is finished. */
+void crawl_survey(const CrawlRequest *request);

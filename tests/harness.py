@@ -1,0 +1,118 @@
+"""Drives the program as its users do."""
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("MUNIMENT", ROOT / "build/muniment")).resolve()
+SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
+
+ENVIRONMENT = {name: value for name, value in os.environ.items()
+               if not name.startswith("MUNIMENT_") and name != "NO_COLOR"}
+# A sanitizer's own status would otherwise be 1, which means something here.
+ENVIRONMENT["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0"
+ENVIRONMENT["UBSAN_OPTIONS"] = "exitcode=99:halt_on_error=1:print_stacktrace=1"
+ENVIRONMENT["G_SLICE"] = "always-malloc"
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def files_under(*folders):
+    return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
+
+
+def flip(path, at=None):
+    """Changes one bit, in the middle unless told where."""
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 if at is None else at] ^= 0x10
+    path.write_bytes(content)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.005)
+
+
+def call(*args, status=0, prefix=(), env=None, **options):
+    """Runs the program and expects that status, or with None any of its own."""
+    done = subprocess.run([*prefix, PROGRAM, *map(os.fspath, args)], stdin=subprocess.DEVNULL,
+                          capture_output=True, env=ENVIRONMENT | (env or {}), timeout=300,
+                          **options)
+    said = done.stderr.decode(errors="replace")
+    assert "Sanitizer" not in said and "runtime error" not in said and "GLib" not in said, said
+    assert done.returncode in ((0, 1, 2) if status is None else (status,)), said
+    return done
+
+
+def refusal(*args, **options):
+    """The one line of a command that is refused."""
+    done = call(*args, status=2, **options)
+    assert done.stdout == b"" and len(done.stderr.splitlines()) == 1, done
+    return done.stderr.decode()
+
+
+class Archive:
+    def __init__(self, path):
+        self.path = path
+
+    @classmethod
+    def create(cls, path, *options):
+        call("init", path, *options)
+        return cls(path)
+
+    def run(self, *args, **options):
+        return call("-C", self.path, *args, **options)
+
+    def refusal(self, *args, **options):
+        return refusal("-C", self.path, *args, **options)
+
+    def start(self, *args):
+        return subprocess.Popen([PROGRAM, "-C", self.path, *args], stdin=subprocess.DEVNULL,
+                                stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=ENVIRONMENT)
+
+    def summary(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def rows(self, *args, **options):
+        return [json.loads(line) for line in self.run(*args, "--json", **options).stdout.splitlines()]
+
+    def ingest(self, *args, **options):
+        """The crawl's numbers, which must always add up."""
+        report = self.summary("ingest", *args, **options)
+        assert report["seen"] == sum(report[k] for k in ("stored", "unchanged", "excluded", "failed"))
+        return report
+
+    def count(self, query, *args):
+        return int(self.run("search", query, "--count", *args).stdout)
+
+    def names(self, query, *args):
+        return sorted(hit["name"] for hit in self.rows("search", query, *args))
+
+    def only(self, query, *args):
+        (hit,) = self.rows("search", query, *args)
+        return hit
+
+    def get(self, item_id):
+        return self.run("get", item_id).stdout
+
+    def contents(self, query, *args):
+        """The bytes of each hit, in the order of capture."""
+        hits = self.rows("search", query, *args)
+        hits.sort(key=lambda hit: [int(n) for n in hit["id"].split("-")[1].split(".")])
+        return [self.get(hit["id"]) for hit in hits]
+
+    def evidence(self):
+        return files_under(self.path / "ledger", self.path / "volumes")
+
+    def copy(self, path):
+        subprocess.run(["rm", "-rf", path], check=True)
+        subprocess.run(["cp", "-a", self.path, path], check=True)
+        return Archive(path)
