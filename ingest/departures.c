@@ -4,6 +4,7 @@
 #include "archive/catalog/history.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "ingest/succession.h"
 
 /* False ends the listing. */
 typedef bool DocumentFunc(void *context, const Document *document);
@@ -212,13 +213,32 @@ static GHashTable *find_successors(Accounts *accounts, const NumberSet *missing,
     return g_steal_pointer(&successors);
 }
 
+/* The new path was captured before it was known to be the same file. */
+static bool hand_on_custodian(Accounts *accounts, const Custodians *custodians, uint64_t from,
+                              uint64_t to, GError **error)
+{
+    g_auto(Record) earlier = {0};
+    g_auto(Record) later = {0};
+    if (!catalog_record(accounts->catalog, from, &earlier, error) ||
+        !catalog_record(accounts->catalog, to, &later, error))
+        return false;
+    g_autofree char *reason = g_strdup_printf("renamed from %s", id_text(record_id(&earlier)).text);
+    Reassignment move = {custodians_of(custodians, &later), NULL, reason};
+    return succession_custodian(accounts->catalog, custodians, &earlier, move.from, &move.to,
+                                error) &&
+           (g_strcmp0(move.from, move.to) == 0 ||
+            accounts_add(accounts, ACTION_CUSTODIAN_CORRECTED, to, &move, error));
+}
+
 bool departures_record(Accounts *accounts, GError **error)
 {
     g_autoptr(NumberSet) missing = find_missing(accounts, error);
     if (!missing || numberset_count(missing) == 0)
         return missing;
     g_autoptr(GHashTable) successors = find_successors(accounts, missing, error);
-    if (!successors)
+    g_autoptr(Custodians) custodians =
+        successors ? custodians_load(accounts->catalog, error) : NULL;
+    if (!custodians)
         return false;
     CrawlReport *report = accounts->report;
     for (uint64_t record = 0; numberset_next(missing, &record); record++) {
@@ -227,6 +247,7 @@ bool departures_record(Accounts *accounts, GError **error)
         Observation observation = {.crawl = report->id.entry, .successor = successor};
         if (!accounts_add(accounts, successor ? ACTION_RENAMED : ACTION_VANISHED, record,
                           &observation, error) ||
+            (successor && !hand_on_custodian(accounts, custodians, record, successor, error)) ||
             !accounts_commit_if_due(accounts, error))
             return false;
         report->renamed += successor != 0;

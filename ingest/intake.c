@@ -5,6 +5,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "ingest/listing_check.h"
+#include "ingest/succession.h"
 
 /* What waits is committed before a document this large, so as not to wait for it. */
 enum { LONG_READ = 64 * 1000 * 1000 };
@@ -73,17 +74,6 @@ static bool settle_custodian(Intake *intake, GError **error)
                         error);
 }
 
-/* Repeating the name that was once corrected must not undo the correction. */
-static const char *custodian_for_capture(const Intake *intake)
-{
-    const char *named = named_custodian(intake), *before = intake->record.custodian;
-    if (!intake->known.record)
-        return named;
-    if (named && !(before && g_str_equal(named, before)))
-        return named;
-    return custodians_of(intake->custodians, &intake->record);
-}
-
 static bool keep_unchanged(Intake *intake, GError **error)
 {
     accounts_unchanged(intake->accounts, intake->known.record);
@@ -135,6 +125,11 @@ static bool store(Intake *intake, const Blob *blob, const char *expected, uint64
     const CrawlRequest *request = intake->request;
     const Listing *listing = intake->listing;
     Slice base = intake->known.record ? intake->record.content : (Slice){0};
+    const char *custodian = named_custodian(intake);
+    if (intake->known.record &&
+        !succession_custodian(accounts->catalog, intake->custodians, &intake->record, custodian,
+                              &custodian, error))
+        return false;
     g_autoptr(GError) cause = NULL;
     if (!writer_keep(accounts->writer, blob, base, intake->address, &cause)) {
         accounts->broken = !fault_is(cause, FAULT_REFUSED) && !fault_is(cause, FAULT_INTERRUPTED);
@@ -144,7 +139,7 @@ static bool store(Intake *intake, const Blob *blob, const char *expected, uint64
                        .space = accounts->space,
                        .path = intake->sighting->path,
                        .source = request->name ? request->name : request->source.address,
-                       .custodian = custodian_for_capture(intake),
+                       .custodian = custodian,
                        .content = slice_of_buffer(intake->address),
                        .attributes = intake->sighting->attributes,
                        .medium = listing && listing->medium ? listing->medium : request->medium,

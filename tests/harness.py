@@ -16,6 +16,9 @@ ENVIRONMENT["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0"
 ENVIRONMENT["UBSAN_OPTIONS"] = "exitcode=99:halt_on_error=1:print_stacktrace=1"
 ENVIRONMENT["G_SLICE"] = "always-malloc"
 
+# As a prefix, makes permissions bind root as they do anyone.
+UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
+
 
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,12 +85,14 @@ class Archive:
         return json.loads(self.run(*args, "--json", **options).stdout)
 
     def rows(self, *args, **options):
-        return [json.loads(line) for line in self.run(*args, "--json", **options).stdout.splitlines()]
+        lines = self.run(*args, "--json", **options).stdout.splitlines()
+        return [json.loads(line) for line in lines]
 
     def ingest(self, *args, **options):
         """The crawl's numbers, which must always add up."""
         report = self.summary("ingest", *args, **options)
-        assert report["seen"] == sum(report[k] for k in ("stored", "unchanged", "excluded", "failed"))
+        parts = ("stored", "unchanged", "excluded", "failed")
+        assert report["seen"] == sum(report[part] for part in parts)
         return report
 
     def count(self, query, *args):
