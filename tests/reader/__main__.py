@@ -1,0 +1,71 @@
+"""Reads a Muniment archive without Muniment. Status 1 means damage, and 2 a refusal."""
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from nacl.exceptions import CryptoError
+from zstandard import ZstdError
+
+import evidence
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python3 tests/reader", description=__doc__,
+                                     epilog="A passphrase is read from $MUNIMENT_PASSPHRASE.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    opening = argparse.ArgumentParser(add_help=False)
+    opening.add_argument("archive", type=Path)
+    opening.add_argument("--recovery-key", type=Path, help="use it in place of keys/storage.key")
+    opening.add_argument("--key", type=Path, help="use it in place of keys/public.key")
+    verify = commands.add_parser("verify", parents=[opening], help="check all evidence")
+    verify.add_argument("--public", action="store_true", help="with the public key alone")
+    verify.add_argument("--checkpoint", type=Path, help="one that the ledger must extend")
+    commands.add_parser("list", parents=[opening], help="print the records, as lines of JSON")
+    commands.add_parser("get", parents=[opening], help="print an item's bytes").add_argument("id")
+    proof = commands.add_parser("proof", help="check a file that `muniment prove` wrote")
+    proof.add_argument("file", type=Path)
+    proof.add_argument("--key", type=Path, required=True, help="the archive's public.key")
+    return parser.parse_args()
+
+
+def open_store(ledger: evidence.Ledger, args: argparse.Namespace) -> evidence.Store:
+    if args.recovery_key:
+        return evidence.Store(ledger, evidence.recover(ledger.path, args.recovery_key.read_text()))
+    passphrase = os.environb.get(b"MUNIMENT_PASSPHRASE")
+    return evidence.Store(ledger, evidence.open_key(ledger.path / "keys/storage.key", passphrase))
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.command == "proof":
+        print(json.dumps(evidence.check_proof(args.file, evidence.PublicKey(args.key))))
+        return
+    ledger = evidence.Ledger(args.archive, args.key)
+    if args.command == "verify":
+        ledger.verify(args.checkpoint)
+        if not args.public:
+            open_store(ledger, args).verify()
+        print(json.dumps({"entries": len(ledger.entries),
+                          "records": len(ledger.having("captured"))}))
+    elif args.command == "list":
+        for record in open_store(ledger, args).records():
+            print(json.dumps(record))
+    else:
+        store = open_store(ledger, args)
+        sys.stdout.buffer.write(store.read(store.address(args.id)))
+
+
+def main() -> int:
+    try:
+        run(parse())
+    except evidence.Refusal as refusal:
+        print(f"refused: {refusal}", file=sys.stderr)
+        return 2
+    except (evidence.Damage, CryptoError, ZstdError, OSError, ValueError) as damage:
+        print(f"damaged: {damage}", file=sys.stderr)
+        return 1
+    return 0
+
+
+sys.exit(main())

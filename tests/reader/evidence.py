@@ -1,0 +1,414 @@
+"""Reads and verifies an archive as docs/format.md describes it. Shares no code with the program."""
+import base64
+import hashlib
+import hmac
+import io
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, Optional
+
+import zstandard
+from nacl import bindings, pwhash, signing
+from nacl.exceptions import CryptoError
+
+SEGMENT = 4096
+FRAME = 262144
+KINDS = ("content", "register")
+PUBLIC_ACTIONS = ("created", "volume-sealed")
+
+
+class Damage(Exception):
+    """The evidence is not what was signed, or not what the format allows."""
+
+
+class Refusal(Exception):
+    """Nothing is known to be wrong with the evidence, but this cannot be done."""
+
+
+def need(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Damage(complaint)
+
+
+def sha256(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def unbase64(text: str) -> bytes:
+    data = base64.b64decode(text, validate=True)
+    need(base64.b64encode(data).decode() == text, "base64 with stray bits")
+    return data
+
+
+def unseal(key: bytes, nonce: bytes, sealed: bytes, additional: bytes = b"") -> bytes:
+    return bindings.crypto_aead_xchacha20poly1305_ietf_decrypt(sealed, additional, nonce, key)
+
+
+class Cursor:
+    def __init__(self, data: bytes):
+        self.data, self.at = data, 0
+
+    def more(self) -> bool:
+        return self.at < len(self.data)
+
+    def take(self, count: int) -> bytes:
+        need(self.at + count <= len(self.data), "a value runs past its end")
+        self.at += count
+        return self.data[self.at - count:self.at]
+
+    def varint(self) -> int:
+        value = shift = 0
+        while True:
+            (byte,) = self.take(1)
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                need((byte or not shift) and value < 2**64, "a malformed varint")
+                return value
+            shift += 7
+
+    def element(self) -> bytes:
+        return self.take(self.varint())
+
+
+def elements(data: bytes) -> Iterator[bytes]:
+    cursor = Cursor(data)
+    while cursor.more():
+        yield cursor.element()
+
+
+class Message:
+    def __init__(self, data: bytes):
+        self.raw = data
+        self.fields = {}
+        cursor = Cursor(data)
+        while cursor.more():
+            field, kind = divmod(cursor.varint(), 8)
+            need(kind in (0, 2) and field not in self.fields, "a malformed message")
+            self.fields[field] = cursor.element() if kind else cursor.varint()
+
+    def number(self, field: int) -> int:
+        return self.fields.get(field, 0)
+
+    def time(self, field: int) -> Optional[int]:
+        value = self.fields.get(field)
+        return value - 2**64 if value and value >= 2**63 else value
+
+    def data(self, field: int) -> bytes:
+        return self.fields.get(field, b"")
+
+    def text(self, field: int) -> Optional[str]:
+        value = self.fields.get(field)
+        if value is None:
+            return None
+        need(value.endswith(b"\0"), "a text without its zero byte")
+        return value[:-1].decode(errors="surrogateescape")
+
+    def members(self, field: int) -> list[int]:
+        cursor, numbers, at = Cursor(self.data(field)), [], 0
+        while cursor.more():
+            start = at + cursor.varint()
+            at = start + cursor.varint()
+            numbers += range(start, at)
+        return numbers
+
+
+def leaf(entry: bytes) -> bytes:
+    return sha256(b"\0" + entry)
+
+
+def left_share(count: int) -> int:
+    return 1 << (count - 1).bit_length() - 1
+
+
+def tree(hashes: list[bytes]) -> bytes:
+    if len(hashes) < 2:
+        return hashes[0] if hashes else sha256(b"")
+    split = left_share(len(hashes))
+    return sha256(b"\1" + tree(hashes[:split]) + tree(hashes[split:]))
+
+
+def climb(start: bytes, index: int, count: int, path: list[bytes]) -> bytes:
+    need(index < count and bool(path) == (count > 1), "the path has the wrong length")
+    if count == 1:
+        return start
+    split = left_share(count)
+    if index < split:
+        return sha256(b"\1" + climb(start, index, split, path[:-1]) + path[-1])
+    return sha256(b"\1" + path[-1] + climb(start, index - split, count - split, path[:-1]))
+
+
+class PublicKey:
+    def __init__(self, path: Path):
+        self.line = path.read_text().removesuffix("\n")
+        self.origin, key_id, key = self.line.split("+", 2)
+        self.id, key = bytes.fromhex(key_id), unbase64(key)
+        need(key[0] == 1 and sha256(self.origin.encode() + b"\n" + key)[:4] == self.id,
+             f"{path.name} is malformed")
+        self.key = signing.VerifyKey(key[1:])
+
+    def check(self, text: str, signature: bytes) -> None:
+        self.key.verify(text.encode(), signature)
+
+    def open_note(self, note: str) -> list[str]:
+        text, _, line = note.rpartition("\n\n")
+        signed = re.fullmatch(r"\u2014 (\S+) (\S+)\n", line)
+        need(signed and signed[1] == self.origin and unbase64(signed[2])[:4] == self.id,
+             "a note is not signed with this key")
+        self.check(text + "\n", unbase64(signed[2])[4:])
+        return text.split("\n")
+
+    def open_checkpoint(self, note: str) -> tuple[int, bytes]:
+        origin, size, root = self.open_note(note)
+        need(origin == self.origin, "the checkpoint is another archive's")
+        return int(size), unbase64(root)
+
+
+@dataclass
+class Address:
+    hash: bytes
+    size: int
+    extents: list[tuple[int, ...]]
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Address":
+        cursor = Cursor(data)
+        address = cls(cursor.take(32), cursor.varint(), [])
+        while cursor.more() or not address.extents:
+            address.extents.append(tuple(cursor.varint() for _ in range(5)))
+        return address
+
+
+class Ledger:
+    """What the public key alone gives. Opening it checks the head and every entry."""
+
+    def __init__(self, path: Path, public_key: Optional[Path] = None):
+        self.path = path
+        self.public = PublicKey(public_key or path / "keys/public.key")
+        first, *lines = self.public.open_note((path / "ledger/head").read_bytes().decode())
+        version = re.fullmatch(r"muniment head (\d+)", first)
+        need(version, "ledger/head is not a head")
+        if version[1] != "1":
+            raise Refusal(f"the archive has format {version[1]}")
+        self.lines = [line.split(" ") for line in lines]
+        self.entries = self.read_entries()
+
+    def head(self, word: str) -> list[list[str]]:
+        return [line[1:] for line in self.lines if line[0] == word]
+
+    def read_entries(self) -> list[Message]:
+        ((size, root, signature),) = self.head("checkpoint")
+        ((tail_length, tail_root),) = self.head("tail")
+        size, root, full = int(size), bytes.fromhex(root), int(size) // SEGMENT
+        self.public.check(f"{self.public.origin}\n{size}\n{base64.b64encode(root).decode()}\n",
+                          unbase64(signature))
+        stored = (self.path / "ledger/roots").read_bytes() if full else b""
+        roots = [stored[32 * n:32 * n + 32] for n in range(full)]
+        roots += [bytes.fromhex(tail_root)] if size % SEGMENT else []
+        need(tree(roots) == root, "ledger/roots does not lead to the checkpoint")
+        entries = []
+        for n, expected in enumerate(roots):
+            name = f"ledger/{n:08}.entries"
+            data = (self.path / name).read_bytes()
+            found = list(elements(data if n < full else data[:int(tail_length)]))
+            need(tree([leaf(entry) for entry in found]) == expected, f"{name} has another root")
+            entries += map(Message, found)
+        need([entry.number(1) for entry in entries] == list(range(size)), "misnumbered entries")
+        return entries
+
+    def having(self, action: str) -> list[Message]:
+        return [entry for entry in self.entries if entry.text(6) == action]
+
+    def packs(self) -> Iterator[tuple[str, str, Optional[int], str, bool]]:
+        """Of each pack: its volume, file, signed length, hash, and whether more may follow."""
+        for volume, expected in self.head("sealed"):
+            manifest = (self.path / "volumes" / volume / "MANIFEST").read_bytes()
+            need(sha256(manifest).hex() == expected, f"{volume}/MANIFEST has another hash")
+            for line in manifest.decode().splitlines():
+                digest, name = line.split("  ")
+                yield volume, name, None, digest, False
+        for volume, name, length, digest, state in self.head("pack"):
+            yield volume, name, int(length), digest, state == "open"
+
+    def verify(self, checkpoint: Optional[Path] = None) -> None:
+        first = self.entries[0]
+        need(first.text(6) == "created" and Message(first.data(8)).text(2) == self.public.line,
+             "entry 0 names another key")
+        need({entry.text(6) for entry in self.entries} == {name for name, in self.head("action")},
+             "the head lists other actions")
+        bodies = [Message(entry.data(8)) for entry in self.having("volume-sealed")]
+        need(sorted([body.text(2), body.data(3).hex()] for body in bodies)
+             == sorted(self.head("sealed")), "the head lists other sealed volumes")
+        for volume, name, length, digest, may_grow in self.packs():
+            data = (self.path / "volumes" / volume / name).read_bytes()
+            need(sha256(data[:length] if may_grow else data).hex() == digest,
+                 f"{volume}/{name} has another hash")
+            kind, number = volume.split("-")
+            need(data[:8] == b"MUNPACK" + kind[0].upper().encode()
+                 and data[16:24] == int(number).to_bytes(8, "little")
+                 and data[24:32] == int(name.removesuffix(".pack")).to_bytes(8, "little"),
+                 f"{volume}/{name} has another pack's header")
+        if checkpoint:
+            size, root = self.public.open_checkpoint(checkpoint.read_text())
+            need(size <= len(self.entries)
+                 and tree([leaf(entry.raw) for entry in self.entries[:size]]) == root,
+                 "the ledger does not extend the checkpoint")
+
+
+def open_key(path: Path, key: Optional[bytes]) -> bytes:
+    """The key in a key file. `key` is the passphrase, or the key that it is sealed under."""
+    magic, how, *words = path.read_text().removesuffix("\n").split(" ")
+    need(magic == "muniment-key-1" and how in ("plain", "sealed", "argon2id"),
+         f"{path.name} is malformed")
+    value = unbase64(words[-1])
+    if how == "plain":
+        return value
+    if key is None:
+        raise Refusal(f"{path.name} needs a passphrase")
+    if how == "argon2id":
+        key = pwhash.argon2id.kdf(32, key, unbase64(words[2]), int(words[0]), int(words[1]))
+    try:
+        return unseal(key, value[:24], value[24:])
+    except CryptoError:
+        raise Refusal(f"{path.name} does not open with this passphrase or key") from None
+
+
+def recover(path: Path, recovery_key: str) -> bytes:
+    digits = recovery_key.strip().removeprefix("MUNIMENT-RECOVERY-").replace("-", "")
+    return open_key(path / "keys/recovery.wrapped", bytes.fromhex(digits))
+
+
+def derive(storage_key: bytes, name: str) -> bytes:
+    return hmac.digest(storage_key, name.encode(), "sha256")
+
+
+class Store:
+    """What the storage key adds. Holds one object and its base in memory at a time."""
+
+    def __init__(self, ledger: Ledger, storage_key: bytes):
+        self.ledger = ledger
+        self.key = derive(storage_key, "muniment objects")
+        self.key_id = derive(storage_key, "muniment key id")[:8]
+        self.lengths = {(volume, name): length for volume, name, length, *_ in ledger.packs()}
+
+    def extent(self, kind: int, volume: int, pack: int, offset: int, length: int) -> bytes:
+        place = (f"{KINDS[kind]}-{volume:06}", f"{pack:06}.pack")
+        need(place in self.lengths and offset + length <= (self.lengths[place] or 2**64),
+             f"an object lies outside the signed part of {'/'.join(place)}")
+        with self.ledger.path.joinpath("volumes", *place).open("rb") as file:
+            need(file.read(32)[8:16] == self.key_id, f"{'/'.join(place)} has another key")
+            file.seek(offset)
+            return file.read(length)
+
+    def payload(self, address: Address) -> bytes:
+        cursor = Cursor(b"".join(self.extent(*extent) for extent in address.extents))
+        object_id, frames, last = cursor.take(16), [], False
+        while not last:
+            header = cursor.take(4)
+            last, length = divmod(int.from_bytes(header, "little"), 2**31)
+            need(length <= FRAME if last else length == FRAME, "a frame of the wrong length")
+            nonce = object_id + len(frames).to_bytes(8, "little")
+            frames.append(unseal(self.key, nonce, cursor.take(length + 16), header))
+        need(not cursor.more(), "bytes follow the last frame")
+        return b"".join(frames)
+
+    def decode(self, address: Address) -> tuple[bytes, int]:
+        """The plain bytes and the depth."""
+        cursor = Cursor(self.payload(address))
+        (encoding,), depth, dictionary = cursor.take(1), 0, None
+        need(encoding <= 2, "an unknown encoding")
+        if encoding == 2:
+            depth, base = cursor.varint(), Address.parse(cursor.element())
+            need(len({extent[:2] for extent in address.extents + base.extents}) == 1
+                 and max(address.size, base.size) <= 64_000_000, "a patch with a wrong base")
+            known, base_depth = self.decode(base)
+            need(depth == base_depth + 1 <= 32, "a patch of the wrong depth")
+            dictionary = zstandard.ZstdCompressionDict(known, zstandard.DICT_TYPE_RAWCONTENT)
+        plain = cursor.data[cursor.at:]
+        if encoding:
+            decoder = zstandard.ZstdDecompressor(dictionary, max_window_size=2**27)
+            plain = decoder.stream_reader(io.BytesIO(plain)).readall()
+        need((sha256(plain), len(plain)) == (address.hash, address.size), "a wrong object")
+        return plain, depth
+
+    def read(self, address: bytes) -> bytes:
+        return self.decode(Address.parse(address))[0]
+
+    def message(self, entry: Message) -> Message:
+        return Message(self.read(entry.data(9)) if entry.data(9) else entry.data(8))
+
+    def items(self, record: int) -> list[Message]:
+        return [Message(item) for entry in self.ledger.having("extracted")
+                if entry.number(7) == record for item in elements(self.message(entry).data(2))]
+
+    def records(self) -> list[dict]:
+        records, versions = {}, {}
+        for entry in self.ledger.entries:
+            action = entry.text(6)
+            if action == "captured":
+                detail = self.message(entry)
+                document = (detail.text(9), detail.text(10))
+                versions[document] = versions.get(document, 0) + 1
+                content = Address.parse(detail.data(13))
+                records[entry.number(1)] = {
+                    "id": f"{entry.number(2)}-{entry.number(1)}", "space": document[0],
+                    "path": document[1], "version": versions[document], "size": content.size,
+                    "sha256": content.hash.hex(), "modified": detail.time(3),
+                    "custodian": detail.text(12)}
+            elif action == "custodian-corrected":
+                records[entry.number(7)]["custodian"] = self.message(entry).text(3)
+            elif action == "custodians-merged":
+                detail = self.message(entry)
+                for record in records.values():
+                    if record["custodian"] == detail.text(2):
+                        record["custodian"] = detail.text(3)
+        return list(records.values())
+
+    def address(self, item_id: str) -> bytes:
+        parts = re.fullmatch(r"(\d+)-(\d+)(?:\.([1-9]\d*))?", item_id)
+        for entry in self.ledger.having("captured") if parts else ():
+            if (entry.number(2), entry.number(1)) == (int(parts[1]), int(parts[2])):
+                if not parts[3]:
+                    return self.message(entry).data(13)
+                for item in self.items(entry.number(1)):
+                    if item.number(1) == int(parts[3]):
+                        return item.data(5)
+        raise Refusal(f"there is no {item_id}")
+
+    def verify(self) -> None:
+        addresses = set()
+        for entry in self.ledger.entries:
+            action, message = entry.text(6), self.message(entry)
+            need(action in PUBLIC_ACTIONS or len(message.data(1)) == 16, "an unsalted detail")
+            if action == "captured":
+                addresses.add(message.data(13))
+                need(sha256(message.data(14) + message.data(13)[:32]) == entry.data(10),
+                     f"entry {entry.number(1)} commits to other content")
+            elif action == "extracted":
+                for item in map(Message, elements(message.data(2))):
+                    addresses |= {item.data(5), item.data(8)} - {b""}
+            elif action == "crawl-finished":
+                need(sum(len(message.members(field)) for field in (5, 6, 7, 8))
+                     == message.number(4), f"crawl {entry.number(7)} does not add up")
+        for address in addresses:
+            self.read(address)
+
+
+def check_proof(path: Path, public: PublicKey) -> dict:
+    proof = json.loads(path.read_text())
+    need(set(proof) - {"detail"} == {"format", "id", "sha256", "salt", "entry", "path",
+                                     "checkpoint"} and proof["format"] == "muniment-proof-1",
+         "not a proof")
+    size, root = public.open_checkpoint(proof["checkpoint"])
+    entry = Message(unbase64(proof["entry"]))
+    need(entry.text(6) == "captured" and proof["id"] == f"{entry.number(2)}-{entry.number(1)}",
+         "the entry is not that record's")
+    steps = [bytes.fromhex(step) for step in proof["path"]]
+    need(climb(leaf(entry.raw), entry.number(1), size, steps) == root, "the path leads elsewhere")
+    salt = unbase64(proof["salt"])
+    need(len(salt) == 16 and sha256(salt + bytes.fromhex(proof["sha256"])) == entry.data(10),
+         "the entry commits to other content")
+    need("detail" not in proof or sha256(unbase64(proof["detail"])) == entry.data(9)[:32],
+         "the entry has another detail")
+    return {"id": proof["id"], "sha256": proof["sha256"], "time": entry.time(3)}
