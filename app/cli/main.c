@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -100,7 +99,7 @@ int main(int argc, char **argv)
     prepare_process();
     g_autoptr(GError) error = NULL;
     if (dispatch(argc, argv, &error)) {
-        fflush(stdout);
+        print_flush();
         if (output_check(&error))
             return STATUS_DONE;
     }

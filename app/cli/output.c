@@ -4,6 +4,7 @@
 #include "base/fault.h"
 #include "base/size.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -13,6 +14,23 @@
 static bool color;
 static GMutex mutex; /* over standard error and `footer_shown` */
 static bool footer_shown;
+static _Atomic int write_errno; /* of standard output, since later calls overwrite errno */
+
+static void note_write(int result)
+{
+    if (result == EOF)
+        write_errno = errno;
+}
+
+void print_raw(const char *text)
+{
+    note_write(fputs(text, stdout));
+}
+
+void print_flush(void)
+{
+    note_write(fflush(stdout));
+}
 
 static void erase_footer(void)
 {
@@ -25,7 +43,7 @@ static void G_GNUC_PRINTF(1, 0) print_escaped(const char *format, va_list argume
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     g_autofree char *safe = escape_terminal(text);
-    fputs(safe, stdout);
+    print_raw(safe);
 }
 
 void print_line(const char *format, ...)
@@ -36,33 +54,31 @@ void print_line(const char *format, ...)
     va_start(arguments, format);
     print_escaped(format, arguments);
     va_end(arguments);
-    putchar('\n');
+    print_raw("\n");
 }
 
 void print_json(const Json *object)
 {
     g_autofree char *text = json_text(object, false);
-    puts(text);
-}
-
-void print_raw(const char *text)
-{
-    fputs(text, stdout);
+    print_raw(text);
+    print_raw("\n");
 }
 
 void print_styled(Style style, const char *format, ...)
 {
-    static const char *const codes[] = {
-        [STYLE_ID] = "33", [STYLE_PATH] = "1", [STYLE_FAINT] = "2", [STYLE_MATCH] = "1;31"};
+    static const char *const codes[] = {[STYLE_ID] = "\033[33m",
+                                        [STYLE_PATH] = "\033[1m",
+                                        [STYLE_FAINT] = "\033[2m",
+                                        [STYLE_MATCH] = "\033[1;31m"};
     bool styled = color && style != STYLE_PLAIN;
     if (styled)
-        printf("\033[%sm", codes[style]);
+        print_raw(codes[style]);
     va_list arguments;
     va_start(arguments, format);
     print_escaped(format, arguments);
     va_end(arguments);
     if (styled)
-        fputs("\033[m", stdout);
+        print_raw("\033[m");
 }
 
 bool output_choose_color(const char *when, GError **error)
@@ -94,7 +110,8 @@ unsigned output_width(int fd)
 
 bool output_check(GError **error)
 {
-    return !ferror(stdout) || fail_errno(error, "cannot write the results");
+    return !write_errno ||
+           fail(error, FAULT_FAILED, "cannot write the results: %s", g_strerror(write_errno));
 }
 
 void print_notice(const char *message)
@@ -102,7 +119,7 @@ void print_notice(const char *message)
     g_autofree char *safe = escape_terminal(message);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     erase_footer();
-    fflush(stdout);
+    print_flush();
     fprintf(stderr, "muniment: %s\n", safe);
 }
 

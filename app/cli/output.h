@@ -26,6 +26,8 @@ bool output_has_color(void);
 /* Of the terminal at `fd`; 0 if it is none. */
 unsigned output_width(int fd);
 
+void print_flush(void);
+
 /* False once standard output has refused something. */
 bool output_check(GError **error);
 
