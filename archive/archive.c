@@ -3,6 +3,9 @@
 #include "base/fault.h"
 #include "base/file.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <sodium.h>
 
 static bool has_folder(const char *path, const char *name)
@@ -16,6 +19,13 @@ bool archive_is_at(const char *path)
     g_autofree char *key = g_build_filename(path, "keys", "public.key", NULL);
     bool has_key = g_file_test(key, G_FILE_TEST_EXISTS);
     return has_key + has_folder(path, "ledger") + has_folder(path, "volumes") >= 2;
+}
+
+bool archive_is_unfinished(const char *path)
+{
+    g_autofree char *keys = g_build_filename(path, "keys", NULL);
+    return has_folder(path, KEYS_DRAFT) &&
+           faccessat(AT_FDCWD, keys, F_OK, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT;
 }
 
 static Archive *archive_new(const char *path)
@@ -35,6 +45,9 @@ static bool find(Archive *archive, const Verifier *verifier, GError **error)
         fault_set_errno(error, "%s", archive->path);
         return fail_as(error, FAULT_REFUSED, "name an archive that you may read with -C; ");
     }
+    if (!verifier && archive_is_unfinished(archive->path))
+        return fail(error, FAULT_REFUSED, "%s is only half made; run 'muniment init' on it again",
+                    archive->path);
     if (!archive_is_at(archive->path))
         return fail(error, FAULT_REFUSED,
                     "%s is not an archive; name one with -C, or make one with 'muniment init'",
@@ -94,7 +107,13 @@ bool archive_entry(Archive *archive, uint64_t number, Event *event, GError **err
         event->detail_bytes = g_string_new(NULL);
     }
     buffer_append(g_string_truncate(event->entry_bytes, 0), bytes);
-    return entry_decode(&event->entry, slice_of_buffer(event->entry_bytes), number, error);
+    if (!entry_decode(&event->entry, slice_of_buffer(event->entry_bytes), number, error))
+        return false;
+
+    /* Writers learn from the head alone whether they understand the whole ledger. */
+    return ledger_head(archive->ledger)->actions & 1U << event->entry.action ||
+           fail(error, FAULT_DAMAGED, "the head does not list the action of entry %" PRIu64 ", %s",
+                number, event->entry.action_name);
 }
 
 bool archive_detail(Archive *archive, Event *event, GError **error)

@@ -18,6 +18,12 @@ typedef struct {
 /* Whether `path` is an archive's folder, whole or not. */
 bool archive_is_at(const char *path);
 
+/* What keys/ is called until all else of a new archive is durable. */
+#define KEYS_DRAFT "keys.unfinished"
+
+/* Whether the making of an archive at `path` has begun and not ended. */
+bool archive_is_unfinished(const char *path);
+
 /*
  * Opens the ledger under `verifier`, or with NULL under the archive's own public key.
  * FAULT_REFUSED: no archive is there, or its format is newer.

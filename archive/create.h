@@ -5,9 +5,12 @@
 #define CAP_LEAST UINT64_C(1000000)
 #define CAP_USUAL UINT64_C(30000000000)
 
-/* FAULT_REFUSED unless `path` is an empty folder or is not there yet. */
+/* FAULT_REFUSED unless `path` is an empty folder, an unfinished archive, or not there yet. */
 bool archive_can_create(const char *path, GError **error);
 
-/* Takes freshly generated keys; `passphrase` may be NULL. After a failure the folder is empty. */
+/*
+ * Takes freshly generated keys; `passphrase` may be NULL. After a failure or a kill the folder is
+ * a whole archive, or one that this accepts again.
+ */
 bool archive_create(const char *path, Keys *keys, const char *passphrase, uint64_t cap,
                     GError **error);

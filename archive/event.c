@@ -8,6 +8,7 @@ static const Member CREATION[] = {
     MEMBER(2, NEEDED, Creation, verifier),
     MEMBER(3, NUMBER, Creation, cap),
     MEMBER(4, NEEDED, Creation, program),
+    MEMBER(5, BYTES, Creation, recovery_sha256),
     {0},
 };
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *verifier;
     uint64_t cap;
     const char *program;
+    Slice recovery_sha256; /* as keys_recovery_hash gives it */
 } Creation;
 
 typedef struct {

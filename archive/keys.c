@@ -154,6 +154,14 @@ static bool fail_unreadable(const char *folder, const char *name, GError **error
                 name);
 }
 
+bool keys_recovery_hash(Digest *hash, const char *folder, GError **error)
+{
+    g_autoptr(Secret) line = load(folder, "recovery.wrapped", error);
+    if (line)
+        *hash = digest_of(slice_of_text(line));
+    return line;
+}
+
 bool keys_load_verifier(Verifier *verifier, const char *folder, GError **error)
 {
     g_autoptr(Secret) text = load(folder, "public.key", error);

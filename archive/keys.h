@@ -15,6 +15,10 @@ char *keys_recovery_text(const Keys *keys);
 /* Writes freshly generated keys into the existing `folder`. `passphrase` may be NULL. */
 bool keys_save(const Keys *keys, const char *folder, const char *passphrase, GError **error);
 
+/* The hash of recovery.wrapped's line. Without the recovery key nothing else can check that file.
+ */
+bool keys_recovery_hash(Digest *hash, const char *folder, GError **error);
+
 bool keys_load_verifier(Verifier *verifier, const char *folder, GError **error);
 
 /* Gives an owned passphrase, or fails. Called only if the keys are under one. */

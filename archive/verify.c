@@ -34,18 +34,32 @@ static void report_error(Run *run, const GError *error)
     report(run, &(Finding){.message = error->message});
 }
 
+static bool check_creation(const Archive *archive, const Creation *creation, GError **error)
+{
+    g_autofree char *key = verifier_text(&archive->verifier);
+    if (!g_str_equal(key, creation->verifier))
+        return fail(error, FAULT_DAMAGED, "the ledger was begun under another key");
+    if (!archive->keys)
+        return true;
+    g_autofree char *folder = g_build_filename(archive->path, "keys", NULL);
+    Digest found;
+    return keys_recovery_hash(&found, folder, error) &&
+           (slice_equal(digest_slice(&found), creation->recovery_sha256) ||
+            fail(error, FAULT_DAMAGED,
+                 "%s/recovery.wrapped has changed, so the recovery key would not work", folder));
+}
+
 /* The head could be signed anew; what the entries say of it is fixed by every checkpoint. */
 static bool agrees_with_head(const Archive *archive, Event *event, GError **error)
 {
+    if ((event->entry.number == 0) != (event->entry.action == ACTION_CREATED))
+        return fail(error, FAULT_DAMAGED, "the ledger does not start with its creation");
     if (!action_is_public(event->entry.action))
         return true;
     if (!event_decode(event, error))
         return false;
-    if (event->entry.action == ACTION_CREATED) {
-        g_autofree char *key = verifier_text(&archive->verifier);
-        return g_str_equal(key, event->as.creation.verifier) ||
-               fail(error, FAULT_DAMAGED, "the ledger was begun under another key");
-    }
+    if (event->entry.action == ACTION_CREATED)
+        return check_creation(archive, &event->as.creation, error);
     VolumeId volume;
     const SealedVolume *sealed =
         volume_name_parse(event->as.seal.volume, &volume)
@@ -158,6 +172,10 @@ static void check_head_and_list_packs(Run *run)
     if (!ledger_check_roots(copy->ledger, &wrong_root))
         report_error(run, wrong_root);
 
+    g_autoptr(GError) outdated = NULL;
+    if (!ledger_check_newest(archive->ledger, &outdated))
+        report_error(run, outdated);
+
     for (unsigned i = 0; i < head->inventory.sealed->len; i++) {
         g_autoptr(GError) cause = NULL;
         if (!manifest_load(archive->volumes,
@@ -170,6 +188,12 @@ static void check_head_and_list_packs(Run *run)
 
 bool verify_archive(const Archive *archive, Verification *verification, GError **error)
 {
+    const char *unknown = ledger_head(archive->ledger)->unknown;
+    if (unknown)
+        return fail(error, FAULT_REFUSED,
+                    "a newer Muniment has written to this archive (%s), so this one cannot vouch "
+                    "for it; install the newer one",
+                    unknown);
     uint64_t size = ledger_size(archive->ledger);
     g_autoptr(GArray) packs = g_array_new(false, false, sizeof(Pack));
     Run run = {archive, verification, packs, (size + SEGMENT_ENTRIES - 1) / SEGMENT_ENTRIES,

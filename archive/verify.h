@@ -28,7 +28,7 @@ typedef struct {
     _Atomic uint64_t entries, packs, bytes, records, objects;
 } Verification;
 
-/* Damage is no failure: it goes to `found`. */
+/* Damage is no failure: it goes to `found`. FAULT_REFUSED: not all of it is understood. */
 bool verify_archive(const Archive *archive, Verification *verification, GError **error);
 
 /*

@@ -123,11 +123,15 @@ static void report_entry(RecordVerifier *verifier, const Entry *entry, const cha
 bool record_verifier_run(RecordVerifier *verifier, uint64_t first, uint64_t end)
 {
     Event *event = &verifier->event;
-
-    /* A segment that cannot be read is reported by the check of the ledger. */
-    for (uint64_t number = first;
-         number < end && archive_entry(verifier->archive, number, event, NULL); number++) {
+    for (uint64_t number = first; number < end; number++) {
         g_autoptr(GError) cause = NULL;
+
+        /* The check of the ledger may have read this segment without a fault. */
+        if (!archive_entry(verifier->archive, number, event, &cause)) {
+            verifier->report(verifier->context,
+                             &(Finding){.message = cause->message, .first = number, .end = end});
+            return true;
+        }
         if (check_event(verifier, event, &cause))
             continue;
         if (fault_is(cause, FAULT_INTERRUPTED))

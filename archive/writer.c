@@ -21,28 +21,32 @@ struct Writer {
     GTree *kept;    /* since the last commit: address by its own first bytes, the content's hash */
     uint64_t bytes; /* stored since the last commit */
     bool unsettled; /* packs may hold bytes that no commit covers */
+    bool broken;    /* a commit has failed */
     GString *message, *address;
 };
 
 /* Takes the write lock, under which the head stays as it is read here. */
-static int lock_head(void *context, const Inventory **inventory, GError **error)
+static const Inventory *lock_head(void *context, WriteLock *lock, GError **error)
 {
     Archive *archive = ((Writer *)context)->archive;
-    int lock = archive_lock(archive, LOCK_COMMIT, LOCK_BRIEF, error);
-    if (lock >= 0 &&
-        !(ledger_refresh(archive->ledger, error) && archive_writable(archive, error))) {
-        close(lock);
-        return -1;
-    }
-    *inventory = &ledger_head(archive->ledger)->inventory;
-    return lock;
+    lock->file = archive_lock(archive, LOCK_COMMIT, LOCK_BRIEF, error);
+    if (lock->file >= 0)
+        lock->folder = lock_take_folder(ledger_folder(archive->ledger), LOCK_BRIEF, error);
+    return lock->folder >= 0 && ledger_refresh(archive->ledger, error) &&
+                   archive_writable(archive, error)
+               ? &ledger_head(archive->ledger)->inventory
+               : NULL;
 }
 
 static bool sweep(Writer *writer, GError **error)
 {
-    const Inventory *inventory = NULL;
-    g_auto(Fd) lock = lock_head(writer, &inventory, error);
-    return lock >= 0 && volumes_sweep(&writer->volumes, inventory, error);
+    g_auto(WriteLock) lock = WRITE_LOCK_NONE;
+    const Inventory *inventory = lock_head(writer, &lock, error);
+    const Ledger *ledger = writer->archive->ledger;
+
+    /* The last writer may have died before its head was durable, and this one may add nothing. */
+    return inventory && file_sync(lock.folder, ledger_folder(ledger), error) &&
+           ledger_check_newest(ledger, error) && volumes_sweep(&writer->volumes, inventory, error);
 }
 
 static int compare_hashes(const void *a, const void *b, G_GNUC_UNUSED void *data)
@@ -59,14 +63,15 @@ Writer *writer_open(Catalog *catalog, GError **error)
 {
     Archive *archive = catalog_archive(catalog);
     g_autoptr(Writer) writer = g_new(Writer, 1);
-    *writer = (Writer){.archive = archive,
-                       .catalog = catalog,
-                       .volumes = {archive->volumes, ledger_head(archive->ledger)->cap},
-                       .batch = batch_new(),
-                       .kept = g_tree_new_full(compare_hashes, NULL, NULL, free_buffer),
-                       .message = g_string_new(NULL),
-                       .address = g_string_new(NULL)};
-    writer->packer = packer_new(&writer->volumes, archive->keys, lock_head, writer);
+    *writer =
+        (Writer){.archive = archive,
+                 .catalog = catalog,
+                 .volumes = {archive->volumes, ledger_head(archive->ledger)->cap, archive->keys},
+                 .batch = batch_new(),
+                 .kept = g_tree_new_full(compare_hashes, NULL, NULL, free_buffer),
+                 .message = g_string_new(NULL),
+                 .address = g_string_new(NULL)};
+    writer->packer = packer_new(&writer->volumes, lock_head, writer);
     writer->objects = objects_new(writer->packer, archive->store, archive->keys);
     return sweep(writer, error) ? g_steal_pointer(&writer) : NULL;
 }
@@ -195,9 +200,8 @@ static bool seal_full_volumes(Writer *writer, Head *next, GError **error)
 
 static bool commit_locked(Writer *writer, uint64_t *first, GError **error)
 {
-    const Inventory *inventory = NULL;
-    g_auto(Fd) lock = lock_head(writer, &inventory, error);
-    if (lock < 0)
+    g_auto(WriteLock) lock = WRITE_LOCK_NONE;
+    if (!lock_head(writer, &lock, error))
         return false;
     Ledger *ledger = writer->archive->ledger;
     g_autoptr(Head) next = head_copy(ledger_head(ledger));
@@ -212,9 +216,13 @@ static bool commit_locked(Writer *writer, uint64_t *first, GError **error)
 
 bool writer_commit(Writer *writer, uint64_t *first, GError **error)
 {
+    /* A second sync succeeds even if the first one's failure has lost the bytes. */
+    if (writer->broken)
+        return fail(error, FAULT_FAILED, "an earlier commit failed");
     if (writer_waiting(writer) == 0)
         return true;
-    if (!packer_sync(writer->packer, error) || !commit_locked(writer, first, error))
+    writer->broken = !packer_sync(writer->packer, error) || !commit_locked(writer, first, error);
+    if (writer->broken)
         return false;
     writer->unsettled = false;
     writer->bytes = 0;

@@ -40,7 +40,8 @@ bool writer_due(const Writer *writer);
 
 /*
  * Makes all that was added durable, and brings the catalog up to it. `first`, if not NULL, gets
- * the number of the first entry. After a failure it is either all in the ledger or not at all.
+ * the number of the first entry. After a failure it is either all in the ledger or not at all,
+ * and the writer is good only for freeing.
  */
 bool writer_commit(Writer *writer, uint64_t *first, GError **error);
 

@@ -1,12 +1,14 @@
 #include "base/database.h"
 
 #include "base/fault.h"
+#include "base/guarded_pages.h"
 
 #include <errno.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
 enum { BUSY_WAIT_MS = 60 * 1000 };
+G_STATIC_ASSERT(GUARDED_PAGE_SIZE == 4096);
 
 struct Database {
     sqlite3 *handle;
@@ -32,17 +34,19 @@ static void finalize(void *compiled)
 
 Database *database_open(const char *path, bool writable, GError **error)
 {
-    /* Counting memory takes a lock that all threads share. */
     static gsize configured;
+    static const char *layer;
     if (g_once_init_enter(&configured)) {
+        /* Counting memory takes a lock that all threads share. */
         sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+        layer = guarded_pages_register();
         g_once_init_leave(&configured, 1);
     }
     g_autoptr(Database) database = g_new0(Database, 1);
     database->path = g_strdup(path);
     database->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int result = sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int result = sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, layer);
     if (result != SQLITE_OK) {
         fail_sqlite(database, result, error);
         return NULL;
@@ -53,8 +57,12 @@ Database *database_open(const char *path, bool writable, GError **error)
     int persist = 1;
     sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
 
+    int reserve = GUARDED_PAGE_RESERVE;
+    sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserve);
+
     /* NORMAL may lose the last commits to a power cut; the ledger gives them again. */
     if (writable && !database_run(database,
+                                  "PRAGMA page_size = 4096;"
                                   "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                                   "PRAGMA journal_size_limit = 0; PRAGMA temp_store = MEMORY",
                                   error))

@@ -6,7 +6,7 @@ typedef struct Database Database;
 
 /*
  * A writable one is created if need be. A read-only one also opens on read-only media.
- * Every call gives FAULT_DAMAGED for a corrupt file.
+ * Every call gives FAULT_DAMAGED if a page that it reads has changed.
  */
 Database *database_open(const char *path, bool writable, GError **error);
 

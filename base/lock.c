@@ -66,3 +66,19 @@ int lock_take(const char *path, LockWait wait, GError **error)
     sign(file);
     return file;
 }
+
+int lock_take_folder(const char *path, LockWait wait, GError **error)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        fault_set_errno(error, "cannot lock %s", path);
+        return -1;
+    }
+    if (flock(folder, wait == LOCK_AT_ONCE ? LOCK_EX | LOCK_NB : LOCK_EX) < 0 &&
+        errno == EWOULDBLOCK) {
+        close(folder);
+        fault_set(error, FAULT_REFUSED, "%s is in use by another process", path);
+        return -1;
+    }
+    return folder;
+}

@@ -13,3 +13,9 @@ typedef enum {
  * it, or -1. A long wait gives a notice that names the holder.
  */
 int lock_take(const char *path, LockWait wait, GError **error);
+
+/*
+ * The same for an existing folder, except that no holder is named and any wait is LOCK_BRIEF's.
+ * On a file system that locks only files, such as NFS, the descriptor locks nothing.
+ */
+int lock_take_folder(const char *path, LockWait wait, GError **error);

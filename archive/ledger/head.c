@@ -69,12 +69,12 @@ char *head_sign(Head *head, const Keys *keys)
 
 static bool parse_pack(Head *head, char **words)
 {
-    Pack pack = {.closed = strcmp(words[5], "open") != 0};
+    Pack pack = {.closed = !g_str_equal(words[5], "open")};
     if (!volume_name_parse(words[1], &pack.volume) || !pack_name_parse(words[2], &pack.number) ||
         !decimal_parse(words[3], &pack.length) || !digest_parse(&pack.sha256, words[4]))
         return false;
     inventory_put(&head->inventory, &pack);
-    return true;
+    return !pack.closed || g_str_equal(words[5], "closed");
 }
 
 static bool parse_sealed(Head *head, char **words)
@@ -135,11 +135,19 @@ static bool parse(Head *head, char *text, const char *path, GError **error)
 Head *head_load(const char *path, const Verifier *verifier, GError **error)
 {
     g_autoptr(GString) note = file_load(path, HEAD_MOST, error);
-    if (!note)
+    if (!note) {
+        fault_recast(error, FAULT_DAMAGED, "%s", "");
         return NULL;
+    }
     g_autofree char *text = note_open(verifier, slice_of_buffer(note), error);
     if (!text) {
         fault_recast(error, FAULT_DAMAGED, "%s ", path);
+        return NULL;
+    }
+
+    /* A note may carry the lines of other signers, but no signature would cover them here. */
+    if (strchr(note->str + strlen(text) + 1, '\n') != note->str + note->len - 1) {
+        fault_set(error, FAULT_DAMAGED, "%s has lines that were not signed", path);
         return NULL;
     }
     g_autoptr(Head) head = head_new(0);

@@ -1,7 +1,7 @@
 #include "archive/ledger/ledger.h"
 
 #include "archive/ledger/merkle.h"
-#include "archive/ledger/segment.h"
+#include "archive/ledger/overhang.h"
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/message.h"
@@ -65,6 +65,11 @@ bool ledger_refresh(Ledger *ledger, GError **error)
     return true;
 }
 
+const char *ledger_folder(const Ledger *ledger)
+{
+    return ledger->folder;
+}
+
 const Head *ledger_head(const Ledger *ledger)
 {
     return ledger->head;
@@ -110,6 +115,17 @@ bool ledger_check_roots(Ledger *ledger, GError **error)
         return fail(error, FAULT_DAMAGED, "%s does not hold the hashes that were signed", path);
     ledger->roots = g_steal_pointer(&roots);
     return true;
+}
+
+bool ledger_check_newest(const Ledger *ledger, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (overhang_check(ledger->folder, ledger->head, &cause))
+        return true;
+
+    /* A writer may only have moved on since this view was taken. */
+    g_autoptr(Ledger) now = ledger_open(ledger->folder, &ledger->verifier, NULL);
+    return (now && ledger_size(now) > ledger_size(ledger)) || fail_with(error, &cause);
 }
 
 static Segment *load_segment(Ledger *ledger, uint64_t index, GError **error)

@@ -1,10 +1,8 @@
 /* The ledger's files. Whatever is read from them is first checked against the signed head. */
 #pragma once
 #include "archive/ledger/head.h"
+#include "archive/ledger/segment.h"
 #include "base/series.h"
-
-/* A full segment is a whole subtree of the Merkle tree. */
-enum { SEGMENT_ENTRIES = 4096 };
 
 /* A view as of one head. Use it from one thread at a time. */
 typedef struct Ledger Ledger;
@@ -21,6 +19,8 @@ Ledger *ledger_copy(const Ledger *ledger);
 /* Moves to the newest head. */
 bool ledger_refresh(Ledger *ledger, GError **error);
 
+const char *ledger_folder(const Ledger *ledger);
+
 /* Borrowed until the next refresh or append. */
 const Head *ledger_head(const Ledger *ledger);
 uint64_t ledger_size(const Ledger *ledger);
@@ -33,6 +33,9 @@ bool ledger_mark(Ledger *ledger, uint64_t position, Mark *mark, GError **error);
 
 /* Whether the roots of all segments give the signed root. */
 bool ledger_check_roots(Ledger *ledger, GError **error);
+
+/* FAULT_DAMAGED if the files show that the head in force was put back from an earlier time. */
+bool ledger_check_newest(const Ledger *ledger, GError **error);
 
 /* The root of the tree of the first `size` entries, which exist. */
 bool ledger_root_at(Ledger *ledger, uint64_t size, Digest *root, GError **error);

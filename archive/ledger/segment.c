@@ -9,9 +9,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-/* Far above any real segment: it only keeps a damaged file from exhausting memory. */
-enum { SEGMENT_MOST = 256 * 1000 * 1000 };
-
 char *segment_path(const char *folder, uint64_t index)
 {
     return g_strdup_printf("%s/%08" PRIu64 ".entries", folder, index);

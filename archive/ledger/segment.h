@@ -2,6 +2,11 @@
 #pragma once
 #include "base/digest.h"
 
+enum {
+    SEGMENT_ENTRIES = 4096,           /* so a full segment is a whole subtree of the Merkle tree */
+    SEGMENT_MOST = 256 * 1000 * 1000, /* only keeps a damaged file from exhausting memory */
+};
+
 typedef struct {
     uint64_t index;
     GString *bytes;

@@ -114,7 +114,7 @@ bool manifest_load(const char *volumes, const SealedVolume *sealed, GArray *pack
     g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
     g_autoptr(GString) manifest = file_load(path, MANIFEST_MOST, error);
     if (!manifest)
-        return false;
+        return fail_as(error, FAULT_DAMAGED, "%s", "");
     Digest found = digest_of(slice_of_buffer(manifest));
     if (!digest_equal(&found, &sealed->manifest))
         return fail(error, FAULT_DAMAGED, "%s does not have the hash that was signed", path);

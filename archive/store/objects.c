@@ -35,8 +35,11 @@ static bool begin(Objects *objects, VolumeKind kind, uint64_t payload, bool alon
 
 static bool finish(Objects *objects, Slice rest, GError **error)
 {
-    return sink_write(sealer_sink(objects->sealer), rest, error) &&
-           sealer_end(objects->sealer, error) && packer_end(objects->packer, error);
+    if (sink_write(sealer_sink(objects->sealer), rest, error) &&
+        sealer_end(objects->sealer, error) && packer_end(objects->packer, error))
+        return true;
+    packer_abandon(objects->packer);
+    return false;
 }
 
 static bool put_payload(Objects *objects, VolumeKind kind, const GString *payload, GString *address,

@@ -8,13 +8,6 @@
 
 enum { BUFFER_SIZE = 256 * 1024, WRITE_BACK_STEP = 8 * 1024 * 1024 };
 
-typedef struct {
-    char magic[8];
-    uint8_t key_id[KEY_ID_SIZE];
-    uint64_t volume, pack; /* little-endian */
-} PackHeader;
-G_STATIC_ASSERT(sizeof(PackHeader) == PACK_HEADER_SIZE);
-
 static PackFile *pack_file_new(const Volumes *volumes, const Pack *pack, int fd, uint64_t room)
 {
     PackFile *file = g_new(PackFile, 1);
@@ -28,7 +21,7 @@ static PackFile *pack_file_new(const Volumes *volumes, const Pack *pack, int fd,
 }
 
 PackFile *pack_file_create(const Volumes *volumes, const Inventory *inventory, VolumeKind kind,
-                           uint64_t room, const Keys *keys, GError **error)
+                           uint64_t room, GError **error)
 {
     Pack pack;
     int fd = volumes_create_pack(volumes, inventory, kind, room, &pack, error);
@@ -36,10 +29,7 @@ PackFile *pack_file_create(const Volumes *volumes, const Inventory *inventory, V
         return NULL;
     g_autoptr(PackFile) file = pack_file_new(volumes, &pack, fd, room);
     file->fresh = true;
-    PackHeader header = {.volume = GUINT64_TO_LE(pack.volume.number),
-                         .pack = GUINT64_TO_LE(pack.number)};
-    memcpy(header.magic, kind == VOLUME_CONTENT ? "MUNPACKC" : "MUNPACKR", sizeof header.magic);
-    memcpy(header.key_id, keys_object_key_id(keys), KEY_ID_SIZE);
+    PackHeader header = volumes_pack_header(volumes, pack.volume, pack.number);
     return pack_file_append(file, slice_of(&header, sizeof header), error) ? g_steal_pointer(&file)
                                                                            : NULL;
 }
@@ -88,11 +78,12 @@ bool pack_file_close(PackFile *file, GError **error)
 {
     if (!pack_file_flush(file, error))
         return false;
+    if (ftruncate(file->fd, (off_t)file->pack.length) < 0)
+        return fail_errno(error, "cannot write %s", file->path);
     g_string_free(file->buffer, true);
     file->buffer = g_string_new(NULL);
     file->pack.closed = true;
-    return ftruncate(file->fd, (off_t)file->pack.length) == 0 ||
-           fail_errno(error, "cannot write %s", file->path);
+    return true;
 }
 
 bool pack_file_sync(PackFile *file, GError **error)

@@ -1,9 +1,6 @@
 /* A pack that this writer is filling. */
 #pragma once
-#include "archive/keys.h"
 #include "archive/store/volumes.h"
-
-enum { PACK_HEADER_SIZE = 32 };
 
 typedef struct {
     Pack pack;     /* `length` counts what is still buffered; `sha256` is as of the last sync */
@@ -18,7 +15,7 @@ typedef struct {
 
 /* Both need the write lock. `room` includes the header. */
 PackFile *pack_file_create(const Volumes *volumes, const Inventory *inventory, VolumeKind kind,
-                           uint64_t room, const Keys *keys, GError **error);
+                           uint64_t room, GError **error);
 
 /* Goes on with an open pack. NULL if it is in use or is not exactly what the head says. */
 PackFile *pack_file_resume(const Volumes *volumes, const Pack *pack);

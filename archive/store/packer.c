@@ -5,7 +5,6 @@
 
 struct Packer {
     const Volumes *volumes;
-    const Keys *keys;
     PackerLock *lock;
     void *context;
     GPtrArray *files;               /* of PackFile: all that this writer has locked */
@@ -20,11 +19,10 @@ struct Packer {
     unsigned first_own; /* in `files` */
 };
 
-Packer *packer_new(const Volumes *volumes, const Keys *keys, PackerLock *lock, void *context)
+Packer *packer_new(const Volumes *volumes, PackerLock *lock, void *context)
 {
     Packer *packer = g_new(Packer, 1);
     *packer = (Packer){.volumes = volumes,
-                       .keys = keys,
                        .lock = lock,
                        .context = context,
                        .files = g_ptr_array_new_with_free_func((GDestroyNotify)pack_file_free)};
@@ -47,16 +45,15 @@ static PackFile *resume_any(const Packer *packer, const Inventory *inventory, Vo
 /* A pack of `room` bytes for one object, or with 0 a pack to share. */
 static PackFile *take_pack(Packer *packer, VolumeKind kind, uint64_t room, GError **error)
 {
-    const Inventory *inventory = NULL;
-    g_auto(Fd) lock = packer->lock(packer->context, &inventory, error);
+    g_auto(WriteLock) lock = WRITE_LOCK_NONE;
+    const Inventory *inventory = packer->lock(packer->context, &lock, error);
     VolumeId newest;
-    if (lock < 0 || !volumes_newest(packer->volumes, inventory, kind, &newest, error))
+    if (!inventory || !volumes_newest(packer->volumes, inventory, kind, &newest, error))
         return NULL;
     PackFile *file = room ? NULL : resume_any(packer, inventory, newest);
     if (!file)
         file = pack_file_create(packer->volumes, inventory, kind,
-                                room ? room : volumes_pack_limit(packer->volumes), packer->keys,
-                                error);
+                                room ? room : volumes_pack_limit(packer->volumes), error);
     if (file)
         g_ptr_array_add(packer->files, file);
     return file;

@@ -1,15 +1,15 @@
 /* Finds room for one writer's objects in packs, so that no volume passes the cap. */
 #pragma once
-#include "archive/keys.h"
 #include "archive/store/volumes.h"
+#include "archive/write_lock.h"
 
-/* Takes the write lock and gives the newest inventory. Returns the lock to close, or -1. */
-typedef int PackerLock(void *context, const Inventory **inventory, GError **error);
+/* Takes the write lock into `lock`, and gives the newest inventory or NULL. */
+typedef const Inventory *PackerLock(void *context, WriteLock *lock, GError **error);
 
 typedef struct Packer Packer;
 
-/* `volumes` and `keys` are borrowed for its life. */
-Packer *packer_new(const Volumes *volumes, const Keys *keys, PackerLock *lock, void *context);
+/* `volumes` is borrowed for its life. */
+Packer *packer_new(const Volumes *volumes, PackerLock *lock, void *context);
 
 /*
  * Starts an object of at most `bound` stored bytes, whose extents will be appended to `address`.

@@ -189,12 +189,14 @@ static bool load_unchecked(Store *store, Slice bytes, uint64_t depth_most, GStri
 typedef struct {
     Sink out;
     Hasher *hasher;
+    uint64_t size;
 } Checking;
 
 static bool write_checked(void *context, Slice bytes, GError **error)
 {
     Checking *checking = context;
     hasher_add(checking->hasher, bytes);
+    checking->size += bytes.size;
     return !checking->out.write || sink_write(checking->out, bytes, error);
 }
 
@@ -202,15 +204,16 @@ bool store_read(Store *store, Slice bytes, Sink out, GError **error)
 {
     g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
     g_autoptr(GString) patched = NULL;
-    Sink checked = {write_checked, &(Checking){out, hasher}};
+    Checking checking = {out, hasher, 0};
+    Sink checked = {write_checked, &checking};
     Address address;
     if (!address_parse(&address, bytes, error) ||
         !read_object(store, &address, PATCH_DEPTH_MOST, checked, &patched, error) ||
         (patched && !sink_write(checked, slice_of_buffer(patched), error)))
         return false;
     Digest found = hasher_digest(hasher);
-    return digest_equal(&found, &address.sha256) ||
-           fail(error, FAULT_DAMAGED, "the stored bytes do not have the recorded hash");
+    return (checking.size == address.size && digest_equal(&found, &address.sha256)) ||
+           fail(error, FAULT_DAMAGED, "the stored bytes do not have the recorded hash and size");
 }
 
 bool store_load(Store *store, Slice address, GString *out, GError **error)

@@ -10,6 +10,15 @@
 
 enum { PACK_LIMIT = 32 * 1000 * 1000, LEAST_PACKS = 8, MANIFEST_LINE = 96 };
 
+PackHeader volumes_pack_header(const Volumes *volumes, VolumeId volume, uint64_t number)
+{
+    PackHeader header = {.volume = GUINT64_TO_LE(volume.number), .pack = GUINT64_TO_LE(number)};
+    memcpy(header.magic, volume.kind == VOLUME_CONTENT ? "MUNPACKC" : "MUNPACKR",
+           sizeof header.magic);
+    memcpy(header.key_id, keys_object_key_id(volumes->keys), KEY_ID_SIZE);
+    return header;
+}
+
 uint64_t volumes_pack_most(const Volumes *volumes)
 {
     return volumes->cap - MANIFEST_LINE;
@@ -131,6 +140,38 @@ int volumes_claim_pack(const Volumes *volumes, VolumeId volume, uint64_t number)
     return open_locked(path, O_RDWR);
 }
 
+/* A killed writer's pack has its own header or none yet. Any other is evidence that was moved. */
+static bool check_not_misplaced(const PackHeader *own, int file, const char *path, GError **error)
+{
+    PackHeader found;
+    g_autoptr(GError) cause = NULL;
+    if (!file_read_at(file, &found, sizeof found, 0, path, &cause))
+        return fault_is(cause, FAULT_DAMAGED) || fail_with(error, &cause);
+    if (memcmp(found.magic, own->magic, sizeof own->magic - 1) != 0 ||
+        memcmp(&found, own, sizeof found) == 0)
+        return true;
+    if (memcmp(found.key_id, own->key_id, KEY_ID_SIZE) != 0)
+        return fail(error, FAULT_DAMAGED, "%s belongs to another archive; move it away", path);
+    VolumeId home = {found.magic[7] == 'C' ? VOLUME_CONTENT : VOLUME_REGISTER,
+                     GUINT64_FROM_LE(found.volume)};
+    return fail(error, FAULT_DAMAGED, "%s was written as %s/%s; move it back", path,
+                volume_name(home).text, pack_name(GUINT64_FROM_LE(found.pack)).text);
+}
+
+/* If the signed part is damaged, what follows it may be the rest of that part, and so it stays. */
+static bool trim(const Pack *pack, int file, const char *path, GError **error)
+{
+    g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
+    if (!file_stream(file, pack->length, hasher_sink(hasher), path, error))
+        return false;
+    Digest found = hasher_digest(hasher);
+    if (!digest_equal(&found, &pack->sha256))
+        return true;
+    return (ftruncate(file, (off_t)pack->length) == 0 ||
+            fail_errno(error, "cannot trim %s", path)) &&
+           file_sync(file, path, error);
+}
+
 static bool sweep_pack(const Volumes *volumes, const Inventory *inventory, VolumeId volume,
                        uint64_t number, bool *busy, GError **error)
 {
@@ -146,13 +187,11 @@ static bool sweep_pack(const Volumes *volumes, const Inventory *inventory, Volum
     struct stat status;
     if (file < 0 || fstat(file, &status) < 0)
         return fail_errno(error, "cannot open %s", path);
-    if (!known)
-        return unlink(path) == 0 || fail_errno(error, "cannot remove %s", path);
-    if ((uint64_t)status.st_size <= known->length)
-        return true;
-    return (ftruncate(file, (off_t)known->length) == 0 ||
-            fail_errno(error, "cannot trim %s", path)) &&
-           file_sync(file, path, error);
+    if (known)
+        return (uint64_t)status.st_size <= known->length || trim(known, file, path, error);
+    PackHeader own = volumes_pack_header(volumes, volume, number);
+    return check_not_misplaced(&own, file, path, error) &&
+           (unlink(path) == 0 || fail_errno(error, "cannot remove %s", path));
 }
 
 static bool sweep_volume(const Volumes *volumes, const Inventory *inventory, VolumeId volume,
@@ -169,8 +208,22 @@ static bool sweep_volume(const Volumes *volumes, const Inventory *inventory, Vol
     return names;
 }
 
+/* Packs written to the bare mount point of a disk would be hidden once that is back. */
+static bool check_mounted(const Volumes *volumes, const Inventory *inventory, GError **error)
+{
+    VolumeId newest = {VOLUME_REGISTER, inventory_newest(inventory, VOLUME_REGISTER)};
+    g_autofree char *folder = volume_path(volumes->folder, newest);
+    return newest.number == 0 || access(folder, F_OK) == 0 ||
+           fail(error, FAULT_DAMAGED,
+                "%s is not there; mount its disk or put it back, or if it is lost for good, make "
+                "an empty folder of that name",
+                folder);
+}
+
 bool volumes_sweep(const Volumes *volumes, const Inventory *inventory, GError **error)
 {
+    if (!check_mounted(volumes, inventory, error))
+        return false;
     g_autoptr(GArray) unsealed = list_unsealed(volumes, inventory, error);
     for (unsigned i = 0; unsealed && i < unsealed->len; i++) {
         VolumeId volume = g_array_index(unsealed, VolumeId, i);
@@ -184,7 +237,9 @@ bool volumes_sweep(const Volumes *volumes, const Inventory *inventory, GError **
         g_autofree char *draft = g_strconcat(manifest, ".new", NULL);
         unlink(manifest);
         unlink(draft);
-        rmdir(folder);
+        g_autoptr(GString) listed = inventory_manifest(inventory, volume);
+        if (listed->len == 0)
+            rmdir(folder);
     }
     return unsealed;
 }

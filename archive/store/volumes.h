@@ -3,12 +3,25 @@
  * and every call here needs the archive's write lock and the newest inventory.
  */
 #pragma once
+#include "archive/keys.h"
 #include "archive/store/inventory.h"
 
 typedef struct {
     const char *folder;
     uint64_t cap;
+    const Keys *keys;
 } Volumes;
+
+enum { PACK_HEADER_SIZE = 32 };
+
+typedef struct {
+    char magic[8];
+    uint8_t key_id[KEY_ID_SIZE];
+    uint64_t volume, pack; /* little-endian */
+} PackHeader;
+G_STATIC_ASSERT(sizeof(PackHeader) == PACK_HEADER_SIZE);
+
+PackHeader volumes_pack_header(const Volumes *volumes, VolumeId volume, uint64_t number);
 
 /* The most that a pack shared by many objects holds. */
 uint64_t volumes_pack_limit(const Volumes *volumes);
@@ -30,7 +43,10 @@ int volumes_create_pack(const Volumes *volumes, const Inventory *inventory, Volu
 /* Opens and locks an existing pack. -1 with errno EWOULDBLOCK if a writer has it. */
 int volumes_claim_pack(const Volumes *volumes, VolumeId volume, uint64_t number);
 
-/* Removes what writers that are gone have left past the inventory. Never touches evidence. */
+/*
+ * Removes what writers that are gone have left past the inventory. Never touches evidence, damaged
+ * or not. FAULT_DAMAGED: a pack lies under another's name, or the register is not there.
+ */
 bool volumes_sweep(const Volumes *volumes, const Inventory *inventory, GError **error);
 
 /*
