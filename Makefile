@@ -1,41 +1,139 @@
+# docs/install.md describes the targets and variables; packages.mk lists the libraries and tools.
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+export INSTALL_PACKAGES ?= yes
 
-PROGRAM_LIBRARIES = glib-2.0 libsodium libcrypto libzstd sqlite3 jansson libutf8proc
-WORKER_LIBRARIES = glib-2.0 poppler-glib gmime-3.0 libxml-2.0 uchardet libseccomp
-INCLUDES := $(patsubst -I%,-isystem %,\
-	$(shell pkg-config --cflags $(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES) 2>/dev/null))
-PROGRAM_LIBS = $(shell pkg-config --libs $(PROGRAM_LIBRARIES)) -lcsv -lm
-WORKER_LIBS = $(shell pkg-config --libs $(WORKER_LIBRARIES)) -lm
+# One goal uses every core. Several, as in `make clean all`, must run in turn.
+ifeq ($(MAKELEVEL)$(word 2,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all clean demo bench test test-full test-sanitize test-programs install uninstall deb FORCE
 
-LANGUAGE = -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(INCLUDES) \
+PROGRAMS = $(BUILD)/muniment $(BUILD)/muniment-worker
+all: $(PROGRAMS)
+
+clean:
+	rm -rf $(addprefix $(BUILD)/,obj tests lint sanitize demo libmuniment.a muniment.1 *.deb) \
+		$(PROGRAMS)
+
+# Packages
+
+include packages.mk
+
+packages_of = $(foreach library,$(1),$(word 1,$(subst :, ,$(library))))
+modules_of = $(foreach library,$(1),$(word 2,$(subst :, ,$(library))))
+pkg_config = $(shell pkg-config $(1) $(filter-out -l%,$(call modules_of,$(2))))
+link_flags = $(call pkg_config,--libs,$(1)) $(filter -l%,$(call modules_of,$(1))) -lm
+
+need-%: FORCE
+	@scripts/packages install $(sort $($*_packages))
+
+# Building
+
+# pkg-config is asked once, by the first recipe that needs it, and so after need-build.
+INCLUDES = $(eval INCLUDES := $(patsubst -I%,-isystem %,\
+	$(call pkg_config,--cflags,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES))))$(INCLUDES)
+LANGUAGE_FLAGS = -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(INCLUDES) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla
+MACHINE := $(shell uname -m)
+BRANCH_PROTECTION_x86_64 = -fcf-protection
+BRANCH_PROTECTION_aarch64 = -mbranch-protection=standard
+# Fortified calls would bypass ASan's checks.
+FORTIFY = $(if $(findstring -fsanitize,$(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection $(FORTIFY) \
+	$(BRANCH_PROTECTION_$(MACHINE))
+COMPILE = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(HARDENING) -ffile-prefix-map="$$PWD"=. \
+	$(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
-LIBRARY = $(call objects,base/*.c archive/*.c archive/*/*.c ingest/*.c ingest/*/*.c \
-	discovery/*.c discovery/index/*.c discovery/query/*.c)
-EXTRACTORS = $(call objects,discovery/extract/*.c)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+LIBRARY_OBJECTS := $(call objects,base/*.c archive/*.c archive/*/*.c policy/*.c ingest/*.c \
+	ingest/*/*.c discovery/*.c discovery/index/*.c discovery/query/*.c retention/*.c)
+PROGRAM_OBJECTS := $(call objects,app/*.c app/cli/*.c)
+WORKER_OBJECTS := $(call objects,app/worker/*.c discovery/extract/*.c discovery/extract/*/*.c)
+UNIT_OBJECTS := $(call objects,tests/unit/test_*.c)
+UNIT_PROGRAMS := $(UNIT_OBJECTS:$(BUILD)/obj/tests/unit/%.o=$(BUILD)/tests/%)
+OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS)
 
-all: $(BUILD)/muniment $(BUILD)/muniment-worker
+# $(call step,LABEL) starts a recipe line: it shows the label, or with V=1 the command.
+step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) mkdir -p $(@D);
+# $(call remember,TEXT) rewrites the target only when TEXT differs, so that what depends on it is
+# made again when a flag changes or a source file goes.
+remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
+	printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/obj/compile.flags: need-build
+	$(call remember,$(COMPILE))
 
-$(BUILD)/libmuniment.a: $(LIBRARY)
-	@rm -f $@
-	$(AR) qcs $@ $^
+$(BUILD)/obj/link.flags: need-build
+	$(call remember,$(LINK) $(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES) $(OBJECTS:$(BUILD)/%=%))
 
-$(BUILD)/muniment: $(call objects,app/*.c app/cli/*.c) $(BUILD)/libmuniment.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(PROGRAM_LIBS) -o $@
+$(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags
+	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/muniment-worker: $(call objects,app/worker/*.c) $(EXTRACTORS) $(BUILD)/libmuniment.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(WORKER_LIBS) -o $@
+$(BUILD)/libmuniment.a: $(LIBRARY_OBJECTS) $(BUILD)/obj/link.flags
+	$(call step,collect) rm -f $@; $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libmuniment.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(PROGRAM_LIBS) -o $@
+$(BUILD)/muniment: $(PROGRAM_OBJECTS) $(BUILD)/libmuniment.a
+	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
 
-.SECONDARY:
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+$(BUILD)/muniment-worker: $(WORKER_OBJECTS) $(BUILD)/libmuniment.a
+	$(call step,link) $(LINK) $^ $(call link_flags,$(WORKER_LIBRARIES)) -o $@
+
+$(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libmuniment.a
+	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
+
+-include $(OBJECTS:.o=.d)
+
+# Trying and testing
+
+# These reach the scripts as typed, whatever characters they hold.
+$(foreach name,SOURCE QUERY CORPUS,$(eval override export $(name) := $$(value $(name))))
+
+demo: all
+	@scripts/demo $(BUILD)/muniment $(BUILD)/demo
+
+bench: all need-bench
+	@$(PYTHON) tests/bench $(BUILD)/muniment $(if $(RUNS),--runs $(RUNS)) $(GOAL)
+
+test-programs: all $(UNIT_PROGRAMS)
+
+test-full: MARKERS = -m ''
+test test-full: test-programs need-test
+	@MUNIMENT=$(BUILD)/muniment $(PYTHON) -m pytest -n auto $(MARKERS) $(TESTS)
+
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+test-sanitize:
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+
+include lint.mk
+
+# Installing
+
+ROOT = $(DESTDIR)$(PREFIX)
+COMPLETION = share/bash-completion/completions/muniment
+
+$(BUILD)/muniment.1: $(BUILD)/muniment packaging/make-manual packaging/muniment.1.in
+	$(call step,write) packaging/make-manual $< >$@
+
+install: all $(BUILD)/muniment.1
+	install -D $(BUILD)/muniment "$(ROOT)/bin/muniment"
+	install -D $(BUILD)/muniment-worker "$(ROOT)/libexec/muniment/muniment-worker"
+	install -D -m 644 $(BUILD)/muniment.1 "$(ROOT)/share/man/man1/muniment.1"
+	install -D -m 644 packaging/completion.bash "$(ROOT)/$(COMPLETION)"
+	install -D -m 644 -t "$(ROOT)/share/doc/muniment" packaging/copyright $(wildcard docs/*.md)
+
+uninstall:
+	rm -f "$(ROOT)/bin/muniment" "$(ROOT)/share/man/man1/muniment.1" "$(ROOT)/$(COMPLETION)"
+	rm -rf "$(ROOT)/libexec/muniment" "$(ROOT)/share/doc/muniment"
+
+deb: override DESTDIR = $(BUILD)/obj/deb
+deb: all $(BUILD)/muniment.1 need-deb
+	@rm -rf $(DESTDIR)
+	@$(MAKE) -s $(PROGRAMS:%=-o %) install DESTDIR=$(DESTDIR) PREFIX=/usr
+	@packaging/make-deb $(DESTDIR) $(BUILD) $(RUN_PACKAGES)

@@ -1,0 +1,46 @@
+# `make lint` and `make format`. A C file is checked again only when it, a header that it includes
+# or the configuration changes.
+.PHONY: lint lint-all lint-scripts format
+
+CODE := $(wildcard base archive policy ingest discovery retention app tests scripts packaging .ci)
+C_FILES := $(sort $(shell find $(CODE) -name '*.[ch]'))
+C_SOURCES := $(filter %.c,$(C_FILES))
+SHELL_FILES = $(shell grep -rIlE '^(.!/bin/(ba)?sh|. shellcheck shell=bash)$$' $(CODE) --exclude='*.py')
+TYPED_PYTHON = $(shell find $(filter-out tests,$(CODE)) tests/bench -name '*.py')
+
+FORMATTED := $(C_FILES:%=$(BUILD)/lint/%.formatted)
+COMPILED := $(C_SOURCES:%=$(BUILD)/lint/%.s)
+TIDIED := $(C_SOURCES:%=$(BUILD)/lint/%.tidied)
+
+# The static analyzer's budget for one function, a ninth of its default. Time is in proportion.
+ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=25000
+
+lint: need-build need-lint
+	@$(MAKE) --keep-going --output-sync lint-all
+	@echo 'lint found nothing'
+
+lint-all: lint-scripts $(FORMATTED) $(COMPILED) $(TIDIED)
+
+lint-scripts:
+	@status=0; \
+	$(PYTHON) -m flake8 $(CODE) || status=1; \
+	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(TYPED_PYTHON) \
+		|| status=1; \
+	shellcheck $(SHELL_FILES) || status=1; \
+	exit $$status
+
+$(FORMATTED): $(BUILD)/lint/%.formatted: % .clang-format
+	@mkdir -p $(@D); clang-format --dry-run --Werror $< && touch $@
+
+# Some warnings come from the optimiser, so a syntax check would not do.
+$(COMPILED): $(BUILD)/lint/%.s: % $(BUILD)/obj/compile.flags
+	@mkdir -p $(@D); $(COMPILE) -Werror -g0 -MMD -MP -S $< -o $@
+
+$(TIDIED): $(BUILD)/lint/%.tidied: % $(BUILD)/lint/%.s .clang-tidy lint.mk
+	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(CPPFLAGS) $(ANALYZER) \
+		-fno-caret-diagnostics && touch $@
+
+format: need-lint
+	@clang-format -i $(C_FILES)
+
+-include $(COMPILED:.s=.d)

@@ -1,0 +1,34 @@
+# Everything that Muniment takes from Debian. Each name must exist in Debian 12 and later, and no
+# package may bring a service with it.
+
+# A library is PACKAGE:MODULE, where MODULE is its name for pkg-config, or PACKAGE:-lNAME.
+PROGRAM_LIBRARIES = \
+	libglib2.0-dev:glib-2.0 \
+	libsodium-dev:libsodium \
+	libssl-dev:libcrypto \
+	libzstd-dev:libzstd \
+	libsqlite3-dev:sqlite3 \
+	libjansson-dev:jansson \
+	libutf8proc-dev:libutf8proc \
+	libcsv-dev:-lcsv \
+	libxxhash-dev:libxxhash
+
+WORKER_LIBRARIES = \
+	libglib2.0-dev:glib-2.0 \
+	libpoppler-glib-dev:poppler-glib \
+	libgmime-3.0-dev:gmime-3.0 \
+	libxml2-dev:libxml-2.0 \
+	libuchardet-dev:uchardet \
+	libseccomp-dev:libseccomp
+
+# Data and programs used at run time. The Debian package depends on them.
+RUN_PACKAGES = poppler-data
+
+# The target need-X installs what is missing of X_packages.
+build_packages = gcc libc6-dev pkgconf $(RUN_PACKAGES) \
+	$(call packages_of,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES))
+test_packages = python3-pytest python3-pytest-xdist python3-nacl python3-zstandard \
+	qpdf strace faketime sqlite3 tmux git groff-base bash-completion $(deb_packages)
+lint_packages = clang-format clang-tidy flake8 mypy shellcheck
+deb_packages = dpkg-dev
+bench_packages = python3 restic poppler-utils qpdf git
