@@ -10,7 +10,7 @@ RANKS = {"base": 0, "archive": 1, "policy": 1, "ingest": 2, "discovery": 2, "ret
          "app": 4, "tests": 5}
 # Parsers read hostile bytes, so they run only in the worker, which has no part of the archive.
 WORKER = ("discovery/extract/", "app/worker/")
-WORKER_MAY_INCLUDE = (*WORKER, "base/", "discovery/worker")
+WORKER_MAY_INCLUDE = (*WORKER, "base/", "discovery/worker", "discovery/reading.h")
 
 
 def allowed(source, header):
