@@ -1,0 +1,124 @@
+"""Times commands, and finds what a command and all of its children hold in memory."""
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+PAGE = resource.getpagesize()
+
+
+@dataclass
+class Bench:
+    program: Path
+    corpus: Path
+    scratch: Path
+    runs: int
+
+    def fresh(self, name: str) -> Path:
+        """A path in the scratch folder with nothing at it."""
+        shutil.rmtree(self.scratch / name, ignore_errors=True)
+        return self.scratch / name
+
+    def muniment(self, *args: str | Path) -> Command:
+        return [self.program, "-C", self.scratch / "archive", *args]
+
+    def restic(self, *args: str | Path) -> Command:
+        return ["restic", "-q", "-r", self.scratch / "restic", "--cache-dir",
+                self.scratch / "restic-cache", "--password-command", "echo bench", *args]
+
+    def new_archive(self) -> None:
+        run([self.program, "init", self.fresh("archive")])
+
+    def new_repository(self) -> None:
+        self.fresh("restic")
+        self.fresh("restic-cache")
+        run(self.restic("init"))
+
+
+@dataclass
+class Row:
+    """One goal: our figure against the peer's, or against a fixed ceiling."""
+    what: str
+    ours: float
+    peer: str
+    theirs: float
+    unit: str
+    most_ratio: float | None = None
+    most: float | None = None
+    remark: str = ""
+
+    @property
+    def met(self) -> bool:
+        return self.ours <= (self.most or (self.most_ratio or float("inf")) * self.theirs)
+
+
+@dataclass
+class Side:
+    command: Command
+    prepare: Callable[[], None] = lambda: None
+
+
+def run(command: Command) -> bytes:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode(errors='replace')}")
+    return done.stdout
+
+
+def timed(side: Side) -> tuple[float, float]:
+    """Seconds on the clock, and on all cores together."""
+    side.prepare()
+    os.sync()
+    before, start = os.times(), time.perf_counter()
+    subprocess.run(side.command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+    wall, after = time.perf_counter() - start, os.times()
+    return wall, (after.children_user + after.children_system
+                  - before.children_user - before.children_system)
+
+
+def race(what: str, ours: Side, peer: str, theirs: Side, runs: int, most_ratio: float) -> Row:
+    """Medians. The sides take turns, after one run each that warms the page cache."""
+    our_runs, their_runs = zip(*[(timed(ours), timed(theirs)) for _ in range(runs + 1)][1:])
+    our_walls, their_walls = [run[0] for run in our_runs], [run[0] for run in their_runs]
+    cores = sum(run[1] for run in our_runs) / sum(our_walls)
+    return Row(what, statistics.median(our_walls), peer, statistics.median(their_walls), "s",
+               most_ratio, remark=f"{min(our_walls):.3g}-{max(our_walls):.3g} s against "
+               f"{min(their_walls):.3g}-{max(their_walls):.3g} s; {cores:.1f} cores busy")
+
+
+def resident(session: int) -> int:
+    """Pages that processes share count once for each, so this errs on the high side."""
+    total = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            fields = path.read_bytes().rpartition(b")")[2].split()
+        except OSError:
+            continue
+        if fields and int(fields[3]) == session:
+            total += int(fields[21]) * PAGE
+    return total
+
+
+def peak_megabytes(side: Side) -> float:
+    side.prepare()
+    peak = 0
+    with subprocess.Popen(side.command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          start_new_session=True) as process:
+        while process.poll() is None:
+            peak = max(peak, resident(process.pid))
+            time.sleep(0.01)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, list(map(str, side.command)))
+    return peak / 1e6
+
+
+def megabytes_in(*folders: Path) -> float:
+    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*")
+               if path.is_file()) / 1e6
