@@ -20,7 +20,7 @@ NumberSet *numberset_new(void)
 void numberset_add(NumberSet *set, uint64_t number)
 {
     if (number / 64 >= set->size) {
-        size_t size = MAX(number / 64 + 1, 2 * set->size);
+        size_t size = number / 64 + 1 + set->size;
         set->words = g_renew(uint64_t, set->words, size);
         memset(set->words + set->size, 0, (size - set->size) * sizeof *set->words);
         set->size = size;

@@ -45,13 +45,14 @@ def wait_for(condition, seconds=60):
 
 
 def call(*args, status=0, prefix=(), env=None, **options):
-    """Runs the program and expects that status, or with None any of its own."""
+    """Runs the program and expects that status, one of a tuple, or with None any of its own."""
     done = subprocess.run([*prefix, PROGRAM, *map(os.fspath, args)], stdin=subprocess.DEVNULL,
                           capture_output=True, env=ENVIRONMENT | (env or {}), timeout=300,
                           **options)
     said = done.stderr.decode(errors="replace")
     assert "Sanitizer" not in said and "runtime error" not in said and "GLib" not in said, said
-    assert done.returncode in ((0, 1, 2) if status is None else (status,)), said
+    allowed = (0, 1, 2) if status is None else status if isinstance(status, tuple) else (status,)
+    assert done.returncode in allowed, said
     return done
 
 

@@ -1,0 +1,175 @@
+"""A kill, a full disk or an I/O error at any write loses nothing, and a second run ends the job.
+
+strace makes the faults, so the program has no hooks for them.
+"""
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from evidence_tools import assert_only_grew, snapshot, verified
+from harness import Archive, write
+from samples import mail, noise
+
+CALLS = "write,pwrite64,fsync,fdatasync,ftruncate,rename"
+# LeakSanitizer cannot work in a traced process.
+TRACED = {"LSAN_OPTIONS": "detect_leaks=0"}
+FAULTS = {"kill": "signal=KILL:when={}", "error": "error=EIO:when={}",
+          "full disk": "error=ENOSPC:when={}+"}
+OLD, NEW = b"memo first " + noise(600).hex().encode(), b"memo second " + noise(600).hex().encode()
+
+
+def traced(archive, log, *args, options=(), status=0):
+    prefix = ("strace", "-f", "-y", "-s0", "-qq", "-o", log, "-e", f"trace={CALLS}", *options)
+    return archive.run(*args, prefix=prefix, env=TRACED, status=status)
+
+
+def calls_in(log, archive):
+    """(thread, call, path in the archive) in the order in which they began."""
+    pattern = rf'^(\d+) +(\w+)\((?:\d+<|"){re.escape(str(archive.path))}/([^>"]*)[>"]'
+    return re.findall(pattern, log.read_text(), re.M)
+
+
+class Scene:
+    """An archive with one record, and a share whose next crawl patches, spans and seals."""
+
+    def __init__(self, folder):
+        self.folder, self.share, self.log = folder, folder / "share", folder / "trace"
+        self.before = Archive.create(folder / "before", "--cap", "1MB")
+        write(self.share / "memo.txt", OLD)
+        self.before.ingest(self.share)
+        self.evidence = snapshot(self.before)
+        self.checkpoint = write(folder / "checkpoint", self.before.run("checkpoint").stdout)
+        write(self.share / "memo.txt", NEW)
+        write(self.share / "large.bin", noise(1_100_000))
+        write(self.share / "m.eml", bytes(mail("cover", [("inner.txt", b"memo attached")])))
+        self.args = ("ingest", self.share)
+
+    def fresh(self):
+        return self.before.copy(self.folder / "work")
+
+    def points(self, *args):
+        """Each (path, call, n): the nth such call of a thread, which is how strace counts."""
+        archive = self.fresh()
+        traced(archive, self.log, *args)
+        return sorted({(path, call, n + 1) for (_, call, path), count
+                       in Counter(calls_in(self.log, archive)).items() for n in range(count)})
+
+    def strike(self, archive, point, fault, *args):
+        """The command's result, or None if this run did not come to that point."""
+        path, call, n = point
+        options = ("-P", archive.path / path, "-e", f"inject={call}:{FAULTS[fault].format(n)}")
+        done = traced(archive, self.log, *args, options=options, status=(0, 1, -9))
+        return done if done.returncode < 0 or "(INJECTED)" in self.log.read_text() else None
+
+    def assert_recovers(self, archive):
+        archive.run("verify", "--checkpoint", self.checkpoint)
+        assert_only_grew(self.evidence, archive)
+        archive.ingest(self.share)
+        self.assert_complete(archive)
+
+    def assert_complete(self, archive):
+        assert sorted(archive.contents("memo")) == [b"memo attached", OLD, NEW]
+        assert len(verified(archive).records()) == 4
+
+
+@pytest.fixture
+def scene(tmp_path):
+    return Scene(tmp_path)
+
+
+def strike_each(scene, points, fault, check, *args):
+    struck = 0
+    for point in points:
+        archive = scene.fresh()
+        print(fault, "at", point)
+        if done := scene.strike(archive, point, fault, *args):
+            struck += 1
+            check(archive, done)
+    return struck
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_at_each_write_of_evidence(scene, fault):
+    def check(archive, done):
+        assert done.returncode == (-9 if fault == "kill" else 1), done
+        cause = {"kill": b"", "error": b"Input/output error", "full disk": b"No space left"}[fault]
+        assert cause in done.stderr
+        scene.assert_recovers(archive)
+
+    points = [point for point in scene.points(*scene.args)
+              if point[0].startswith(("ledger", "volumes"))]
+
+    assert strike_each(scene, points, fault, check, *scene.args) >= 40
+
+
+@pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_at_writes_of_the_index_and_state(scene, fault, stride):
+    def check(archive, done):
+        if done.returncode == 0:
+            scene.assert_complete(archive)
+        scene.assert_recovers(archive)
+
+    points = [point for point in scene.points(*scene.args)
+              if point[0].startswith(("index", "state"))]
+
+    assert strike_each(scene, points[::stride], fault, check, *scene.args) >= 80 // stride
+
+
+@pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_stopped_rebuild_never_gives_fewer_hits_as_if_they_were_all(scene, fault, stride):
+    def check(archive, _):
+        done = archive.run("search", "memo", "--count", status=None)
+        assert done.returncode or done.stdout == b"3\n"
+        archive.run("rebuild")
+        scene.assert_complete(archive)
+
+    scene.before.ingest(scene.share)
+    points = scene.points("rebuild")[::stride]
+
+    assert strike_each(scene, points, fault, check, "rebuild") >= 50 // stride
+
+
+def test_a_fault_while_recovering_from_a_kill(scene):
+    def check(archive, _):
+        scene.assert_recovers(archive)
+
+    killed = scene.fresh()
+    assert scene.strike(killed, ("ledger/head.new", "rename", 2), "kill", *scene.args)
+    scene.before = killed.copy(scene.folder / "killed")
+    points = [point for point in scene.points(*scene.args) if point[1] == "ftruncate"
+              and point[0].startswith(("ledger", "volumes"))]
+
+    for fault in "kill", "error":
+        assert strike_each(scene, points, fault, check, *scene.args) >= 3
+
+
+def test_a_head_is_published_only_after_all_that_it_names_is_synced(scene):
+    """A kill leaves the page cache whole, so only this order speaks for a power cut."""
+    archive = scene.fresh()
+    known = set(snapshot(archive))
+    traced(archive, scene.log, *scene.args)
+    unsynced, commits = {}, 0
+
+    for thread, call, path in calls_in(scene.log, archive):
+        mine = unsynced.setdefault(thread, set())
+        if not path.startswith(("ledger", "volumes")):
+            continue
+        if call in ("fsync", "fdatasync"):
+            mine.discard(path)
+        elif call == "rename":
+            assert path not in mine
+            if path == "ledger/head.new":
+                assert mine == set()
+                commits += 1
+            mine.add(str(Path(path).parent))
+        else:
+            mine.add(path)
+            if path not in known and path.endswith(".pack"):
+                known.add(path)
+                mine |= {str(Path(path).parent), "volumes"}
+
+    assert commits >= 3 and not any(unsynced.values())
