@@ -13,10 +13,11 @@ QPDF = ["qpdf", "--no-warn", "--warning-exit-0", "--deterministic-id"]
 
 
 def join_pdfs(bench: Bench, out: Path) -> None:
-    """The corpus's first PDFs, as many as make 10 MB."""
-    sources = sorted((bench.corpus / "pdf").iterdir())
+    """The corpus's first PDFs of under 1 MB, as many as make 10 MB."""
+    sources = [path for path in sorted((bench.corpus / "pdf").iterdir())
+               if path.stat().st_size < SIZE / 10]
     for count in range(1, len(sources) + 1):
-        if sum(source.stat().st_size for source in sources[:count]) < SIZE / 2:
+        if sum(source.stat().st_size for source in sources[:count]) < SIZE * 0.8:
             continue
         run([*QPDF, "--empty", "--pages", *sources[:count], "--", out])
         if out.stat().st_size >= SIZE:
@@ -54,6 +55,9 @@ def versions(bench: Bench) -> Iterator[Row]:
                "-c", "user.name=bench", "-c", "user.email=bench@localhost"]
         run([*git, "init"])
         bench.new_archive()
+        # Text is not counted, and reading all of it 42 times would take most of the benchmark.
+        (bench.scratch / "archive/config/settings.conf").write_text("extract.text = 1kB\n")
+        run(bench.muniment("config", "apply"))
         for version in range(VERSIONS):
             if version:
                 edit(folder / "report.pdf", chance)
@@ -63,9 +67,7 @@ def versions(bench: Bench) -> Iterator[Row]:
         run([*git, "gc", "--aggressive", "--prune=now"])
         history = run(bench.muniment("history", folder / "report.pdf", "--json"))
         assert len(history.splitlines()) == VERSIONS
-        volumes = bench.scratch / "archive/volumes"
-        ours = megabytes_in(bench.scratch / "archive/ledger", *volumes.glob("content-*"))
+        ours = megabytes_in(bench.scratch / "archive/ledger", bench.scratch / "archive/volumes")
         yield Row(f"{VERSIONS} versions of a PDF, {how}", ours, "git gc --aggressive",
                   megabytes_in(repository / "objects"), "MB", 1.15,
-                  remark=f"the first is {first.stat().st_size / 1e6:.1f} MB; details and text "
-                  f"take {megabytes_in(*volumes.glob('register-*')):.1f} MB more")
+                  remark=f"the first is {first.stat().st_size / 1e6:.1f} MB")
