@@ -8,6 +8,8 @@
 #define REASON_CORRUPT "corrupt"
 #define REASON_LIMIT "limit"
 #define REASON_NEEDS_OCR "needs-ocr"
+#define REASON_ILLEGIBLE "illegible" /* OCR ran, and is not to be relied on */
+#define REASON_OFF "switched-off"
 #define REASON_CRASHED "crashed" /* the parser died */
 #define REASON_DAMAGED "damaged" /* the archive could not give the bytes back */
 
@@ -19,7 +21,7 @@ typedef struct {
 
 typedef struct {
     char *type;            /* the media type, judged by content */
-    char *extractor;       /* its name and version, as "pdf/1"; NULL if none took the item */
+    char *extractor;       /* as "pdf/1" or "pdf/1+tesseract/5.3.0"; NULL if none took the item */
     int64_t date;          /* the item's own, or TIMESTAMP_UNKNOWN */
     GPtrArray *properties; /* of Property */
     bool container;        /* its children are not its family, as with a mailbox */

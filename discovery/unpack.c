@@ -67,7 +67,7 @@ static void contents_clear(void *contents)
 Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const Settings *settings)
 {
     Archive *archive = catalog_archive(catalog);
-    WorkerLimits limits = {settings->extract_seconds, settings->extract_memory,
+    WorkerSetup limits = {settings->extract_seconds, settings->extract_memory,
                            settings->extract_text};
     Unpacker *unpacker = g_new(Unpacker, 1);
     *unpacker = (Unpacker){writer,

@@ -24,7 +24,7 @@ enum {
 
 struct Worker {
     char *scratch;
-    WorkerLimits limits;
+    WorkerSetup setup;
     WorkerProcess process;
 };
 
@@ -44,10 +44,10 @@ typedef struct {
     int64_t waited;        /* for that answer, in microseconds */
 } Batch;
 
-Worker *worker_new(const char *scratch, const WorkerLimits *limits)
+Worker *worker_new(const char *scratch, const WorkerSetup *setup)
 {
     Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){.scratch = g_strdup(scratch), .limits = *limits};
+    *worker = (Worker){.scratch = g_strdup(scratch), .setup = *limits};
     return worker;
 }
 
@@ -95,6 +95,12 @@ static bool queue_job(Batch *batch, const WorkerJob *job, GError **error)
     }
     if (job->charset && strlen(job->charset) <= LABEL_MOST)
         wire_put_text(out, JOB_CHARSET, job->charset);
+    if (job->name) {
+        size_t length = strlen(job->name);
+        wire_put_text(out, JOB_NAME, job->name + length - MIN(length, LABEL_MOST));
+    }
+    if (job->ocr)
+        wire_put_number(out, JOB_OCR, 1);
     if (batch->careful)
         wire_put_number(out, JOB_CAREFUL, 1);
     frame_close(out, start);
@@ -142,7 +148,7 @@ static Answer *current_answer(Batch *batch)
     Worker *worker = batch->worker;
     if (!batch->answer)
         batch->answer =
-            answer_new(worker->scratch, &worker->limits, &batch->jobs[batch->done], batch->handler);
+            answer_new(worker->scratch, &worker->setup, &batch->jobs[batch->done], batch->handler);
     return batch->answer;
 }
 
@@ -163,7 +169,7 @@ static bool finish_job(Batch *batch, GError **error)
 
 static bool lose_worker(Batch *batch, bool overdue, GError **error)
 {
-    const WorkerLimits *limits = &batch->worker->limits;
+    const WorkerSetup *setup = &batch->worker->setup;
     Answer *answer = current_answer(batch);
     int status = dismiss(batch);
     if (!answer->begun) {
@@ -173,11 +179,11 @@ static bool lose_worker(Batch *batch, bool overdue, GError **error)
     }
     if (overdue)
         answer_refuse(answer, REASON_LIMIT, "reading it took more than %s s (extract.seconds)",
-                      count_text(limits->seconds).text);
+                      count_text(setup->seconds).text);
     else if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_EXIT_MEMORY)
         answer_refuse(answer, REASON_LIMIT,
                       "reading it needs more than %s of memory (extract.memory)",
-                      size_text(limits->memory).text);
+                      size_text(setup->memory).text);
     else if (WIFSIGNALED(status))
         answer_refuse(answer, REASON_CRASHED, "the parser died of signal %d", WTERMSIG(status));
     else
@@ -194,6 +200,9 @@ static bool take_frames(Batch *batch, GError **error)
         if (inbox_take(&process->inbox, &frame)) {
             if (!interrupt_check(error) || !answer_take(current_answer(batch), frame, error))
                 return false;
+            if (batch->answer->progressed)
+                batch->waited = 0;
+            batch->answer->progressed = false;
         } else if (process->inbox.broken) {
             answer_refuse_nonsense(current_answer(batch));
         } else {
@@ -210,7 +219,7 @@ static bool take_turn(Batch *batch, GError **error)
     Worker *worker = batch->worker;
     WorkerProcess *process = &worker->process;
     if (!interrupt_check(error) ||
-        (!process->pid && !worker_process_start(process, &worker->limits, error)) ||
+        (!process->pid && !worker_process_start(process, &worker->setup, error)) ||
         !send_jobs(batch, error))
         return false;
 
@@ -229,7 +238,7 @@ static bool take_turn(Batch *batch, GError **error)
     if (!take_frames(batch, error))
         return false;
     bool overdue =
-        batch->waited && (uint64_t)batch->waited / G_USEC_PER_SEC >= worker->limits.seconds;
+        batch->waited && (uint64_t)batch->waited / G_USEC_PER_SEC >= worker->setup.seconds;
     return !overdue || lose_worker(batch, true, error);
 }
 
@@ -253,6 +262,14 @@ bool worker_read(Worker *worker, const WorkerJob *jobs, size_t count, const Work
     if (inbox->start != inbox->end || has_more_to_send(&batch))
         dismiss(&batch);
     return true;
+}
+
+char *worker_extractors(Worker *worker, GError **error)
+{
+    WorkerProcess *process = &worker->process;
+    return process->pid || worker_process_start(process, &worker->setup, error)
+               ? g_strdup(process->extractors)
+               : NULL;
 }
 
 void worker_free(Worker *worker)

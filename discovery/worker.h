@@ -1,18 +1,14 @@
 /* A confined process that reads documents, started when needed and replaced when it dies. */
 #pragma once
 #include "discovery/reading.h"
-
-/* For one item. Passing one gives REASON_LIMIT and keeps the text read so far. */
-typedef struct {
-    uint64_t seconds;
-    uint64_t memory; /* bytes that a parser may allocate */
-    uint64_t text;   /* bytes of text */
-} WorkerLimits;
+#include "discovery/worker_setup.h"
 
 typedef struct {
     const Spool *content;
     const char *charset; /* what the item's parent declared, or NULL */
     void *tag;           /* the caller's own */
+    const char *name; /* may be NULL */
+    bool ocr;
 } WorkerJob;
 
 /* Something found inside an item. It is read by a later job of its own. */
@@ -20,6 +16,8 @@ typedef struct {
     const char *name;    /* UTF-8, never empty */
     const char *place;   /* where it sits in its parent, the same at every reading, as "2.1" */
     const char *charset; /* as declared, or NULL */
+    const char *folder; /* within its parent, or NULL */
+    int64_t date; /* as its parent gives it, or TIMESTAMP_UNKNOWN */
     const Spool *content;
 } WorkerChild;
 
@@ -33,8 +31,8 @@ typedef struct {
 /* Use it from one thread, which must outlive it. */
 typedef struct Worker Worker;
 
-/* Starts nothing yet. `scratch` is a folder for spools. */
-Worker *worker_new(const char *scratch, const WorkerLimits *limits);
+/* Starts nothing yet. `scratch` is a folder for spools. The text of `setup` stays borrowed. */
+Worker *worker_new(const char *scratch, const WorkerSetup *setup);
 
 /*
  * Reads the jobs in order: for each, `child` for whatever is inside it and then `done`, once.
@@ -44,6 +42,9 @@ Worker *worker_new(const char *scratch, const WorkerLimits *limits);
  */
 bool worker_read(Worker *worker, const WorkerJob *jobs, size_t count, const WorkerHandler *handler,
                  GError **error);
+
+/* The program's extractors, as NAME/VERSION with a space after each. Fails as worker_read does. */
+char *worker_extractors(Worker *worker, GError **error);
 
 void worker_free(Worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)

@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/size.h"
+#include "base/timestamp.h"
 #include "base/wire.h"
 #include "discovery/worker_utf8.h"
 
@@ -10,11 +11,11 @@
 static const int64_t DATE_FIRST = -62135596800 * G_USEC_PER_SEC;
 static const int64_t DATE_END = 253402300800 * G_USEC_PER_SEC;
 
-Answer *answer_new(const char *scratch, const WorkerLimits *limits, const WorkerJob *job,
+Answer *answer_new(const char *scratch, const WorkerSetup *setup, const WorkerJob *job,
                    const WorkerHandler *handler)
 {
     Answer *answer = g_new(Answer, 1);
-    *answer = (Answer){.scratch = scratch, .limits = limits, .job = job, .handler = handler};
+    *answer = (Answer){.scratch = scratch, .setup = setup, .job = job, .handler = handler};
     answer->reading = reading_new(scratch);
     return answer;
 }
@@ -57,6 +58,12 @@ static void take_label(Wire *wire, char **label)
     *label = g_strdup(text);
 }
 
+static void take_date(const Wire *wire, int64_t *date)
+{
+    if ((int64_t)wire->number >= DATE_FIRST && (int64_t)wire->number < DATE_END)
+        *date = (int64_t)wire->number;
+}
+
 static void take_property(Answer *answer, Wire *wire)
 {
     const char *name = checked_text(wire, LABEL_MOST);
@@ -76,7 +83,7 @@ static void take_property(Answer *answer, Wire *wire)
 static void take_reason(Answer *answer, Wire *wire)
 {
     static const char *const known[] = {REASON_UNSUPPORTED, REASON_ENCRYPTED, REASON_CORRUPT,
-                                        REASON_LIMIT,       REASON_NEEDS_OCR, NULL};
+                                        REASON_LIMIT,       REASON_NEEDS_OCR, REASON_ILLEGIBLE, REASON_OFF, REASON_CRASHED, NULL};
     const char *reason = wire_text(wire);
     if (!g_strv_contains(known, reason) || !wire_next(wire) || wire->field != FACT_MESSAGE)
         wire->broken = true;
@@ -95,7 +102,7 @@ static bool take_verbatim(Answer *answer, Wire *wire, GError **error)
 {
     const Spool *content = answer->job->content;
     bool sound = !answer->reading->verbatim && spool_size(answer->reading->text) == 0 &&
-                 spool_size(content) <= answer->limits->text;
+                 spool_size(content) <= answer->setup->text;
     TextJoiner joiner = {.next = {note_unclean, &sound}};
     if (sound && (!spool_stream(content, text_joiner_sink(&joiner), error) ||
                   !text_joiner_finish(&joiner, error)))
@@ -120,8 +127,10 @@ static bool take_facts(Answer *answer, Slice payload, GError **error)
             take_label(&wire, &reading->extractor);
             break;
         case FACT_DATE:
-            if ((int64_t)wire.number >= DATE_FIRST && (int64_t)wire.number < DATE_END)
-                reading->date = (int64_t)wire.number;
+            take_date(&wire, &reading->date);
+            break;
+        case FACT_PROGRESS:
+            answer->progressed = ++answer->steps <= answer->setup->children;
             break;
         case FACT_CONTAINER:
             reading->container = true;
@@ -150,7 +159,7 @@ static bool take_text(Answer *answer, Slice text, GError **error)
     Reading *reading = answer->reading;
     /* A sound worker stops at the limit by itself. */
     if (!reading->verbatim && text_is_clean(text) &&
-        text.size <= answer->limits->text - spool_size(reading->text))
+        text.size <= answer->setup->text - spool_size(reading->text))
         return spool_write(reading->text, text, error);
     answer_refuse_nonsense(answer);
     return true;
@@ -161,12 +170,14 @@ static void drop_child(Answer *answer)
     g_clear_pointer(&answer->child_name, g_free);
     g_clear_pointer(&answer->child_place, g_free);
     g_clear_pointer(&answer->child_charset, g_free);
+    g_clear_pointer(&answer->child_folder, g_free);
     g_clear_pointer(&answer->child, spool_free);
 }
 
 static void open_child(Answer *answer, Slice payload)
 {
     Wire wire = {.rest = payload, .broken = answer->child != NULL};
+    answer->child_date = TIMESTAMP_UNKNOWN;
     while (wire_next(&wire)) {
         if (wire.field == CHILD_NAME)
             take_label(&wire, &answer->child_name);
@@ -174,31 +185,35 @@ static void open_child(Answer *answer, Slice payload)
             take_label(&wire, &answer->child_place);
         else if (wire.field == CHILD_CHARSET)
             take_label(&wire, &answer->child_charset);
+        else if (wire.field == CHILD_FOLDER)
+            take_label(&wire, &answer->child_folder);
+        else if (wire.field == CHILD_DATE)
+            take_date(&wire, &answer->child_date);
     }
     if (wire.broken || !answer->child_name || !answer->child_place)
         answer_refuse_nonsense(answer);
-    else if (++answer->children > CHILDREN_MOST)
-        answer_refuse(answer, REASON_LIMIT, "it holds more than %s items",
-                      count_text(CHILDREN_MOST).text);
+    else if (++answer->children > answer->setup->children)
+        answer_refuse(answer, REASON_LIMIT, "it holds more than %s items (extract.children)",
+                      count_text(answer->setup->children).text);
     else
         answer->child = spool_new(answer->scratch);
 }
 
 static bool take_child_bytes(Answer *answer, Slice bytes, GError **error)
 {
-    uint64_t most = CHILD_BYTES_ALLOWANCE + CHILD_BYTES_FACTOR * spool_size(answer->job->content);
+    uint64_t most = CHILD_BYTES_ALLOWANCE + answer->setup->expansion * spool_size(answer->job->content);
     answer->child_bytes += bytes.size;
     if (answer->child_bytes <= most)
         return spool_write(answer->child, bytes, error);
-    answer_refuse(answer, REASON_LIMIT, "what it holds unpacks to more than %s",
+    answer_refuse(answer, REASON_LIMIT, "what it holds unpacks to more than %s (extract.expansion)",
                   size_text(most).text);
     return true;
 }
 
 static bool close_child(Answer *answer, GError **error)
 {
-    WorkerChild child = {answer->child_name, answer->child_place, answer->child_charset,
-                         answer->child};
+    WorkerChild child = {answer->child_name, answer->child_place, answer->child_charset, answer->child_folder, answer->child_date, answer->child};
+    answer->progressed = true;
     bool taken = answer->handler->child(answer->handler->context, answer->job, &child, error);
     drop_child(answer);
     return taken;

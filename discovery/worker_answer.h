@@ -7,9 +7,7 @@
 enum {
     PROPERTIES_MOST = 100 * 1000,
     PROPERTY_BYTES_MOST = 16 * 1000 * 1000,
-    CHILDREN_MOST = 1000 * 1000,
-    CHILD_BYTES_ALLOWANCE = 1000 * 1000 * 1000, /* all its children may hold this much, */
-    CHILD_BYTES_FACTOR = 200,                   /* plus so many times its own size */
+    CHILD_BYTES_ALLOWANCE = 1000 * 1000 * 1000, /* for all its children, whatever its own size */
 };
 
 typedef enum {
@@ -20,19 +18,21 @@ typedef enum {
 
 typedef struct {
     const char *scratch;
-    const WorkerLimits *limits;
+    const WorkerSetup *setup;
     const WorkerJob *job;
     const WorkerHandler *handler;
     Reading *reading;
     AnswerState state;
     bool begun; /* a frame has come */
-    uint64_t property_bytes, children, child_bytes;
-    char *child_name, *child_place, *child_charset;
+    bool progressed; /* set by a frame that starts its time anew, and cleared by the caller */
+    uint64_t property_bytes, children, child_bytes, steps;
+    char *child_name, *child_place, *child_charset, *child_folder;
+    int64_t child_date;
     Spool *child; /* NULL between children */
 } Answer;
 
 /* All arguments are borrowed for the answer's life. */
-Answer *answer_new(const char *scratch, const WorkerLimits *limits, const WorkerJob *job,
+Answer *answer_new(const char *scratch, const WorkerSetup *setup, const WorkerJob *job,
                    const WorkerHandler *handler);
 
 /* Hands each finished child to the handler. Fails only as worker_read does. */

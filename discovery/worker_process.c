@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -47,7 +46,7 @@ static GStrv environment(void)
 }
 
 /* Returns an errno value. */
-static int spawn(pid_t *pid, char *program, const WorkerLimits *limits, int socket)
+static int spawn(pid_t *pid, char *program, int socket)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -69,9 +68,7 @@ static int spawn(pid_t *pid, char *program, const WorkerLimits *limits, int sock
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    g_autofree char *memory = g_strdup_printf("%" PRIu64, limits->memory);
-    g_autofree char *text = g_strdup_printf("%" PRIu64, limits->text);
-    char *arguments[] = {program, "--serve", memory, text, NULL};
+    char *arguments[] = {program, "--serve", NULL};
     g_auto(GStrv) variables = environment();
     int result = posix_spawn(pid, program, &files, &attributes, arguments, variables);
     posix_spawnattr_destroy(&attributes);
@@ -79,27 +76,36 @@ static int spawn(pid_t *pid, char *program, const WorkerLimits *limits, int sock
     return result;
 }
 
-static bool await_ready(WorkerProcess *process, const char *program, GError **error)
+static bool await_ready(WorkerProcess *process, const WorkerSetup *setup, const char *program,
+                        GError **error)
 {
+    g_autoptr(GString) greeting = g_string_new(NULL);
+    size_t start = frame_open(greeting, FRAME_SETUP);
+    message_encode(WORKER_SETUP_MEMBERS, setup, greeting);
+    frame_close(greeting, start);
+    Slice unsent = slice_of_buffer(greeting);
     Frame frame = {0};
     for (int turn = 0; !inbox_take(&process->inbox, &frame); turn++) {
         if (!interrupt_check(error))
             return false;
         if (turn == START_TURNS || process->inbox.broken)
             return fail(error, FAULT_FAILED, "%s does not answer", program);
-        struct pollfd watch = {.fd = process->socket, .events = POLLIN};
-        if (poll(&watch, 1, TURN_MS) > 0 &&
+        ssize_t sent = unsent.size ? frames_send(process->socket, unsent, -1) : 0;
+        unsent = slice_from(unsent, (size_t)MAX(sent, 0));
+        struct pollfd watch = {process->socket, unsent.size ? POLLIN | POLLOUT : POLLIN, 0};
+        if (poll(&watch, 1, TURN_MS) > 0 && (watch.revents & ~POLLOUT) &&
             inbox_receive(&process->inbox, process->socket, NULL) <= 0)
             return fail(error, FAULT_FAILED, "%s ended as it started; run it alone to see why",
                         program);
     }
-    if (frame.kind == FRAME_READY)
-        return true;
-    g_autofree char *cause = slice_dup_text(slice_first(frame.payload, LABEL_MOST));
-    return fail(error, FAULT_FAILED, "%s cannot run safely: %s", program, cause);
+    g_autofree char *words = slice_dup_text(slice_first(frame.payload, LABEL_MOST));
+    if (frame.kind != FRAME_READY)
+        return fail(error, FAULT_FAILED, "%s cannot run safely: %s", program, words);
+    process->extractors = g_steal_pointer(&words);
+    return true;
 }
 
-bool worker_process_start(WorkerProcess *process, const WorkerLimits *limits, GError **error)
+bool worker_process_start(WorkerProcess *process, const WorkerSetup *setup, GError **error)
 {
     g_autofree char *program = find_program(error);
     if (!program)
@@ -109,7 +115,7 @@ bool worker_process_start(WorkerProcess *process, const WorkerLimits *limits, GE
         return fail_errno(error, "cannot make a socket for %s", program);
     pid_t pid = 0;
     int result =
-        fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ? errno : spawn(&pid, program, limits, ends[1]);
+        fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ? errno : spawn(&pid, program, ends[1]);
     close(ends[1]);
     if (result) {
         close(ends[0]);
@@ -117,7 +123,7 @@ bool worker_process_start(WorkerProcess *process, const WorkerLimits *limits, GE
     }
     *process = (WorkerProcess){.pid = pid, .socket = ends[0]};
     inbox_init(&process->inbox);
-    if (await_ready(process, program, error))
+    if (await_ready(process, setup, program, error))
         return true;
     worker_process_stop(process, 0);
     return false;
@@ -149,6 +155,7 @@ int worker_process_stop(WorkerProcess *process, int patience_ms)
     TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
     close(process->socket);
     inbox_clear(&process->inbox);
+    g_clear_pointer(&process->extractors, g_free);
     process->pid = 0;
     return status;
 }

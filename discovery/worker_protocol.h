@@ -19,8 +19,9 @@ enum {
 };
 
 typedef enum {
-    FRAME_JOB = 1,     /* JobField; the only kind that the parent sends */
-    FRAME_READY,       /* the worker is confined; sent once, first */
+    FRAME_SETUP = 1, /* a WorkerSetup; the parent sends it once, first */
+    FRAME_JOB,     /* JobField; all else that the parent sends */
+    FRAME_READY,       /* the worker is confined, and has these extractors; sent once, first */
     FRAME_UNABLE,      /* instead of FRAME_READY: why it is not, as text */
     FRAME_FACTS,       /* FactField; with none, it only shows that the job has begun */
     FRAME_TEXT,        /* whole UTF-8 characters */
@@ -35,6 +36,8 @@ typedef enum {
     JOB_FILE_SIZE, /* instead of the bytes: a descriptor comes with the frame */
     JOB_CHARSET,
     JOB_CAREFUL, /* send a frame before looking at the bytes */
+    JOB_NAME,
+    JOB_OCR,
 } JobField;
 
 typedef enum {
@@ -47,9 +50,10 @@ typedef enum {
     FACT_VALUE, /* of the property named before it */
     FACT_REASON,
     FACT_MESSAGE, /* of the reason before it */
+    FACT_PROGRESS, /* its time starts anew */
 } FactField;
 
-typedef enum { CHILD_NAME = 1, CHILD_PLACE, CHILD_CHARSET } ChildField;
+typedef enum { CHILD_NAME = 1, CHILD_PLACE, CHILD_CHARSET, CHILD_FOLDER, CHILD_DATE } ChildField;
 
 typedef struct {
     FrameKind kind;

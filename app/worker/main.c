@@ -26,10 +26,9 @@ static bool confine(uint64_t memory, GError **error)
     return memory_limit(memory, error) && sandbox_enter(error);
 }
 
-static bool run_job(Slice job, GQueue *files, Output *output)
+static bool run_job(Slice job, Input input, GQueue *files, Output *output)
 {
     static uint8_t head[INPUT_HEAD];
-    Input input = {.file = -1, .memory = slice_of_text("")};
     bool in_file = false, careful = false;
     Wire wire = {.rest = job};
     while (wire_next(&wire)) {
@@ -43,6 +42,10 @@ static bool run_job(Slice job, GQueue *files, Output *output)
             input.charset = wire_text(&wire);
         } else if (wire.field == JOB_CAREFUL) {
             careful = true;
+        } else if (wire.field == JOB_NAME) {
+            input.name = wire_text(&wire);
+        } else if (wire.field == JOB_OCR) {
+            input.ocr = true;
         }
     }
     if (wire.broken || (in_file && g_queue_is_empty(files)))
@@ -56,21 +59,43 @@ static bool run_job(Slice job, GQueue *files, Output *output)
     if (in_file && !file_read_at(file, head, input.head.size, 0, "the item", NULL))
         return false;
     extract(&input, output);
+    input_unmap();
     memory_exit_if_refused();
     output_done(output);
     return true;
 }
 
-static int serve(uint64_t memory, uint64_t text)
+/* The setup borrows its text from the result. */
+static GBytes *await_setup(Inbox *inbox, WorkerSetup *setup)
+{
+    Frame frame;
+    while (!inbox_take(inbox, &frame))
+        if (inbox->broken || inbox_receive(inbox, WORKER_SOCKET, NULL) <= 0)
+            return NULL;
+    g_autoptr(GBytes) bytes = g_bytes_new(frame.payload.data, frame.payload.size);
+    return frame.kind == FRAME_SETUP &&
+                   message_decode(WORKER_SETUP_MEMBERS, slice_of_bytes(bytes), setup)
+               ? g_steal_pointer(&bytes)
+               : NULL;
+}
+
+static int serve(void)
 {
     g_auto(Inbox) inbox = {0};
     inbox_init(&inbox);
-    g_autoptr(Output) output = output_new(WORKER_SOCKET, text);
+    WorkerSetup setup;
+    g_autoptr(GBytes) setup_bytes = await_setup(&inbox, &setup);
+    if (!setup_bytes)
+        return 1;
+    g_auto(GStrv) passwords = g_strsplit(setup.passwords ? setup.passwords : "", "\n", -1);
+    const Input blank = {.file = -1, .memory = slice_of_text(""), .passwords = (const char *const *)passwords, .setup = &setup};
+    g_autofree char *extractors = extractor_labels();
+    g_autoptr(Output) output = output_new(WORKER_SOCKET, setup.text);
     g_autoptr(GQueue) files = g_queue_new();
     g_autoptr(GString) greeting = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    if (confine(memory, &error))
-        frame_put(greeting, FRAME_READY, (Slice){0});
+    if (confine(setup.memory, &error))
+        frame_put(greeting, FRAME_READY, slice_of_text(extractors));
     else
         frame_put(greeting, FRAME_UNABLE, slice_of_text(error->message));
     if (!file_write(WORKER_SOCKET, slice_of_buffer(greeting), "the socket", NULL) || error)
@@ -78,7 +103,7 @@ static int serve(uint64_t memory, uint64_t text)
 
     while (inbox_receive(&inbox, WORKER_SOCKET, files) > 0) {
         for (Frame frame; inbox_take(&inbox, &frame);)
-            if (frame.kind != FRAME_JOB || !run_job(frame.payload, files, output))
+            if (frame.kind != FRAME_JOB || !run_job(frame.payload, blank, files, output))
                 return 1;
         if (inbox.broken)
             return 1;
@@ -120,11 +145,8 @@ static int check_sandbox(const char *path)
 
 int main(int argc, char **argv)
 {
-    guint64 memory = 0, text = 0;
-    if (argc == 4 && g_str_equal(argv[1], "--serve") &&
-        g_ascii_string_to_unsigned(argv[2], 10, 0, UINT64_MAX, &memory, NULL) &&
-        g_ascii_string_to_unsigned(argv[3], 10, 0, UINT64_MAX, &text, NULL))
-        return serve(memory, text);
+    if (argc == 2 && g_str_equal(argv[1], "--serve"))
+        return serve();
     if (argc == 3 && g_str_equal(argv[1], "--check-sandbox"))
         return check_sandbox(argv[2]);
     fputs("muniment starts this program to read documents.\n"

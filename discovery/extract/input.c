@@ -2,7 +2,42 @@
 
 #include "base/file.h"
 
+#include <sys/mman.h>
+
 static const char NAME[] = "the item";
+
+/* A worker reads one file at a time. */
+static Slice mapped;
+
+Input input_of_memory(const Input *like, Slice bytes)
+{
+    Input input = *like;
+    input.file = -1;
+    input.memory = bytes;
+    input.size = bytes.size;
+    input.head = slice_first(bytes, INPUT_HEAD);
+    input.charset = NULL;
+    return input;
+}
+
+Slice input_map(const Input *input)
+{
+    if (input->file < 0)
+        return input->memory;
+    if (!mapped.data)
+        mapped = slice_of(mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, input->file, 0),
+                          input->size);
+    if (mapped.data == MAP_FAILED)
+        g_error("cannot map %s", NAME);
+    return mapped;
+}
+
+void input_unmap(void)
+{
+    if (mapped.data)
+        munmap((void *)mapped.data, mapped.size);
+    mapped = (Slice){0};
+}
 
 static bool stream_slice(const void *context, Sink sink, GError **error)
 {

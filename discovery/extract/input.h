@@ -1,6 +1,6 @@
 /* The bytes of the item being read. */
 #pragma once
-#include "base/slice.h"
+#include "discovery/worker_setup.h"
 
 enum { INPUT_HEAD = 64 * 1024 };
 
@@ -10,7 +10,22 @@ typedef struct {
     int file;   /* read-only and borrowed; -1 if the bytes are in `memory` */
     Slice memory;
     const char *charset; /* what the item's parent declared, or NULL */
+    const char *name;    /* only for the site's own rules; may be NULL */
+    bool ocr;            /* else what needs OCR gets REASON_NEEDS_OCR */
+    const char *const *passwords; /* to try, in UTF-8; ends with NULL */
+    const WorkerSetup *setup;
+    unsigned wrappings;
 } Input;
+
+/* Other bytes, which it borrows, to be read in the same way as `like`. */
+Input input_of_memory(const Input *like, Slice bytes);
+
+/*
+ * All the bytes, for a format that is read out of order; they last until input_unmap. What is
+ * touched stays in memory, so stream or load in pieces any format that may be very large.
+ */
+Slice input_map(const Input *input);
+void input_unmap(void);
 
 /* Bytes that can be streamed as often as needed: an input, or a decoded part of one. */
 typedef struct {

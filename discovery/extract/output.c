@@ -23,6 +23,8 @@ struct Output {
         bool announced; /* and one has been sent */
         bool full;
         uint64_t text_size;
+        unsigned hidden; /* a bit for each kind */
+        char extractor[256];
         const char *reason;
         char *message;
     } job;
@@ -98,13 +100,36 @@ void output_extractor(Output *output, const char *name, unsigned version)
 {
     char label[64];
     snprintf(label, sizeof label, "%s/%u", name, version);
-    put_texts(output, FACT_EXTRACTOR, label, NULL);
+    output_tool(output, label);
+}
+
+void output_tool(Output *output, const char *label)
+{
+    char *all = output->job.extractor;
+    if (strstr(all, label))
+        return;
+    if (*all)
+        g_strlcat(all, "+", sizeof output->job.extractor);
+    g_strlcat(all, label, sizeof output->job.extractor);
+    g_autofree char *valid = g_utf8_make_valid(all, -1);
+    put_texts(output, FACT_EXTRACTOR, valid, NULL);
+}
+
+void output_progress(Output *output)
+{
+    put_number(output, FACT_PROGRESS, 1);
+    output_flush(output);
+}
+
+static uint64_t microseconds_of(GDateTime *date)
+{
+    return (uint64_t)(g_date_time_to_unix(date) * G_USEC_PER_SEC);
 }
 
 void output_date(Output *output, GDateTime *date)
 {
     if (date)
-        put_number(output, FACT_DATE, (uint64_t)(g_date_time_to_unix(date) * G_USEC_PER_SEC));
+        put_number(output, FACT_DATE, microseconds_of(date));
 }
 
 void output_container(Output *output)
@@ -133,10 +158,31 @@ void output_property(Output *output, const char *name, const char *value)
     flush_if_large(output);
 }
 
+void output_hidden(Output *output, Hidden kind)
+{
+    static const char *const names[] = {
+        [HIDDEN_COMMENTS] = "comments", [HIDDEN_CHANGES] = "changes", [HIDDEN_NOTES] = "notes",
+        [HIDDEN_TEXT] = "text",         [HIDDEN_SHEETS] = "sheets",   [HIDDEN_CELLS] = "cells",
+        [HIDDEN_SLIDES] = "slides",     [HIDDEN_MACROS] = "macros",   [HIDDEN_FILES] = "files",
+    };
+    if (!(output->job.hidden & 1U << kind))
+        output_property(output, "hidden", names[kind]);
+    output->job.hidden |= 1U << kind;
+}
+
+/* OCR is done only for what has that reason, and gives the other reason again if it still holds. */
+static int rank(const char *reason)
+{
+    if (!reason)
+        return 0;
+    if (g_str_equal(reason, REASON_LIMIT))
+        return 3;
+    return g_str_equal(reason, REASON_NEEDS_OCR) ? 2 : 1;
+}
+
 void output_reason(Output *output, const char *reason, const char *format, ...)
 {
-    const char *held = output->job.reason;
-    if (held && (g_str_equal(held, REASON_LIMIT) || !g_str_equal(reason, REASON_LIMIT)))
+    if (rank(reason) <= rank(output->job.reason))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -231,12 +277,17 @@ void output_child(Output *output, const Child *child, Source content)
         fit(output, child->name && *child->name ? child->name : invented, LABEL_MOST);
     g_autofree char *charset =
         child->charset && *child->charset ? fit(output, child->charset, LABEL_MOST) : NULL;
+    g_autofree char *folder =
+        child->folder && *child->folder ? fit(output, child->folder, LABEL_MOST) : NULL;
 
     output->job.open = true;
     size_t start = frame_open(output->frames, FRAME_CHILD);
     wire_put_text(output->frames, CHILD_NAME, name);
     wire_put_text(output->frames, CHILD_PLACE, place);
     wire_put_text(output->frames, CHILD_CHARSET, charset);
+    wire_put_text(output->frames, CHILD_FOLDER, folder);
+    if (child->date)
+        wire_put_number(output->frames, CHILD_DATE, microseconds_of(child->date));
     frame_close(output->frames, start);
 
     g_autoptr(GError) error = NULL;

@@ -14,7 +14,28 @@ void output_container(Output *output);
 /* NULL or empty does nothing. Here and below, what is not UTF-8 becomes U+FFFD. */
 void output_property(Output *output, const char *name, const char *value);
 
-/* The first reason stands, except that REASON_LIMIT outranks the others. */
+/* What a reader of the document would not see at first. Each kind is put out once. */
+typedef enum {
+    HIDDEN_COMMENTS,
+    HIDDEN_CHANGES, /* tracked insertions, deletions and moves */
+    HIDDEN_NOTES,   /* a speaker's */
+    HIDDEN_TEXT,
+    HIDDEN_SHEETS,
+    HIDDEN_CELLS, /* rows and columns */
+    HIDDEN_SLIDES,
+    HIDDEN_MACROS,
+    HIDDEN_FILES, /* embedded in a document; not a mail's attachments or an archive's members */
+} Hidden;
+
+void output_hidden(Output *output, Hidden kind);
+
+/* Adds another program that made some of the text, as "tesseract/5.3.0", to the extractor's name. */
+void output_tool(Output *output, const char *label);
+
+/* A slow step is done, such as OCR of a page: flushes, and the item's time starts anew. */
+void output_progress(Output *output);
+
+/* The first reason stands, but REASON_NEEDS_OCR outranks the others, and REASON_LIMIT all. */
 void output_reason(Output *output, const char *reason, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Whole characters. Text past the limit is dropped, and gives REASON_LIMIT. */
@@ -35,6 +56,8 @@ typedef struct {
     const char *suffix;  /* such as ".eml", or NULL */
     const char *place;   /* the same at every reading, and no other child's */
     const char *charset; /* as declared, or NULL */
+    const char *folder; /* within a mailbox or an archive, with slashes; or NULL */
+    GDateTime *date; /* counts if the child has none of its own; or NULL */
 } Child;
 
 /* If `content` fails, the child keeps what came, and the item gets REASON_CORRUPT. */

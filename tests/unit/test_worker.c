@@ -37,9 +37,9 @@ static void test_batch_keeps_order(void)
         g_autoptr(GString) text = repeated("filler text\n", i % 41 < 2 ? 100000 : 1000);
         g_string_append_printf(text, "number %d.", i);
         g_string_prepend(text, i % 2 ? "\xef\xbb\xbf" : "");
-        jobs[i] = (WorkerJob){spool_of(slice_of_buffer(text)), NULL, result_new()};
+        jobs[i] = (WorkerJob){spool_of(slice_of_buffer(text)), .tag = result_new()};
     }
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
 
     g_assert_true(worker_read(worker, jobs, COUNT, &KEEP, NULL));
 
@@ -72,10 +72,10 @@ static void assert_costs_one_job(int signal, uint64_t seconds, const char *reaso
     g_autoptr(Result) before = result_new();
     g_autoptr(Result) during = result_new();
     g_autoptr(Result) after = result_new();
-    WorkerJob jobs[] = {{plain, NULL, before}, {doomed, NULL, during}, {plain, NULL, after}};
-    WorkerLimits limits = USUAL_LIMITS;
-    limits.seconds = seconds;
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &limits);
+    WorkerJob jobs[] = {{plain, .tag = before}, {doomed, .tag = during}, {plain, .tag = after}};
+    WorkerSetup setup = USUAL_SETUP;
+    setup.seconds = seconds;
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &setup);
     WorkerHandler handler = {signal_at_child, keep_reading, GINT_TO_POINTER(signal)};
 
     g_assert_true(worker_read(worker, jobs, 3, &handler, NULL));
@@ -101,7 +101,7 @@ static void test_hang_costs_one_job(void)
 
 static void test_death_while_idle_blames_nothing(void)
 {
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     result_free(read_by(worker, BYTES("one"), NULL));
     kill(child_of(getpid()), SIGKILL);
 
@@ -118,7 +118,7 @@ static void test_stopped_worker_dies_with_parent(void)
     g_assert_cmpint(prctl(PR_SET_CHILD_SUBREAPER, 1), ==, 0);
     pid_t parent = fork();
     if (parent == 0) {
-        read_by(worker_new(g_get_tmp_dir(), &USUAL_LIMITS), BYTES("one"), NULL);
+        read_by(worker_new(g_get_tmp_dir(), &USUAL_SETUP), BYTES("one"), NULL);
         close(ready[1]);
         pause();
     }
@@ -152,7 +152,7 @@ static void test_interrupt_ends_a_hang(void)
         g_test_trap_assert_passed();
         return;
     }
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     result_free(read_by(worker, BYTES("one"), NULL));
     kill(child_of(getpid()), SIGSTOP);
     g_autoptr(Spool) content = spool_of(BYTES("two"));
@@ -167,11 +167,11 @@ static void test_interrupt_ends_a_hang(void)
 
 static void test_text_limit(void)
 {
-    WorkerLimits limits = USUAL_LIMITS;
-    limits.text = 6;
+    WorkerSetup setup = USUAL_SETUP;
+    setup.text = 6;
 
-    g_autoptr(Result) fits = read_within(&limits, BYTES("résum"));
-    g_autoptr(Result) over = read_within(&limits, BYTES("résué"));
+    g_autoptr(Result) fits = read_within(&setup, BYTES("résum"));
+    g_autoptr(Result) over = read_within(&setup, BYTES("résué"));
 
     g_assert_null(fits->reason);
     g_assert_true(fits->verbatim);
@@ -184,10 +184,10 @@ static void test_memory_limit(void)
 #ifdef __SANITIZE_ADDRESS__
     g_test_skip("there is no memory limit under ASan");
 #else
-    WorkerLimits limits = USUAL_LIMITS;
-    limits.memory = 4000000;
+    WorkerSetup setup = USUAL_SETUP;
+    setup.memory = 4000000;
     g_autoptr(GString) page = repeated("<html>some words ", 500000);
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &limits);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &setup);
 
     g_autoptr(Result) large = read_by(worker, slice_of_buffer(page), NULL);
     g_autoptr(Result) small = read_by(worker, BYTES("<html>small"), NULL);
@@ -202,9 +202,9 @@ static void assert_refused(FrameKind kind, Slice payload)
 {
     g_autoptr(Spool) content = spool_of(BYTES("not \xff text"));
     WorkerJob job = {.content = content};
-    WorkerLimits limits = USUAL_LIMITS;
-    limits.text = 10;
-    g_autoptr(Answer) answer = answer_new(g_get_tmp_dir(), &limits, &job, &KEEP);
+    WorkerSetup setup = USUAL_SETUP;
+    setup.text = 10;
+    g_autoptr(Answer) answer = answer_new(g_get_tmp_dir(), &setup, &job, &KEEP);
 
     g_assert_true(answer_take(answer, (Frame){kind, payload}, NULL));
 
@@ -235,7 +235,7 @@ static void test_property_limit(void)
 {
     g_autoptr(Spool) content = spool_of(BYTES(""));
     WorkerJob job = {.content = content};
-    g_autoptr(Answer) answer = answer_new(g_get_tmp_dir(), &USUAL_LIMITS, &job, &KEEP);
+    g_autoptr(Answer) answer = answer_new(g_get_tmp_dir(), &USUAL_SETUP, &job, &KEEP);
     g_autoptr(GString) facts = g_string_new(NULL);
     wire_put_text(facts, FACT_NAME, "to");
     wire_put_text(facts, FACT_VALUE, "x");
@@ -298,7 +298,7 @@ static void test_sandbox_without_landlock(void)
     hide_call(SYS_landlock_create_ruleset);
     /* The leak check needs /proc. */
     g_setenv("LSAN_OPTIONS", "detect_leaks=0", true);
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
 
     g_autofree char *report = check_sandbox();
     g_autoptr(Result) result = read_by(worker, BYTES("\xe4\xee\xeb\xe3"), "windows-1251");

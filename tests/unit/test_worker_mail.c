@@ -81,7 +81,7 @@ static void test_odd_mail_hides_nothing(void)
         {FROM "Content-Type: multipart/encrypted; boundary=b\n\n--b\n\nburied\n--b--\n",
          REASON_ENCRYPTED},
     };
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Result) result = read_by(worker, slice_of_text(cases[i][0]), NULL);
         g_test_message("case %zu", i);

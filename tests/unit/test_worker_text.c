@@ -50,7 +50,7 @@ static void test_encodings_are_detected(void)
         {french, "CP1252"},  {russian, "UTF-16LE"}, {russian, "CP1251"},       {russian, "KOI8-R"},
         {japanese, "CP932"}, {japanese, "EUC-JP"},  {japanese, "ISO-2022-JP"},
     };
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         size_t size = 0;
         g_autofree char *bytes =
@@ -82,7 +82,7 @@ static void test_late_accents(void)
 
 static void test_declared_charset(void)
 {
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
 
     g_autoptr(Result) right = read_by(worker, BYTES("\xf9\xec\xe5\xed"), "windows-1255");
     g_autoptr(Result) wrong = read_by(worker, BYTES("café"), "iso-8859-1");

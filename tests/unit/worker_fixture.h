@@ -7,7 +7,7 @@
 
 #define BYTES(literal) slice_of(literal, sizeof(literal) - 1)
 
-static const WorkerLimits USUAL_LIMITS = {600, 2000000000, 4000000000};
+static const WorkerSetup USUAL_SETUP = {.seconds = 600, .memory = 2000000000, .text = 4000000000, .children = 1000000, .expansion = 200, .languages = "eng"};
 
 typedef struct {
     char *type, *reason, *message;
@@ -85,21 +85,21 @@ static inline Result *read_by(Worker *worker, Slice bytes, const char *charset)
 {
     g_autoptr(Spool) content = spool_of(bytes);
     g_autoptr(GError) error = NULL;
-    WorkerJob job = {content, charset, result_new()};
+    WorkerJob job = {content, charset, .tag = result_new()};
     worker_read(worker, &job, 1, &KEEP, &error);
     g_assert_no_error(error);
     return job.tag;
 }
 
-static inline Result *read_within(const WorkerLimits *limits, Slice bytes)
+static inline Result *read_within(const WorkerSetup *setup, Slice bytes)
 {
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), limits);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), setup);
     return read_by(worker, bytes, NULL);
 }
 
 static inline Result *read_bytes(Slice bytes)
 {
-    return read_within(&USUAL_LIMITS, bytes);
+    return read_within(&USUAL_SETUP, bytes);
 }
 
 static inline GString *repeated(const char *text, size_t times)
@@ -122,7 +122,7 @@ static inline void assert_child(const Result *result, unsigned index, Slice expe
 /* No cut or changed byte in `document` may fail the batch or kill the parser. */
 static inline void assert_survives_mangling(Slice document)
 {
-    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_LIMITS);
+    g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 100; round++) {
         g_autofree uint8_t *copy = g_memdup2(document.data, document.size);

@@ -1,9 +1,9 @@
-#include "discovery/extract/html.h"
+#include "discovery/extract/text/html.h"
 
 #include "base/fault.h"
 #include "base/size.h"
 #include "discovery/extract/extractor.h"
-#include "discovery/extract/text.h"
+#include "discovery/extract/text/text.h"
 
 #include <libxml/HTMLparser.h>
 #include <libxml/parserInternals.h>

@@ -1,4 +1,4 @@
-#include "discovery/extract/pdf_xfa.h"
+#include "discovery/extract/pages/pdf_xfa.h"
 
 #include "discovery/extract/input.h"
 

@@ -1,4 +1,4 @@
-#include "discovery/extract/mail_headers.h"
+#include "discovery/extract/mail/mail_headers.h"
 
 #include "discovery/extract/charset.h"
 

@@ -1,4 +1,4 @@
-#include "discovery/extract/text.h"
+#include "discovery/extract/text/text.h"
 
 #include "discovery/extract/extractor.h"
 

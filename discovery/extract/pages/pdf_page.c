@@ -1,4 +1,4 @@
-#include "discovery/extract/pdf_page.h"
+#include "discovery/extract/pages/pdf_page.h"
 
 enum {
     NEIGHBOUR_BYTES = 60, /* on each side of a joined word, so that phrases through it are found */

@@ -1,9 +1,9 @@
 /* One Internet message. Its bodies are its text, and every other part is a child. */
 #include "base/fault.h"
 #include "discovery/extract/extractor.h"
-#include "discovery/extract/html.h"
-#include "discovery/extract/mail_headers.h"
-#include "discovery/extract/text.h"
+#include "discovery/extract/text/html.h"
+#include "discovery/extract/mail/mail_headers.h"
+#include "discovery/extract/text/text.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>

@@ -2,9 +2,9 @@
 #include "base/fault.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/magic.h"
-#include "discovery/extract/pdf_page.h"
-#include "discovery/extract/pdf_xfa.h"
-#include "discovery/extract/text.h"
+#include "discovery/extract/pages/pdf_page.h"
+#include "discovery/extract/pages/pdf_xfa.h"
+#include "discovery/extract/text/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

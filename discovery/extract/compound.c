@@ -1,0 +1,76 @@
+#include "discovery/extract/compound.h"
+
+#include "base/fault.h"
+
+enum { PIECE = 64 * 1024, SECTOR = 64 };
+
+GsfInput *input_as_gsf(const Input *input)
+{
+    Slice bytes = input_map(input);
+    return gsf_input_memory_new(bytes.data, (gsf_off_t)bytes.size, false);
+}
+
+bool compound_has_mark(const Input *input)
+{
+    return slice_starts(input->head, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
+}
+
+GsfInfile *compound_open(const Input *input, GError **error)
+{
+    g_autoptr(GsfInput) bytes = input_as_gsf(input);
+    g_autoptr(GError) cause = NULL;
+    GsfInfile *root = gsf_infile_msole_new(bytes, &cause);
+    if (!root)
+        fault_set(error, FAULT_DAMAGED, "its compound file cannot be opened: %s",
+                  cause ? cause->message : "it is malformed");
+    return root;
+}
+
+static int find_child(GsfInfile *storage, const char *name)
+{
+    /* libgsf walks a list for each index, so the exact name is tried first by the callers. */
+    for (int i = 0, count = gsf_infile_num_children(storage); i < count; i++) {
+        const char *found = gsf_infile_name_by_index(storage, i);
+        if (found && g_ascii_strcasecmp(found, name) == 0)
+            return i;
+    }
+    return -1;
+}
+
+GsfInput *compound_child(GsfInfile *storage, const char *name)
+{
+    GsfInput *child = gsf_infile_child_by_name(storage, name);
+    int index = child ? -1 : find_child(storage, name);
+    return index < 0 ? child : gsf_infile_child_by_index(storage, index);
+}
+
+bool compound_holds(const Input *input, const char *name)
+{
+    g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, NULL) : NULL;
+    return root && find_child(root, name) >= 0;
+}
+
+static bool stream_gsf(const void *context, Sink sink, GError **error)
+{
+    GsfInput *stream = (GsfInput *)context;
+    size_t most = PIECE;
+    for (gsf_off_t done = 0; done < gsf_input_size(stream);) {
+        size_t size = (size_t)MIN(gsf_input_size(stream) - done, (gsf_off_t)most);
+        bool lost = gsf_input_tell(stream) != done && gsf_input_seek(stream, done, G_SEEK_SET);
+        const uint8_t *bytes = lost ? NULL : gsf_input_read(stream, size, NULL);
+        if (!bytes && most == SECTOR)
+            return fail(error, FAULT_DAMAGED, "a part of it is cut short or malformed");
+        if (!bytes)
+            most = SECTOR;
+        else if (sink_write(sink, slice_of(bytes, size), error))
+            done += (gsf_off_t)size;
+        else
+            return false;
+    }
+    return true;
+}
+
+Source source_of_gsf(GsfInput *stream)
+{
+    return (Source){stream_gsf, stream};
+}

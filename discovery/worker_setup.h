@@ -1,0 +1,29 @@
+/* What a worker is told once, before its first job. */
+#pragma once
+#include "base/message.h"
+
+/* Text is borrowed, and may be NULL. */
+typedef struct {
+    /* Limits for one item. Passing one gives REASON_LIMIT and keeps what was read so far. */
+    uint64_t seconds;   /* without finishing a child or a scanned page */
+    uint64_t memory;    /* bytes that a parser may allocate */
+    uint64_t text;      /* bytes of text */
+    uint64_t children;  /* items directly inside it */
+    uint64_t expansion; /* its children may hold 1 GB plus so many times its size */
+
+    const char *languages; /* for OCR, as tesseract names them, with spaces between */
+    const char *off;       /* kinds of file that are not read, with spaces between */
+    const char *filters;   /* a line each: a kind of file, a space and a command */
+    const char *passwords; /* a line each, in UTF-8 */
+} WorkerSetup;
+
+extern const Member WORKER_SETUP_MEMBERS[];
+
+/*
+ * A kind of file is a media type, which may end in `*`, or a name's ending, such as `.dwg`.
+ * In both calls `type` and `name` may be NULL.
+ */
+bool setup_is_off(const WorkerSetup *setup, const char *type, const char *name);
+
+/* Which line of `filters`, from 0, is the first for this file; -1 if none. */
+int setup_find_filter(const WorkerSetup *setup, const char *type, const char *name);
