@@ -11,13 +11,14 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all clean demo bench test test-full test-sanitize test-programs install uninstall deb FORCE
+.PHONY: all clean demo bench fuzz test test-full test-sanitize test-programs install uninstall deb
+.PHONY: FORCE
 
 PROGRAMS = $(BUILD)/muniment $(BUILD)/muniment-worker
 all: $(PROGRAMS)
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj tests lint sanitize demo libmuniment.a muniment.1 *.deb) \
+	rm -rf $(addprefix $(BUILD)/,obj tests lint sanitize fuzz demo libmuniment.a muniment.1 *.deb) \
 		$(PROGRAMS)
 
 # Packages
@@ -56,9 +57,12 @@ LIBRARY_OBJECTS := $(call objects,base/*.c archive/*.c archive/*/*.c policy/*.c 
 	ingest/*/*.c discovery/*.c discovery/index/*.c discovery/query/*.c retention/*.c)
 PROGRAM_OBJECTS := $(call objects,app/*.c app/cli/*.c)
 WORKER_OBJECTS := $(call objects,app/worker/*.c discovery/extract/*.c discovery/extract/*/*.c)
+# CLD2 has no interface for C.
+SHIM_OBJECTS := $(BUILD)/obj/discovery/extract/language.o
+FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/test_*.c)
 UNIT_PROGRAMS := $(UNIT_OBJECTS:$(BUILD)/obj/tests/unit/%.o=$(BUILD)/tests/%)
-OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS)
+OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS)
 
 # $(call step,LABEL) starts a recipe line: it shows the label, or with V=1 the command.
 step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) mkdir -p $(@D);
@@ -76,24 +80,33 @@ $(BUILD)/obj/link.flags: need-build
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags
 	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@
 
+$(SHIM_OBJECTS): $(BUILD)/obj/%.o: %.cc %.h $(BUILD)/obj/compile.flags
+	$(call step,compile,$<) $(COMPILE:-std=%=-std=gnu++17) -fno-exceptions -c $< -o $@
+
 $(BUILD)/libmuniment.a: $(LIBRARY_OBJECTS) $(BUILD)/obj/link.flags
 	$(call step,collect) rm -f $@; $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
 $(BUILD)/muniment: $(PROGRAM_OBJECTS) $(BUILD)/libmuniment.a
 	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
 
-$(BUILD)/muniment-worker: $(WORKER_OBJECTS) $(BUILD)/libmuniment.a
+$(BUILD)/muniment-worker: $(WORKER_OBJECTS) $(SHIM_OBJECTS) $(BUILD)/libmuniment.a
 	$(call step,link) $(LINK) $^ $(call link_flags,$(WORKER_LIBRARIES)) -o $@
 
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libmuniment.a
 	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
+
+$(BUILD)/muniment-fuzzer: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/obj/app/%,$(WORKER_OBJECTS)) \
+		$(SHIM_OBJECTS) $(call objects,base/*.c discovery/worker_protocol.c discovery/worker_setup.c \
+		discovery/worker_utf8.c)
+	$(call step,link) $(LINK) -fsanitize=fuzzer $^ \
+		$(call link_flags,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES)) -o $@
 
 -include $(OBJECTS:.o=.d)
 
 # Trying and testing
 
 # These reach the scripts as typed, whatever characters they hold.
-$(foreach name,SOURCE QUERY CORPUS,$(eval override export $(name) := $$(value $(name))))
+$(foreach name,SOURCE QUERY CORPUS SEEDS,$(eval override export $(name) := $$(value $(name))))
 
 demo: all
 	@scripts/demo $(BUILD)/muniment $(BUILD)/demo
@@ -110,6 +123,11 @@ test test-full: test-programs need-test
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 test-sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+
+fuzz: need-fuzz
+	@$(MAKE) $(BUILD)/fuzz/muniment-fuzzer BUILD=$(BUILD)/fuzz CC=clang WARNINGS= \
+		CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@$(PYTHON) tests/fuzz $(BUILD)/fuzz $(if $(TIME),--time $(TIME)) $(FORMAT)
 
 include lint.mk
 

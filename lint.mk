@@ -3,7 +3,7 @@
 .PHONY: lint lint-all lint-scripts format
 
 CODE := $(wildcard base archive policy ingest discovery retention app tests scripts packaging .ci)
-C_FILES := $(sort $(shell find $(CODE) -name '*.[ch]'))
+C_FILES := $(sort $(shell find $(CODE) -name '*.[ch]' -o -name '*.cc'))
 C_SOURCES := $(filter %.c,$(C_FILES))
 SHELL_FILES = $(shell grep -rIlE '^(.!/bin/(ba)?sh|. shellcheck shell=bash)$$' $(CODE) --exclude='*.py')
 TYPED_PYTHON = $(shell find $(filter-out tests,$(CODE)) tests/bench -name '*.py')

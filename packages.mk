@@ -18,17 +18,28 @@ WORKER_LIBRARIES = \
 	libpoppler-glib-dev:poppler-glib \
 	libgmime-3.0-dev:gmime-3.0 \
 	libxml2-dev:libxml-2.0 \
+	libgsf-1-dev:libgsf-1 \
+	libarchive-dev:libarchive \
+	libpff-dev:libpff \
+	libbfio-dev:libbfio \
+	libytnef0-dev:libytnef \
+	libtesseract-dev:tesseract \
+	libleptonica-dev:lept \
+	libssl-dev:libcrypto \
+	zlib1g-dev:zlib \
+	libcld2-dev:-lcld2 \
 	libuchardet-dev:uchardet \
 	libseccomp-dev:libseccomp
 
 # Data and programs used at run time. The Debian package depends on them.
-RUN_PACKAGES = poppler-data
+RUN_PACKAGES = poppler-data tesseract-ocr-eng libwpd-tools libvisio-tools libmspub-tools 7zip
 
 # The target need-X installs what is missing of X_packages.
-build_packages = gcc libc6-dev pkgconf $(RUN_PACKAGES) \
+build_packages = gcc g++ libc6-dev pkgconf $(RUN_PACKAGES) \
 	$(call packages_of,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES))
 test_packages = python3-pytest python3-pytest-xdist python3-nacl python3-zstandard \
 	qpdf strace faketime sqlite3 tmux git groff-base bash-completion $(deb_packages)
 lint_packages = clang-format clang-tidy flake8 mypy shellcheck
+fuzz_packages = clang libclang-rt-dev python3 python3-nacl qpdf
 deb_packages = dpkg-dev
 bench_packages = python3 restic poppler-utils qpdf git

@@ -3,30 +3,36 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "discovery/extraction.h"
 #include "discovery/indexer.h"
+#include "discovery/reading.h"
+#include "discovery/selection.h"
 #include "ingest/fingerprints.h"
 
 enum { USUAL_WORKERS_MOST = 4 };
 
-typedef struct {
-    Relay captured, extracted;
-    ExtractionRun extraction;
-    PipelineProgress *progress;
-} Pipeline;
+typedef struct Line Line;
 
 /* A thread that follows the ledger. The stages share nothing else but their relays. */
 typedef struct {
-    Pipeline *pipeline;
+    Line *line;
     Archive *archive;
     GThread *thread;
     GError *error;
 } Stage;
 
+/* The stages after the crawl, while they run. */
+struct Line {
+    const Pipeline *pipeline;
+    Relay captured, extracted;
+    ExtractionRun extraction;
+    size_t workers;
+    Stage *extractors, indexer;
+};
+
 static void *run_extraction(void *context)
 {
     Stage *stage = context;
-    if (!extraction_follow(&stage->pipeline->extraction, stage->archive, &stage->error))
+    if (!extraction_follow(&stage->line->extraction, stage->archive, &stage->error))
         interrupt_request();
     return NULL;
 }
@@ -34,8 +40,8 @@ static void *run_extraction(void *context)
 static void *run_indexer(void *context)
 {
     Stage *stage = context;
-    Pipeline *pipeline = stage->pipeline;
-    if (!indexer_follow(stage->archive, &pipeline->extracted, &pipeline->progress->indexing,
+    Line *line = stage->line;
+    if (!indexer_follow(stage->archive, &line->extracted, &line->pipeline->progress->indexing,
                         &stage->error))
         interrupt_request();
     return NULL;
@@ -47,10 +53,9 @@ static void *run_survey(void *request)
     return NULL;
 }
 
-static void stage_start(Stage *stage, Pipeline *pipeline, const Archive *archive, const char *name,
-                        GThreadFunc run)
+static void stage_start(Stage *stage, Line *line, const char *name, GThreadFunc run)
 {
-    *stage = (Stage){pipeline, archive_copy(archive), NULL, NULL};
+    *stage = (Stage){line, archive_copy(line->pipeline->archive), NULL, NULL};
     stage->thread = g_thread_new(name, run, stage);
 }
 
@@ -66,11 +71,39 @@ static void stage_join(Stage *stage, GError **cause)
     g_clear_error(&stage->error);
 }
 
-static void crawl(Pipeline *pipeline, Catalog *catalog, CrawlRequest *request, bool survey,
+/* `extraction` needs no relays. */
+static void line_start(Line *line, const Pipeline *pipeline, ExtractionRun extraction)
+{
+    uint64_t workers = pipeline->settings.extract_workers;
+    *line = (Line){pipeline, .extraction = extraction,
+                   .workers = workers ? workers : MIN(g_get_num_processors(), USUAL_WORKERS_MOST)};
+    line->extraction.captured = &line->captured;
+    line->extraction.extracted = &line->extracted;
+    line->extractors = g_new(Stage, line->workers);
+    for (size_t i = 0; i < line->workers; i++)
+        stage_start(&line->extractors[i], line, "extract", run_extraction);
+    stage_start(&line->indexer, line, "index", run_indexer);
+}
+
+/* Waits until all is read and indexed. `cause` may have a failure already. */
+static void line_finish(Line *line, GError **cause)
+{
+    relay_close(&line->captured);
+    for (size_t i = 0; i < line->workers; i++)
+        stage_join(&line->extractors[i], cause);
+    line->pipeline->progress->extraction.finished = true;
+    relay_close(&line->extracted);
+    stage_join(&line->indexer, cause);
+    relay_clear(&line->captured);
+    relay_clear(&line->extracted);
+    g_free(line->extractors);
+}
+
+static void crawl(Line *line, Catalog *catalog, CrawlRequest *request, bool survey,
                   CrawlReport *report, GError **cause)
 {
-    request->progress = &pipeline->progress->capture;
-    request->committed = &pipeline->captured;
+    request->progress = &line->pipeline->progress->capture;
+    request->committed = &line->captured;
     GThread *surveyor = survey ? g_thread_new("survey", run_survey, request) : NULL;
     crawl_run(catalog, request, report, cause);
     request->progress->finished = true;
@@ -83,48 +116,103 @@ static char *rebuild_marker(const Archive *archive)
     return g_build_filename(archive->index, "rebuilding", NULL);
 }
 
-bool pipeline_run(Archive *archive, CrawlRequest *request, bool survey, PipelineProgress *progress,
-                  PipelineReport *report, GError **error)
+bool pipeline_prepare(Pipeline *pipeline, GError **error)
 {
-    *report = (PipelineReport){0};
-    g_autoptr(Catalog) catalog = catalog_open_writable(archive, &progress->catalog, error);
+    Archive *archive = pipeline->archive;
+    if (!ledger_refresh(archive->ledger, error))
+        return false;
+    pipeline->start = ledger_size(archive->ledger);
+    return settings_in_effect(archive, &pipeline->settings, error);
+}
+
+ReadOptions pipeline_read_options(const Pipeline *pipeline, const char *cause, bool ocr)
+{
+    return (ReadOptions){&pipeline->settings, pipeline->passwords, cause, ocr, pipeline->start};
+}
+
+bool pipeline_run(const Pipeline *pipeline, CrawlRequest *request, bool survey, CrawlReport *report,
+                  GError **error)
+{
+    PipelineProgress *progress = pipeline->progress;
+    g_autoptr(Catalog) catalog =
+        catalog_open_writable(pipeline->archive, &progress->catalog, error);
     progress->catalog.finished = true;
     g_autoptr(Backlog) backlog =
         catalog ? backlog_new(catalog, &progress->extraction, error) : NULL;
-    Settings settings;
-    if (!backlog || !settings_in_effect(archive, &settings, error))
+    if (!backlog)
         return false;
-    Pipeline pipeline = {.progress = progress};
-    pipeline.extraction = (ExtractionRun){
-        &settings, backlog, &pipeline.captured, &pipeline.extracted, &progress->extraction, 0};
-    size_t workers = settings.extract_workers ? settings.extract_workers
-                                              : MIN(g_get_num_processors(), USUAL_WORKERS_MOST);
-    g_autofree Stage *extractors = g_new(Stage, workers);
-    Stage indexer;
-    for (size_t i = 0; i < workers; i++)
-        stage_start(&extractors[i], &pipeline, archive, "extract", run_extraction);
-    stage_start(&indexer, &pipeline, archive, "index", run_indexer);
+    ReadOptions options = pipeline_read_options(pipeline, NULL, false);
+    Line line;
+    line_start(&line, pipeline,
+               (ExtractionRun){&options, backlog, .progress = &progress->extraction});
 
     /* Whatever becomes of the crawl, what it has committed is made searchable. */
     g_autoptr(GError) cause = NULL;
     if (request)
-        crawl(&pipeline, catalog, request, survey, &report->crawl, &cause);
+        crawl(&line, catalog, request, survey, report, &cause);
     progress->capture.finished = true;
-    relay_close(&pipeline.captured);
-    for (size_t i = 0; i < workers; i++)
-        stage_join(&extractors[i], &cause);
-    progress->extraction.finished = true;
-    relay_close(&pipeline.extracted);
-    stage_join(&indexer, &cause);
+    line_finish(&line, &cause);
     progress->indexing.finished = true;
-    relay_clear(&pipeline.captured);
-    relay_clear(&pipeline.extracted);
-    report->exceptions = pipeline.extraction.exceptions;
     if (cause)
         return fail_with(error, &cause);
-    g_autofree char *marker = rebuild_marker(archive);
+    g_autofree char *marker = rebuild_marker(pipeline->archive);
     unlink(marker);
     return true;
+}
+
+bool pipeline_reread(const Pipeline *pipeline, GArray *keys, const char *cause, bool ocr,
+                     GError **error)
+{
+    PipelineProgress *all = pipeline->progress;
+    Progress *progress = g_str_equal(cause, CAUSE_OCR) ? &all->ocr : &all->rereading;
+    all->rereading.finished = progress == &all->ocr;
+    bool waiting = keys->len > 0;
+    g_autoptr(Rework) rework = rework_new(keys, progress);
+    ReadOptions options = pipeline_read_options(pipeline, cause, ocr);
+    g_autoptr(GError) failure = NULL;
+    for (; waiting && !failure; waiting = rework_next_round(rework)) {
+        Line line;
+        line_start(&line, pipeline,
+                   (ExtractionRun){&options, .rework = rework, .progress = progress});
+        line_finish(&line, &failure);
+    }
+    return !failure || fail_with(error, &failure);
+}
+
+static bool recognise(const Pipeline *pipeline, const Selection *selection, GError **error)
+{
+    g_autoptr(Searcher) searcher = searcher_open(pipeline->archive, error);
+    GArray *keys = searcher ? selection_find(searcher, selection, error) : NULL;
+    g_clear_pointer(&searcher, searcher_free);
+    return keys && pipeline_reread(pipeline, keys, CAUSE_OCR, true, error);
+}
+
+bool pipeline_ocr(const Pipeline *pipeline, const char *within, GError **error)
+{
+    return recognise(pipeline, &(Selection){.reason = REASON_NEEDS_OCR, .within = within}, error);
+}
+
+bool pipeline_ocr_new(const Pipeline *pipeline, GError **error)
+{
+    return recognise(pipeline, &(Selection){.reason = REASON_NEEDS_OCR, .since = pipeline->start},
+                     error);
+}
+
+static bool count_item(void *context, const Item *item, G_GNUC_UNUSED GError **error)
+{
+    PipelineOutcome *outcome = context;
+    outcome->described++;
+    outcome->flawed += item->reason != NULL;
+    return true;
+}
+
+bool pipeline_outcome(const Pipeline *pipeline, bool all, PipelineOutcome *outcome, GError **error)
+{
+    *outcome = (PipelineOutcome){0};
+    g_autoptr(Index) index = index_open(pipeline->archive->index, error);
+    uint64_t items = 0;
+    return index && index_count(index, &items, &outcome->exceptions, error) &&
+           index_each_item(index, !all, pipeline->start, count_item, outcome, error);
 }
 
 static bool clear_index(Archive *archive, const char *marker, GError **error)
@@ -135,15 +223,15 @@ static bool clear_index(Archive *archive, const char *marker, GError **error)
            folder_empty(archive->index, error) && file_replace(marker, (Slice){0}, error);
 }
 
-bool pipeline_rebuild(Archive *archive, PipelineProgress *progress, GError **error)
+bool pipeline_rebuild(Pipeline *pipeline, GError **error)
 {
+    Archive *archive = pipeline->archive;
     g_autofree char *marker = rebuild_marker(archive);
     if (!archive_writable(archive, error) ||
         (!g_file_test(marker, G_FILE_TEST_EXISTS) && !clear_index(archive, marker, error)))
         return false;
     g_autoptr(GError) cause = NULL;
-    PipelineReport report;
-    if (pipeline_run(archive, NULL, false, progress, &report, &cause))
+    if (pipeline_prepare(pipeline, &cause) && pipeline_run(pipeline, NULL, false, NULL, &cause))
         return true;
     if (!fault_is(cause, FAULT_INTERRUPTED))
         unlink(marker);

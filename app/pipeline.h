@@ -1,24 +1,53 @@
 /* Runs a crawl, extraction and indexing side by side, each following the one before. */
 #pragma once
-#include "archive/settings.h"
+#include "discovery/extraction.h"
 #include "ingest/crawl.h"
 
 typedef struct {
-    Progress catalog, capture, extraction, indexing;
+    Progress catalog, capture, extraction, indexing, rereading, ocr;
 } PipelineProgress;
 
+/* For the holder of the ingest lock. It borrows what it is given. */
 typedef struct {
-    CrawlReport crawl;
-    uint64_t exceptions; /* new items that are not wholly searchable */
-} PipelineReport;
+    Archive *archive;
+    PipelineProgress *progress;
+    const char *passwords; /* a line each, or NULL */
+    Settings settings;
+    uint64_t start; /* the first ledger entry that it may have added */
+} Pipeline;
+
+/* Fills in the last two members. */
+bool pipeline_prepare(Pipeline *pipeline, GError **error);
+
+ReadOptions pipeline_read_options(const Pipeline *pipeline, const char *cause, bool ocr);
 
 /*
- * For the holder of the ingest lock. Finishes what earlier runs left too; with no `request`, only
- * that. Sets the request's `progress` and `committed`. With `survey`, a second look at the source
- * gives the crawl's progress its totals. True means that all records are searchable.
+ * Captures and reads, leaving scans as needs-ocr. Finishes what earlier runs left too; with no
+ * `request` and no `report`, only that. Sets the request's `progress` and `committed`. With
+ * `survey`, a second look at the source gives the crawl's progress its totals. True means that all
+ * records are searchable.
  */
-bool pipeline_run(Archive *archive, CrawlRequest *request, bool survey, PipelineProgress *progress,
-                  PipelineReport *report, GError **error);
+bool pipeline_run(const Pipeline *pipeline, CrawlRequest *request, bool survey, CrawlReport *report,
+                  GError **error);
+
+/* Reads the items again, and indexes what has changed. Takes `keys`, an array of ItemKey. */
+bool pipeline_reread(const Pipeline *pipeline, GArray *keys, const char *cause, bool ocr,
+                     GError **error);
+
+/* The same for the items that need OCR; unless `within` is NULL, only at or below that path. */
+bool pipeline_ocr(const Pipeline *pipeline, const char *within, GError **error);
+
+/* The same for those that this pipeline has found to need it. */
+bool pipeline_ocr_new(const Pipeline *pipeline, GError **error);
+
+typedef struct {
+    uint64_t described;  /* items that it found, or said something new about */
+    uint64_t flawed;     /* of those, the ones that are not wholly searchable */
+    uint64_t exceptions; /* in the whole archive */
+} PipelineOutcome;
+
+/* Without `all`, which takes longer, `described` counts only the flawed. */
+bool pipeline_outcome(const Pipeline *pipeline, bool all, PipelineOutcome *outcome, GError **error);
 
 /* Deletes index/ and makes it again, or goes on with a rebuild that was cut short. */
-bool pipeline_rebuild(Archive *archive, PipelineProgress *progress, GError **error);
+bool pipeline_rebuild(Pipeline *pipeline, GError **error);

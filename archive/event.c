@@ -1,6 +1,7 @@
 #include "archive/event.h"
 
 #include "base/fault.h"
+#include "base/wire.h"
 
 #include <inttypes.h>
 
@@ -73,6 +74,8 @@ static const Member OMISSION[] = {
 static const Member EXTRACTION[] = {
     MEMBER(2, BYTES, Extraction, items),
     MEMBER(3, NUMBER, Extraction, more),
+    MEMBER(4, TEXT, Extraction, cause),
+    MEMBER(5, BYTES, Extraction, retired),
     {0},
 };
 
@@ -84,7 +87,10 @@ const Member ITEM_MEMBERS[] = {
     MEMBER(9, TIME, ItemDetail, date),         MEMBER(10, BYTES, ItemDetail, properties),
     MEMBER(11, NUMBER, ItemDetail, container), MEMBER(12, TEXT, ItemDetail, reason),
     MEMBER(13, TEXT, ItemDetail, message),     MEMBER(14, TEXT, ItemDetail, charset),
-    MEMBER(15, NUMBER, ItemDetail, children),  {0},
+    MEMBER(15, NUMBER, ItemDetail, children),  MEMBER(16, TEXT, ItemDetail, folder),
+    MEMBER(17, TIME, ItemDetail, listed),      MEMBER(18, TEXT, ItemDetail, attached),
+    MEMBER(19, NUMBER, ItemDetail, copies),    MEMBER(20, BYTES, ItemDetail, md5),
+    MEMBER(21, BYTES, ItemDetail, sha1),       {0},
 };
 
 const Member PROPERTY_MEMBERS[] = {
@@ -156,12 +162,48 @@ bool property_detail_take(Slice *properties, PropertyDetail *property)
     return take_message(properties, PROPERTY_MEMBERS, property);
 }
 
+bool description_take(Slice *descriptions, Description *description)
+{
+    return varint_take(descriptions, &description->entry) &&
+           varint_take(descriptions, &description->number);
+}
+
+void description_append(GString *descriptions, Description description)
+{
+    varint_append(descriptions, description.entry);
+    varint_append(descriptions, description.number);
+}
+
+void item_detail_copy_reading(ItemDetail *item, const ItemDetail *from)
+{
+    item->type = from->type;
+    item->extractor = from->extractor;
+    item->text = from->text;
+    item->date = from->date;
+    item->properties = from->properties;
+    item->container = from->container;
+    item->reason = from->reason;
+    item->message = from->message;
+    item->md5 = from->md5;
+    item->sha1 = from->sha1;
+}
+
+bool item_in_event(const Event *event, uint64_t number, ItemDetail *item)
+{
+    Slice items = event->entry.action == ACTION_EXTRACTED ? event->as.extraction.items : (Slice){0};
+    while (item_detail_take(&items, item))
+        if (item->number == number)
+            return true;
+    return false;
+}
+
 static bool items_are_whole(Slice items)
 {
     for (ItemDetail item; item_detail_take(&items, &item);) {
         for (PropertyDetail property; property_detail_take(&item.properties, &property);)
             continue;
-        if (item.properties.size || (item.number && !item.name))
+        if (item.properties.size || (item.number && (!item.name || item.parent >= item.number)) ||
+            item.number >= G_MAXINT32)
             return false;
     }
     return items.size == 0;

@@ -82,28 +82,44 @@ typedef struct {
     const char *reason;
 } Omission;
 
-/* Its subject is the record. One with many items takes several entries in a row. */
+/* Its subject is the record. One with many items takes several entries of one commit. */
 typedef struct {
-    Slice items;   /* a list of ItemDetail, each after its parent */
-    uint64_t more; /* 1 if the next entry goes on */
+    Slice items;       /* a list of ItemDetail, each after its parent */
+    uint64_t more;     /* 1 if a later entry goes on */
+    const char *cause; /* why items were read again; NULL the first time */
+    Slice retired;     /* the Descriptions that no longer hold */
 } Extraction;
 
+/* What one extraction entry said of one item. */
 typedef struct {
-    uint64_t number; /* 0 for the record itself */
+    uint64_t entry, number;
+} Description;
+
+typedef struct {
+    /* Where it sits. The record itself is number 0, and has none of the rest. */
+    uint64_t number;
     uint64_t parent;
-    const char *name; /* these four only for what is inside the record */
+    const char *name;
     const char *place;
     const char *charset;
+    const char *folder;   /* within its parent */
+    int64_t listed;       /* the date that its parent gives it */
+    const char *attached; /* for a copy that a person added: how it was made */
     Slice content;
+
+    uint64_t children;
+    uint64_t copies; /* how many of those a person attached */
+
+    /* What was read from it. */
     const char *type;
     const char *extractor;
     Slice text; /* an address; empty if it has no text */
     int64_t date;
-    Slice properties; /* a list of PropertyDetail */
-    uint64_t children;
+    Slice properties;   /* a list of PropertyDetail */
     uint64_t container; /* 1 if its children are not its family */
     const char *reason;
     const char *message;
+    Slice md5, sha1;
 } ItemDetail;
 
 typedef struct {
@@ -149,6 +165,12 @@ extern const Member ITEM_MEMBERS[], PROPERTY_MEMBERS[];
 /* Each takes the next element off a list that event_decode has accepted. */
 bool item_detail_take(Slice *items, ItemDetail *item);
 bool property_detail_take(Slice *properties, PropertyDetail *property);
+bool description_take(Slice *descriptions, Description *description);
+
+void description_append(GString *descriptions, Description description);
+
+/* Copies what was read, and leaves where the item sits. */
+void item_detail_copy_reading(ItemDetail *item, const ItemDetail *from);
 
 /* Start with `g_auto(Event) event = {0}`; it may be read into again and again. */
 typedef struct {
@@ -159,6 +181,9 @@ typedef struct {
 
 /* Fills `as` from the entry's body or from `detail_bytes`. FAULT_DAMAGED if that is malformed. */
 bool event_decode(Event *event, GError **error);
+
+/* Whether an extraction event describes item `number`. `item` borrows from the event. */
+bool item_in_event(const Event *event, uint64_t number, ItemDetail *item);
 
 /* One set of a crawl-finished event. FAULT_DAMAGED if it is malformed. */
 NumberSet *crawl_end_set(const Event *end, CrawlSet set, GError **error);

@@ -10,30 +10,51 @@
 #define MB UINT64_C(1000000)
 #define GB (1000 * MB)
 
+#define KIND_PATTERN "^(\\.[^/*]+|[a-z0-9]+/([a-z0-9.+_-]+|[a-z0-9.+_-]*\\*))$"
+#define KIND_ADVICE "a media type such as image/png or image/*, or an ending such as .dwg"
+#define FILTER_KEY "filter"
+
+typedef enum { SETTING_NUMBER, SETTING_SIZE, SETTING_KINDS, SETTING_LANGUAGES } SettingType;
+
 typedef struct {
     const char *key;
     size_t offset;
-    bool is_size;
-    uint64_t least, usual, most;
+    SettingType type;
+    uint64_t least, usual, most; /* of a number or a size */
     const char *meaning;
 } Setting;
 
+#define AT(member) offsetof(Settings, member)
+
 static const Setting SETTINGS[] = {
-    {"extract.seconds", offsetof(Settings, extract_seconds), false, 1, 600, 86400,
-     "How long a parser may work on one item."},
-    {"extract.memory", offsetof(Settings, extract_memory), true, 64 * MB, 2 * GB, 1000 * GB,
+    {"extract.seconds", AT(extract_seconds), SETTING_NUMBER, 1, 600, 86400,
+     "How long a parser may work on one item, or on one scanned page."},
+    {"extract.memory", AT(extract_memory), SETTING_SIZE, 64 * MB, 2 * GB, 1000 * GB,
      "How much memory a parser may take for one item."},
-    {"extract.text", offsetof(Settings, extract_text), true, 1000, 4 * GB, 4 * GB,
+    {"extract.text", AT(extract_text), SETTING_SIZE, 1000, 4 * GB, 4 * GB,
      "How much text is read from one item."},
-    {"extract.depth", offsetof(Settings, extract_depth), false, 1, 50, 1000,
+    {"extract.depth", AT(extract_depth), SETTING_NUMBER, 1, 50, 1000,
      "How deep attachments inside attachments are opened."},
-    {"extract.workers", offsetof(Settings, extract_workers), false, 0, 0, 64,
+    {"extract.children", AT(extract_children), SETTING_NUMBER, 1, 10 * MB, GB,
+     "How many items one file may hold, at all depths together."},
+    {"extract.expansion", AT(extract_expansion), SETTING_NUMBER, 1, 200, MB,
+     "What one file holds may unpack to 1 GB plus so many times its size."},
+    {"extract.workers", AT(extract_workers), SETTING_NUMBER, 0, 0, 64,
      "How many parsers work at once; 0 is one a core, up to four."},
+    {"extract.off", AT(extract_off), SETTING_KINDS,
+     .meaning = "Kinds of file that are stored but not read, such as: video/* image/gif .dwg"},
+    {"ocr.languages", AT(ocr_languages), SETTING_LANGUAGES,
+     .meaning = "The languages of scans, as tesseract names them, such as: eng deu"},
 };
 
-static uint64_t *value_in(const Settings *settings, const Setting *setting)
+static void *value_in(const Settings *settings, const Setting *setting)
 {
-    return (uint64_t *)((const char *)settings + setting->offset);
+    return (char *)settings + setting->offset;
+}
+
+static bool is_list(const Setting *setting)
+{
+    return setting->type == SETTING_KINDS || setting->type == SETTING_LANGUAGES;
 }
 
 char *settings_path(const char *archive_path)
@@ -41,73 +62,182 @@ char *settings_path(const char *archive_path)
     return g_build_filename(archive_path, "config", "settings.conf", NULL);
 }
 
-static char *value_text(const Setting *setting, uint64_t value)
+static char *number_text(const Setting *setting, uint64_t value)
 {
     static const char *const units[] = {"", "kB", "MB", "GB"};
     size_t unit = 0;
-    for (; setting->is_size && value % 1000 == 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
+    for (; setting->type == SETTING_SIZE && value % 1000 == 0 && unit + 1 < G_N_ELEMENTS(units);
+         unit++)
         value /= 1000;
     return g_strdup_printf("%" PRIu64 "%s", value, units[unit]);
+}
+
+/* Each kind of file, followed by its command. */
+static GStrv filters_of(const Settings *settings)
+{
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    g_auto(GStrv) lines = g_strsplit(settings->filters, "\n", -1);
+    for (char **line = lines; *line && **line; line++) {
+        g_auto(GStrv) pair = g_strsplit(*line, " ", 2);
+        g_strv_builder_addv(pairs, (const char **)pair);
+    }
+    return g_strv_builder_end(pairs);
 }
 
 char *settings_format(const Settings *settings)
 {
     GString *text = g_string_new("# A change takes effect with 'muniment config apply'.\n");
     for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++) {
-        g_autofree char *value = value_text(at, *value_in(settings, at));
-        g_string_append_printf(text, "\n# %s\n%s = %s\n", at->meaning, at->key, value);
+        const void *value = value_in(settings, at);
+        g_autofree char *shown =
+            is_list(at) ? g_strdup(value) : number_text(at, *(const uint64_t *)value);
+        g_string_append_printf(text, "\n# %s\n%s =%s%s\n", at->meaning, at->key, *shown ? " " : "",
+                               shown);
     }
+    g_string_append(text, "\n# Commands that print the text of a kind of file, which {} names:\n"
+                          "# " FILTER_KEY " .djvu = djvutxt {}\n");
+    g_auto(GStrv) filters = filters_of(settings);
+    for (char **pair = filters; *pair; pair += 2)
+        g_string_append_printf(text, FILTER_KEY " %s = %s\n", pair[0], pair[1]);
     return g_string_free(text, false);
+}
+
+static Json *json_of_list(const char *list)
+{
+    Json *array = json_array();
+    g_auto(GStrv) words = g_strsplit(list, " ", -1);
+    for (char **word = words; *word; word++)
+        json_array_append_new(array, json_of_bytes(*word));
+    return array;
 }
 
 Json *settings_json(const Settings *settings)
 {
-    Json *object = json_object();
-    for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++)
-        json_put(object, at->key, json_of_count(*value_in(settings, at)));
+    Json *object = json_object(), *commands = json_object();
+    for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++) {
+        const void *value = value_in(settings, at);
+        json_put(object, at->key,
+                 is_list(at) ? json_of_list(value) : json_of_count(*(const uint64_t *)value));
+    }
+    g_auto(GStrv) filters = filters_of(settings);
+    for (char **pair = filters; *pair; pair += 2)
+        json_put(commands, pair[0], json_of_bytes(pair[1]));
+    json_put(object, FILTER_KEY, commands);
     return object;
 }
 
 Settings settings_default(void)
 {
-    Settings settings = {0};
+    Settings settings = {.ocr_languages = "eng"};
     for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++)
-        *value_in(&settings, at) = at->usual;
+        if (!is_list(at))
+            *(uint64_t *)value_in(&settings, at) = at->usual;
     return settings;
 }
 
-static bool parse_value(const Setting *setting, const char *text, uint64_t *value, GError **error)
+static bool parse_number(const Setting *setting, const char *text, uint64_t *value, GError **error)
 {
-    if ((setting->is_size ? size_parse(text, value, NULL) : decimal_parse(text, value)) &&
+    bool is_size = setting->type == SETTING_SIZE;
+    if ((is_size ? size_parse(text, value, NULL) : decimal_parse(text, value)) &&
         *value >= setting->least && *value <= setting->most)
         return true;
-    g_autofree char *least = value_text(setting, setting->least);
-    g_autofree char *most = value_text(setting, setting->most);
+    g_autofree char *least = number_text(setting, setting->least);
+    g_autofree char *most = number_text(setting, setting->most);
     return fail(error, FAULT_REFUSED, "%s cannot be '%s'; give a %s from %s to %s", setting->key,
-                text, setting->is_size ? "size" : "whole number", least, most);
+                text, is_size ? "size" : "whole number", least, most);
 }
 
-static bool parse_line(Settings *settings, char *line, bool *given, GError **error)
+static char *parse_kind(const char *typed, GError **error)
 {
-    line[strcspn(line, "#")] = '\0';
-    if (!*g_strstrip(line))
-        return true;
-    g_auto(GStrv) sides = g_strsplit(line, "=", 2);
-    if (!sides[1])
-        return fail(error, FAULT_REFUSED, "cannot read '%s'; write KEY = VALUE", line);
+    g_autofree char *kind = g_ascii_strdown(typed + g_str_has_prefix(typed, "*."), -1);
+    if (g_regex_match_simple(KIND_PATTERN, kind, G_REGEX_RAW, 0) && !strpbrk(kind, " \t"))
+        return g_steal_pointer(&kind);
+    fault_set(error, FAULT_REFUSED, "'%s' is no kind of file; give " KIND_ADVICE, typed);
+    return NULL;
+}
+
+static char *parse_language(const char *typed, GError **error)
+{
+    if (g_regex_match_simple("^[a-z]{3}(_[a-z]+)*$", typed, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return g_ascii_strdown(typed, -1);
+    fault_set(error, FAULT_REFUSED,
+              "'%s' is no language of tesseract's; give names such as eng, deu or chi_sim", typed);
+    return NULL;
+}
+
+static bool parse_list(const Setting *setting, const char *text, char *list, GError **error)
+{
+    bool of_kinds = setting->type == SETTING_KINDS;
+    memset(list, 0, SETTING_WORDS_MOST);
+    g_auto(GStrv) words = g_strsplit_set(text, of_kinds ? " \t,;" : " \t,;+", -1);
+    for (char **typed = words; *typed; typed++) {
+        if (!**typed)
+            continue;
+        g_autofree char *word = (of_kinds ? parse_kind : parse_language)(*typed, error);
+        if (!word)
+            return false;
+        if (*list)
+            g_strlcat(list, " ", SETTING_WORDS_MOST);
+        if (g_strlcat(list, word, SETTING_WORDS_MOST) >= SETTING_WORDS_MOST)
+            return fail(error, FAULT_REFUSED, "%s is longer than %d bytes; shorten it",
+                        setting->key, SETTING_WORDS_MOST);
+    }
+    return *list || of_kinds ||
+           fail(error, FAULT_REFUSED, "%s is empty; give at least one, such as eng", setting->key);
+}
+
+static bool parse_filter(Settings *settings, const char *typed, const char *command, GError **error)
+{
+    g_autofree char *kind = parse_kind(typed, error);
+    if (!kind)
+        return false;
+    g_auto(GStrv) filters = filters_of(settings);
+    for (char **pair = filters; *pair; pair += 2)
+        if (g_str_equal(*pair, kind))
+            return fail(error, FAULT_REFUSED, "%s has two filters; keep one", kind);
+    if (!g_shell_parse_argv(command, NULL, NULL, NULL))
+        return fail(error, FAULT_REFUSED,
+                    "the filter of %s is empty or has an open quote; write PROGRAM ARGUMENT... {}",
+                    kind);
+    g_autofree char *line = g_strdup_printf("%s %s\n", kind, command);
+    return g_strlcat(settings->filters, line, SETTING_FILTERS_MOST) < SETTING_FILTERS_MOST ||
+           fail(error, FAULT_REFUSED, "the filters are longer than %d bytes; put some in scripts",
+                SETTING_FILTERS_MOST);
+}
+
+static bool parse_setting(Settings *settings, const char *key, char *text, bool *given,
+                          GError **error)
+{
+    text[strcspn(text, "#")] = '\0';
     g_autoptr(GString) keys = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++) {
         const Setting *setting = &SETTINGS[i];
-        g_string_append_printf(keys, "%s%s", i ? ", " : "", setting->key);
-        if (g_ascii_strcasecmp(g_strstrip(sides[0]), setting->key) != 0)
+        g_string_append_printf(keys, "%s, ", setting->key);
+        if (g_ascii_strcasecmp(key, setting->key) != 0)
             continue;
         if (given[i])
             return fail(error, FAULT_REFUSED, "%s is set twice; keep one", setting->key);
         given[i] = true;
-        return parse_value(setting, g_strstrip(sides[1]), value_in(settings, setting), error);
+        void *value = value_in(settings, setting);
+        return is_list(setting) ? parse_list(setting, text, value, error)
+                                : parse_number(setting, g_strstrip(text), value, error);
     }
-    return fail(error, FAULT_REFUSED, "there is no setting '%s'; there are %s", sides[0],
-                keys->str);
+    return fail(error, FAULT_REFUSED, "there is no setting '%s'; there are %s" FILTER_KEY " KIND",
+                key, keys->str);
+}
+
+static bool parse_line(Settings *settings, char *line, bool *given, GError **error)
+{
+    if (!*g_strstrip(line) || *line == '#')
+        return true;
+    g_auto(GStrv) sides = g_strsplit(line, "=", 2);
+    if (!sides[1])
+        return fail(error, FAULT_REFUSED, "cannot read '%s'; write KEY = VALUE", line);
+    char *key = g_strstrip(sides[0]);
+    size_t word = strcspn(key, " \t");
+    if (word == strlen(FILTER_KEY) && g_ascii_strncasecmp(key, FILTER_KEY, word) == 0)
+        return parse_filter(settings, g_strchug(key + word), g_strstrip(sides[1]), error);
+    return parse_setting(settings, key, sides[1], given, error);
 }
 
 bool settings_parse(Settings *settings, const char *text, const char *origin, GError **error)

@@ -3,12 +3,20 @@
 #include "archive/archive.h"
 #include "base/json.h"
 
+enum { SETTING_WORDS_MOST = 4096, SETTING_FILTERS_MOST = 32 * 1024 };
+
+/* A kind of file is a media type, which may end in `*`, or a name's ending, such as `.dwg`. */
 typedef struct {
     uint64_t extract_seconds;
     uint64_t extract_memory;
     uint64_t extract_text;
     uint64_t extract_depth;
-    uint64_t extract_workers; /* 0 for one a core */
+    uint64_t extract_children;
+    uint64_t extract_expansion;
+    uint64_t extract_workers;               /* 0 for one a core */
+    char extract_off[SETTING_WORDS_MOST];   /* kinds of file, with spaces between */
+    char ocr_languages[SETTING_WORDS_MOST]; /* with spaces between */
+    char filters[SETTING_FILTERS_MOST];     /* a line each: a kind of file, a space and a command */
 } Settings;
 
 char *settings_path(const char *archive_path);

@@ -11,6 +11,9 @@
 
 enum { DUE_EVENTS = 2048, DUE_BYTES = 64 * 1000 * 1000, DUE_AGE = G_USEC_PER_SEC };
 
+/* A commit with more objects, as for a huge container, may store some of them twice. */
+enum { KEPT_MOST = 250 * 1000 };
+
 struct Writer {
     Archive *archive;
     Catalog *catalog;
@@ -110,6 +113,8 @@ bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address,
         if (!objects_put(writer->objects, VOLUME_CONTENT, blob, base, address, error))
             return false;
     }
+    if (g_tree_nnodes(writer->kept) == KEPT_MOST)
+        g_tree_remove_all(writer->kept);
     GString *copy = g_string_new_len(address->str, (gssize)address->len);
     g_tree_insert(writer->kept, copy->str, copy);
     return true;

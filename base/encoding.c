@@ -2,6 +2,17 @@
 
 #include <sodium.h>
 
+char *hex_text(Slice bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    char *text = g_malloc0(2 * bytes.size + 1);
+    for (size_t i = 0; i < bytes.size; i++) {
+        text[2 * i] = digits[bytes.data[i] >> 4];
+        text[2 * i + 1] = digits[bytes.data[i] & 15];
+    }
+    return text;
+}
+
 char *base64_text(Slice bytes)
 {
     size_t size = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);

@@ -2,6 +2,9 @@
 #pragma once
 #include "base/slice.h"
 
+/* Lower-case hex digits. */
+char *hex_text(Slice bytes);
+
 /* Standard base64 with padding. */
 char *base64_text(Slice bytes);
 

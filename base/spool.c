@@ -71,6 +71,15 @@ Slice spool_memory(const Spool *spool)
     return slice_of_buffer(spool->memory);
 }
 
+bool spool_read_at(const Spool *spool, void *into, size_t size, uint64_t offset, GError **error)
+{
+    g_assert(offset + size <= spool->size);
+    if (spool->file >= 0)
+        return file_read_at(spool->file, into, size, offset, NAME, error);
+    memcpy(into, spool->memory->str + offset, size);
+    return true;
+}
+
 bool spool_stream(const Spool *spool, Sink sink, GError **error)
 {
     if (spool->file >= 0)

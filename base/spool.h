@@ -19,6 +19,8 @@ int spool_fd(const Spool *spool);
 /* All the bytes, while spool_fd is -1. */
 Slice spool_memory(const Spool *spool);
 
+bool spool_read_at(const Spool *spool, void *into, size_t size, uint64_t offset, GError **error);
+
 /* Sends all the bytes to `sink`. May be repeated. */
 bool spool_stream(const Spool *spool, Sink sink, GError **error);
 

@@ -22,12 +22,6 @@ typedef struct {
     Catalog *catalog;
 } Hunt;
 
-static uint64_t size_of(const Record *record)
-{
-    Address address;
-    return address_parse(&address, record->content, NULL) ? address.size : 0;
-}
-
 /* What an earlier run left is near the end, and the totals say when all of it is found. */
 static bool note_if_leftover(void *context, const Record *record, GError **error)
 {
@@ -39,7 +33,7 @@ static bool note_if_leftover(void *context, const Record *record, GError **error
     if (links && !links_last(links, ACTION_EXTRACTED)) {
         numberset_add(backlog->leftover, record->entry);
         backlog->leftover_count++;
-        backlog->leftover_bytes += size_of(record);
+        backlog->leftover_bytes += address_size(record->content);
         backlog->next = record->entry;
     }
     return links;
@@ -70,21 +64,14 @@ static bool take_record(void *context, const Record *record, G_GNUC_UNUSED GErro
     Taking *taking = context;
     Backlog *backlog = taking->backlog;
     if (record->entry >= backlog->fresh || numberset_has(backlog->leftover, record->entry)) {
-        taking->bytes += size_of(record);
+        taking->bytes += address_size(record->content);
         if (taking->taken->len == TAKE_RECORDS ||
             (taking->taken->len && taking->bytes > TAKE_BYTES))
             return false;
-        Unread unread = {record->entry, g_string_new(NULL)};
-        buffer_append(unread.content, record->content);
-        g_array_append_val(taking->taken, unread);
+        assignments_add(taking->taken, record, NULL, 0);
     }
     backlog->next = record->entry + 1;
     return true;
-}
-
-static void clear_unread(void *unread)
-{
-    g_string_free(((Unread *)unread)->content, true);
 }
 
 GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
@@ -97,8 +84,7 @@ GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
     progress->bytes_total =
         MAX(progress->bytes_total, backlog->leftover_bytes + now->bytes - backlog->start.bytes);
 
-    g_autoptr(GArray) taken = g_array_new(false, false, sizeof(Unread));
-    g_array_set_clear_func(taken, clear_unread);
+    g_autoptr(GArray) taken = assignments_new();
     return catalog_each_record(catalog, backlog->next, take_record, &(Taking){backlog, taken, 0},
                                error)
                ? g_steal_pointer(&taken)

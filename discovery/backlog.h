@@ -1,18 +1,13 @@
 /* The records that wait for extraction, handed out in order to any number of threads. */
 #pragma once
-#include "archive/catalog/catalog.h"
-
-typedef struct {
-    uint64_t record;
-    GString *content; /* its address */
-} Unread;
+#include "discovery/assignment.h"
 
 typedef struct Backlog Backlog;
 
 /* For the holder of the ingest lock. Keeps the totals of `progress`, which it borrows. */
 Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error);
 
-/* The next few that the caller's own catalog knows of, as an array of Unread; perhaps none. */
+/* The next few that the caller's own catalog knows of, as an array of Assignment; perhaps none. */
 GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error);
 
 void backlog_free(Backlog *backlog);

@@ -4,13 +4,15 @@
 #include "base/spool.h"
 #include "discovery/unpack.h"
 
+/* What took longer to read again is committed at once, for the next may take far longer. */
+enum { SLOW_REREADING = G_USEC_PER_SEC / 10 };
+
 typedef struct {
-    ExtractionRun *run;
+    const ExtractionRun *run;
     Catalog *catalog;
     /* These are made when there is first something to read. */
     Writer *writer;
     Unpacker *unpacker;
-    uint64_t exceptions; /* of the unpacker's, those already passed on */
 } Follower;
 
 static void follower_clear(Follower *follower)
@@ -27,61 +29,51 @@ static bool commit(Follower *follower, GError **error)
         return true;
     if (!writer_commit(follower->writer, NULL, error))
         return false;
-    follower->run->exceptions += unpacker_exceptions(follower->unpacker) - follower->exceptions;
-    follower->exceptions = unpacker_exceptions(follower->unpacker);
     relay_signal(follower->run->extracted);
     return true;
 }
 
-static uint64_t bytes_of(const GArray *records)
-{
-    uint64_t bytes = 0;
-    for (unsigned i = 0; i < records->len; i++) {
-        Address address;
-        if (address_parse(&address, slice_of_buffer(g_array_index(records, Unread, i).content),
-                          NULL))
-            bytes += address.size;
-    }
-    return bytes;
-}
-
-static bool extract(Follower *follower, const GArray *records, GError **error)
+static bool extract(Follower *follower, const GArray *work, GError **error)
 {
     if (!follower->writer) {
         follower->writer = writer_open(follower->catalog, error);
         if (!follower->writer)
             return false;
         follower->unpacker =
-            unpacker_new(follower->writer, follower->catalog, follower->run->settings);
+            unpacker_new(follower->writer, follower->catalog, follower->run->options);
     }
 
     /* What is done does not wait behind a large record, nor get lost with it to an interruption. */
-    uint64_t bytes = bytes_of(records);
+    uint64_t bytes = assignments_size(work);
+    int64_t start = g_get_monotonic_time();
     if ((bytes > SPOOL_MEMORY && !commit(follower, error)) ||
-        !unpacker_run(follower->unpacker, records, error))
+        !unpacker_run(follower->unpacker, work, error))
         return false;
-    follower->run->progress->done += records->len;
+    follower->run->progress->done += work->len;
     follower->run->progress->bytes_done += bytes;
-    return !writer_due(follower->writer) || commit(follower, error);
+    bool slow = follower->run->rework && g_get_monotonic_time() - start > SLOW_REREADING;
+    return !(slow || writer_due(follower->writer)) || commit(follower, error);
 }
 
 static bool drain(Follower *follower, GError **error)
 {
+    const ExtractionRun *run = follower->run;
     if (!catalog_follow(follower->catalog, NULL, error))
         return false;
     while (!interrupt_requested()) {
-        g_autoptr(GArray) records = backlog_take(follower->run->backlog, follower->catalog, error);
-        if (!records)
+        g_autoptr(GArray) work = run->backlog ? backlog_take(run->backlog, follower->catalog, error)
+                                              : rework_take(run->rework, follower->catalog, error);
+        if (!work)
             return false;
-        if (records->len == 0)
+        if (work->len == 0)
             break;
-        if (!extract(follower, records, error))
+        if (!extract(follower, work, error))
             return false;
     }
     return commit(follower, error) && interrupt_check(error);
 }
 
-bool extraction_follow(ExtractionRun *run, Archive *archive, GError **error)
+bool extraction_follow(const ExtractionRun *run, Archive *archive, GError **error)
 {
     g_auto(Follower) follower = {run, .catalog = catalog_open_writable(archive, NULL, error)};
     while (follower.catalog) {

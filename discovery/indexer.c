@@ -1,11 +1,14 @@
 #include "discovery/indexer.h"
 
 #include "archive/catalog/catalog.h"
+#include "base/encoding.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/spool.h"
+#include "base/timestamp.h"
 #include "discovery/index/index_writer.h"
+#include "discovery/items.h"
 #include "discovery/reading.h"
 
 /* How long new items may wait for more before they are made searchable. */
@@ -36,6 +39,43 @@ static bool add_field(Indexer *indexer, const char *field, const char *value, GE
                       sink_write(sink, slice_of_text(value), error));
 }
 
+static bool add_hash(Indexer *indexer, const char *field, Slice hash, GError **error)
+{
+    g_autofree char *hex = hash.size ? hex_text(hash) : NULL;
+    return add_field(indexer, field, hex, error);
+}
+
+/* The properties that are searched by range. */
+static const char *const MEASURED[MEASURES] = {[MEASURE_CREATED] = "created",
+                                               [MEASURE_SAVED] = "saved",
+                                               [MEASURE_RECEIVED] = "received",
+                                               [MEASURE_PAGES] = "pages"};
+
+static Measure measure_named(const char *name)
+{
+    Measure measure = 0;
+    while (measure < MEASURES && g_strcmp0(MEASURED[measure], name) != 0)
+        measure++;
+    return measure;
+}
+
+static void set_measures(Item *item, const ItemDetail *detail)
+{
+    for (Measure measure = 0; measure < MEASURES; measure++)
+        item->measures[measure] = TIMESTAMP_UNKNOWN;
+    item->measures[MEASURE_DATE] = item_date(detail);
+    Slice list = detail->properties;
+    for (PropertyDetail property; property_detail_take(&list, &property);) {
+        Measure measure = measure_named(property.name);
+        uint64_t count = 0;
+        int64_t first = 0, last = 0;
+        if (measure == MEASURE_PAGES && decimal_parse(property.value, &count))
+            item->measures[measure] = (int64_t)count;
+        else if (measure < MEASURE_PAGES && timestamp_parse(property.value, &first, &last, NULL))
+            item->measures[measure] = first;
+    }
+}
+
 static int compare_properties(const void *a, const void *b)
 {
     return strcmp(((const PropertyDetail *)a)->name, ((const PropertyDetail *)b)->name);
@@ -44,12 +84,13 @@ static int compare_properties(const void *a, const void *b)
 /* A name's values are joined in one field. None may pose as a field that the archive fills. */
 static bool add_properties(Indexer *indexer, Slice list, GError **error)
 {
-    static const char *const own[] = {"text", "name", "path", "type", "ext", "reason", NULL};
+    static const char *const own[] = {"text",   "name",      "path", "type", "ext", "reason",
+                                      "folder", "extractor", "md5",  "sha1", NULL};
     if (list.size == 0)
         return true;
     g_autoptr(GArray) properties = g_array_new(false, false, sizeof(PropertyDetail));
     for (PropertyDetail property; property_detail_take(&list, &property);)
-        if (!g_strv_contains(own, property.name))
+        if (!g_strv_contains(own, property.name) && measure_named(property.name) == MEASURES)
             g_array_append_val(properties, property);
     g_array_sort(properties, compare_properties);
     Sink sink = {0};
@@ -104,9 +145,11 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
                  .type = detail->type,
                  .sha256 = content.sha256,
                  .size = content.size,
-                 .date = detail->date,
+                 .extractor = detail->extractor,
+                 .copied = detail->copies > 0,
                  .reason = detail->reason,
                  .message = detail->message};
+    set_measures(&item, detail);
     bool loaded = false;
     g_autoptr(GError) loss = NULL;
     if (detail->text.size && !preview_text(indexer, detail->text, &loaded, &loss)) {
@@ -121,6 +164,10 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
            add_field(indexer, "path", capture->path, error) &&
            add_field(indexer, "type", item.type, error) && add_field(indexer, "ext", dot, error) &&
            add_field(indexer, "reason", item.reason, error) &&
+           add_field(indexer, "folder", detail->folder, error) &&
+           add_field(indexer, "extractor", detail->extractor, error) &&
+           add_hash(indexer, "md5", detail->md5, error) &&
+           add_hash(indexer, "sha1", detail->sha1, error) &&
            add_properties(indexer, detail->properties, error) &&
            (detail->text.size == 0 || loss || add_text(indexer, detail->text, loaded, error)) &&
            index_writer_end_item(indexer->writer, error);
@@ -151,7 +198,12 @@ static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
         !read_detail(indexer, extraction, &lost, error) ||
         (!lost && !read_detail(indexer, &indexer->capture, &lost, error)))
         return false;
-    Slice items = lost ? (Slice){0} : extraction->as.extraction.items;
+    if (lost)
+        return true;
+    Slice items = extraction->as.extraction.items, retired = extraction->as.extraction.retired;
+    for (Description old; description_take(&retired, &old);)
+        if (!index_writer_retire(indexer->writer, old.entry, old.number, error))
+            return false;
     for (ItemDetail item; item_detail_take(&items, &item);)
         if (!add_item(indexer, &item, error))
             return false;

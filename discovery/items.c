@@ -1,70 +1,57 @@
 #include "discovery/items.h"
 
-#include "archive/catalog/history.h"
-#include "archive/catalog/objects.h"
 #include "base/fault.h"
-#include "discovery/reading.h"
+#include "base/timestamp.h"
 
-bool item_in_event(const Event *event, uint64_t number, ItemDetail *item)
+bool item_locate(Catalog *catalog, Id id, Outline **outline, GError **error)
 {
-    Slice items = event->entry.action == ACTION_EXTRACTED ? event->as.extraction.items : (Slice){0};
-    while (item_detail_take(&items, item))
-        if (item->number == number)
-            return true;
-    return false;
-}
-
-bool item_find(Catalog *catalog, Id id, Event *event, ItemDetail *item, GError **error)
-{
-    g_autoptr(GArray) links = catalog_links(catalog, id.entry, error);
-    if (!links)
+    g_auto(Event) capture = {0};
+    if (!archive_record(catalog_archive(catalog), id, &capture, error))
         return false;
-    for (unsigned i = links->len; i--;) {
-        const Link *link = &g_array_index(links, Link, i);
-        if (link->action != ACTION_EXTRACTED)
-            continue;
-        if (!archive_event(catalog_archive(catalog), link->entry, event, error))
-            return false;
-        if (event->entry.subject == id.entry && item_in_event(event, id.item, item))
-            return true;
+    if (!*outline || (*outline)->record != id.entry) {
+        g_clear_pointer(outline, outline_unref);
+        *outline = outline_load(catalog, id.entry, error);
     }
-    return catalog_check_current(catalog, error) &&
-           fail(error, FAULT_REFUSED, "this archive has no item %s; 'muniment search' shows ids",
+    if (!*outline || outline_has(*outline, id.item))
+        return *outline;
+    if (!catalog_check_current(catalog, error))
+        return false;
+    if ((*outline)->count == 0)
+        return fail(error, FAULT_FAILED, "%s has not been read yet; let its ingest finish",
+                    id_text(id).text);
+    return fail(error, FAULT_REFUSED, "this archive has no item %s; 'muniment search' shows ids",
                 id_text(id).text);
 }
 
-/* Limits and crashes are of one run, and a later program may read what an earlier one could not. */
-static bool is_repeatable(const ItemDetail *item)
+bool item_check_current(const Outline *outline, Id id, GError **error)
 {
-    return !item->reason || g_str_equal(item->reason, REASON_NEEDS_OCR) ||
-           g_str_equal(item->reason, REASON_ENCRYPTED);
+    Id parent = {id.epoch, id.entry, outline->items[id.item].parent};
+    return !outline->items[id.item].superseded ||
+           fail(error, FAULT_REFUSED,
+                "%s is superseded; 'muniment show %s' lists what is there now", id_text(id).text,
+                id_text(parent).text);
 }
 
-static bool has_hash(Archive *archive, const Event *event, const ItemDetail *item,
-                     const Digest *sha256)
+int64_t item_date(const ItemDetail *item)
 {
-    g_auto(Event) capture = {0};
-    if (item->number == 0 && !archive_event(archive, event->entry.subject, &capture, NULL))
-        return false;
-    Slice content = item->number ? item->content : capture.as.capture.content;
-    return slice_equal(slice_first(content, DIGEST_SIZE), digest_slice(sha256));
+    return item->date == TIMESTAMP_UNKNOWN ? item->listed : item->date;
 }
 
-bool item_find_twin(Catalog *catalog, const Digest *sha256, const char *charset, Event *event,
-                    ItemDetail *item, bool *found, GError **error)
+static uint64_t version_among(const char *extractors, const char *name, size_t length)
 {
-    Archive *archive = catalog_archive(catalog);
-    uint64_t entry = 0, number = 0;
-    if (!catalog_reading(catalog, sha256, &entry, &number, error))
-        return false;
+    for (const char *at = extractors; *at; at += strcspn(at, " "), at += *at != '\0')
+        if (strncmp(at, name, length) == 0 && at[length] == '/')
+            return g_ascii_strtoull(at + length + 1, NULL, 10);
+    return 0;
+}
 
-    /* Another thread may have put into the catalog what this one's view of the ledger lacks. */
-    if (entry >= ledger_size(archive->ledger) && !ledger_refresh(archive->ledger, error))
-        return false;
-    *found = entry && entry < ledger_size(archive->ledger) &&
-             archive_event(archive, entry, event, NULL) && item_in_event(event, number, item) &&
-             item->children == 0 && is_repeatable(item) && g_strcmp0(item->charset, charset) == 0 &&
-             has_hash(archive, event, item, sha256) &&
-             (item->text.size == 0 || store_check(archive->store, item->text, NULL));
-    return true;
+bool extractor_is_outdated(const char *label, const char *extractors)
+{
+    for (const char *at = label; at && *at; at += strcspn(at, "+"), at += *at != '\0') {
+        size_t length = strcspn(at, "/+");
+        if (at[length] == '/' &&
+            g_ascii_strtoull(at + length + 1, NULL, 10) < version_among(extractors, at, length))
+            return true;
+    }
+    return false;
 }

@@ -1,16 +1,18 @@
 /* Finds what the evidence says of an item. */
 #pragma once
-#include "archive/catalog/catalog.h"
-
-/* Whether an extraction event describes item `number`. `item` borrows from the event. */
-bool item_in_event(const Event *event, uint64_t number, ItemDetail *item);
-
-/* Reads the event that describes an item into `event`. FAULT_REFUSED: there is no such item. */
-bool item_find(Catalog *catalog, Id id, Event *event, ItemDetail *item, GError **error);
+#include "discovery/outline.h"
 
 /*
- * Finds an earlier extraction of the same bytes that has no children, would come out the same
- * today, and whose text can be read back. `item` borrows from `event`.
+ * Makes `*outline` that of the item's record, unless it is already.
+ * FAULT_REFUSED: there is no such item.
  */
-bool item_find_twin(Catalog *catalog, const Digest *sha256, const char *charset, Event *event,
-                    ItemDetail *item, bool *found, GError **error);
+bool item_locate(Catalog *catalog, Id id, Outline **outline, GError **error);
+
+/* FAULT_REFUSED: a later reading no longer finds the item. */
+bool item_check_current(const Outline *outline, Id id, GError **error);
+
+/* Its own date, else the one that its parent lists it with. */
+int64_t item_date(const ItemDetail *item);
+
+/* Whether `label`, which may be NULL, names an earlier version of one of `extractors`. */
+bool extractor_is_outdated(const char *label, const char *extractors);

@@ -5,7 +5,6 @@
 #include "base/fault.h"
 #include "base/size.h"
 #include "base/timestamp.h"
-#include "discovery/items.h"
 
 struct Searcher {
     Archive *archive;
@@ -80,9 +79,9 @@ typedef struct {
     NumberSet *passing;
     char *last_text; /* records in a row mostly share it */
     bool last_passed;
-} Selection;
+} RecordChoice;
 
-static bool text_passes(Selection *selection, const char *text)
+static bool text_passes(RecordChoice *selection, const char *text)
 {
     if (!text)
         return false;
@@ -94,14 +93,14 @@ static bool text_passes(Selection *selection, const char *text)
     return selection->last_passed;
 }
 
-static bool number_passes(const Selection *selection, int64_t value)
+static bool number_passes(const RecordChoice *selection, int64_t value)
 {
     int64_t low = 0, high = 0;
     record_test_range(selection->test, &low, &high);
     return value != TIMESTAMP_UNKNOWN && value >= low && value <= high;
 }
 
-static bool record_passes(Selection *selection, const Record *record)
+static bool record_passes(RecordChoice *selection, const Record *record)
 {
     switch (record_test_field(selection->test)) {
     case RECORD_CUSTODIAN:
@@ -120,7 +119,7 @@ static bool record_passes(Selection *selection, const Record *record)
 
 static bool select_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
 {
-    Selection *selection = context;
+    RecordChoice *selection = context;
     if (record_passes(selection, record))
         numberset_add(selection->passing, record->entry);
     return true;
@@ -129,7 +128,7 @@ static bool select_record(void *context, const Record *record, G_GNUC_UNUSED GEr
 static bool select_records(void *context, const RecordTest *test, NumberSet *passing,
                            GError **error)
 {
-    Selection selection = {context, test, passing, NULL, false};
+    RecordChoice selection = {context, test, passing, NULL, false};
     bool done =
         catalog_each_record(selection.searcher->catalog, 0, select_record, &selection, error);
     g_free(selection.last_text);
@@ -195,10 +194,11 @@ bool searcher_find(Searcher *searcher, const Query *query, const Narrowing *narr
            catalog_advise_rebuild(error);
 }
 
-bool searcher_each_exception(Searcher *searcher, HitFunc *each, void *context, GError **error)
+bool searcher_each_item(Searcher *searcher, bool only_exceptions, uint64_t since, HitFunc *each,
+                        void *context, GError **error)
 {
-    return index_each_exception(searcher->index, join, &(Joining){searcher, each, context},
-                                error) ||
+    return index_each_item(searcher->index, only_exceptions, since, join,
+                           &(Joining){searcher, each, context}, error) ||
            catalog_advise_rebuild(error);
 }
 

@@ -36,8 +36,9 @@ typedef struct {
 bool searcher_find(Searcher *searcher, const Query *query, const Narrowing *narrowing,
                    HitFunc *each, void *context, Tally *tally, GError **error);
 
-/* The items that are not wholly searchable. */
-bool searcher_each_exception(Searcher *searcher, HitFunc *each, void *context, GError **error);
+/* As index_each_item. */
+bool searcher_each_item(Searcher *searcher, bool only_exceptions, uint64_t since, HitFunc *each,
+                        void *context, GError **error);
 
 /* May be called from a HitFunc. */
 Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Hit *hit, size_t width,

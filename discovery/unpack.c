@@ -3,128 +3,152 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "discovery/backlog.h"
-#include "discovery/items.h"
+#include "discovery/task.h"
+#include "discovery/twin.h"
 #include "discovery/worker.h"
 
 #include <inttypes.h>
 
-enum {
-    JOBS_MOST = 256,
-    PART_SIZE = 32 * 1024, /* of one event's items, so that followers take them in small steps */
-};
+enum { JOBS_MOST = 256, MD5_SIZE = 16, SHA1_SIZE = 20 };
 
 #define UNKNOWN_TYPE "application/octet-stream"
 
-/* One record's items so far. */
-typedef struct {
-    uint64_t entry;
-    uint64_t last_number;
-    GPtrArray *parts; /* of GString, each a list of items */
-} Contents;
-
-/* One item to read. */
-typedef struct {
-    Contents *contents;
-    uint64_t number, parent, depth, children;
-    char *name, *place, *charset;
-    GString *address;
-    Spool *bytes;
-} Task;
-
 struct Unpacker {
     Writer *writer;
-    Catalog *catalog;
     Archive *archive;
+    const ReadOptions *options;
+    WorkerSetup setup;
     Worker *worker;
-    uint64_t depth_most;
-    GQueue tasks; /* of Task; first in, first out, so that a parent is done before its children */
-    GString *text, *properties, *item;
-    uint64_t exceptions;
+    char *extractors; /* NULL until the worker is first needed */
+    Twins twins;
+    GString *address, *properties, *property;
 };
 
-static void free_buffer(void *buffer)
+/* One call of unpacker_run or unpacker_attach. */
+typedef struct {
+    Unpacker *unpacker;
+    TaskQueue tasks;
+    GArray *findings;      /* of Findings, one for each assignment */
+    GPtrArray *allowances; /* of the items that have children */
+} Run;
+
+static Run run_start(Unpacker *unpacker, const Assignment *assignments, unsigned count)
 {
-    g_string_free(buffer, true);
+    Run run = {unpacker, task_queue_start(unpacker->archive->scratch),
+               g_array_sized_new(false, false, sizeof(Findings), count),
+               g_ptr_array_new_with_free_func(g_free)};
+    for (unsigned i = 0; i < count; i++) {
+        Findings findings =
+            findings_start(&assignments[i], unpacker->writer, unpacker->options->cause);
+        g_array_append_val(run.findings, findings);
+    }
+    return run;
 }
 
-static void task_free(void *pointer)
+static void run_clear(Run *run)
 {
-    Task *task = pointer;
-    g_free(task->name);
-    g_free(task->place);
-    g_free(task->charset);
-    free_buffer(task->address);
-    g_clear_pointer(&task->bytes, spool_free);
-    g_free(task);
+    task_queue_clear(&run->tasks);
+    for (unsigned i = 0; i < run->findings->len; i++)
+        findings_clear(&g_array_index(run->findings, Findings, i));
+    g_array_unref(run->findings);
+    g_ptr_array_unref(run->allowances);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+static Findings *findings_of(const Run *run, const Task *task)
+{
+    return &g_array_index(run->findings, Findings, task->assignment);
 }
 
-static void contents_clear(void *contents)
+Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *options)
 {
-    g_ptr_array_unref(((Contents *)contents)->parts);
-}
-
-Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const Settings *settings)
-{
-    Archive *archive = catalog_archive(catalog);
-    WorkerSetup limits = {settings->extract_seconds, settings->extract_memory,
-                           settings->extract_text};
     Unpacker *unpacker = g_new(Unpacker, 1);
     *unpacker = (Unpacker){writer,
-                           catalog,
-                           archive,
-                           worker_new(archive->scratch, &limits),
-                           settings->extract_depth,
-                           .text = g_string_new(NULL),
+                           catalog_archive(catalog),
+                           options,
+                           read_options_setup(options),
+                           .twins = {catalog, options},
+                           .address = g_string_new(NULL),
                            .properties = g_string_new(NULL),
-                           .item = g_string_new(NULL)};
+                           .property = g_string_new(NULL)};
+    unpacker->worker = worker_new(unpacker->archive->scratch, &unpacker->setup);
     return unpacker;
 }
 
-/* `item` says what was read; where it sits comes from the task. */
-static void finish_task(Unpacker *unpacker, const Task *task, ItemDetail item)
+/* `text`, if not NULL, is still to be stored; with `verbatim` it is the item's own bytes. */
+static bool finish_task(Run *run, Task *task, const Spool *text, bool verbatim, GError **error)
 {
-    item.number = task->number;
-    item.parent = task->parent;
-    item.name = task->name;
-    item.place = task->place;
-    item.charset = task->charset;
-    item.content = task->number ? slice_of_buffer(task->address) : (Slice){0};
-    item.children = task->children;
-    unpacker->exceptions += item.reason != NULL;
-    message_encode(ITEM_MEMBERS, &item, g_string_truncate(unpacker->item, 0));
-    GPtrArray *parts = task->contents->parts;
-    if (parts->len == 0 || ((GString *)parts->pdata[parts->len - 1])->len > PART_SIZE)
-        g_ptr_array_add(parts, g_string_new(NULL));
-    list_append(parts->pdata[parts->len - 1], slice_of_buffer(unpacker->item));
+    Unpacker *unpacker = run->unpacker;
+    ItemDetail item = task->item;
+    if (item.number == 0) {
+        item.name = NULL;
+        item.content = (Slice){0};
+    }
+    bool changed = true, storing = text && spool_size(text);
+    if (task->revision) {
+        Blob blob = {.size = address_size(item.text)};
+        if ((storing && !blob_of_spool(&blob, text, error)) ||
+            !revision_settle(task->revision, &item, &blob, &storing, &changed, error))
+            return false;
+    }
+    if (storing) {
+        Slice twin = verbatim ? task->item.content : (Slice){0};
+        if (!writer_keep_text(unpacker->writer, text, twin, unpacker->address, error))
+            return false;
+        item.text = slice_of_buffer(unpacker->address);
+    }
+    return !changed || findings_describe(findings_of(run, task), &item, error);
 }
 
-static void finish_unread(Unpacker *unpacker, const Task *task, const char *reason,
-                          const char *message)
+static bool finish_unread(Run *run, Task *task, const char *reason, const char *message,
+                          GError **error)
 {
-    finish_task(
-        unpacker, task,
-        (ItemDetail){
-            .type = UNKNOWN_TYPE, .date = TIMESTAMP_UNKNOWN, .reason = reason, .message = message});
+    task->item.type = UNKNOWN_TYPE;
+    task->item.reason = reason;
+    task->item.message = message;
+    return finish_task(run, task, NULL, false, error);
 }
 
-static bool on_child(void *context, const WorkerJob *job, const WorkerChild *child, GError **error)
+static bool finish_as_twin(Run *run, Task *task, const ItemDetail *twin, GError **error)
 {
-    Unpacker *unpacker = context;
-    Task *parent = job->tag, *task = g_new(Task, 1);
-    parent->children++;
-    *task = (Task){.contents = parent->contents,
-                   .number = ++parent->contents->last_number,
-                   .parent = parent->number,
-                   .depth = parent->depth + 1,
-                   .name = g_strdup(child->name),
-                   .place = g_strdup(child->place),
-                   .charset = g_strdup(child->charset),
-                   .address = g_string_new(NULL)};
-    g_queue_push_tail(&unpacker->tasks, task);
+    item_detail_copy_reading(&task->item, twin);
+    return finish_task(run, task, NULL, false, error);
+}
+
+static bool add_child(Run *run, Task *parent, ItemDetail *child, const Spool *content,
+                      GError **error)
+{
+    Unpacker *unpacker = run->unpacker;
     Blob blob;
-    return blob_of_spool(&blob, child->content, error) &&
-           writer_keep(unpacker->writer, &blob, (Slice){0}, task->address, error);
+    if (!blob_of_spool(&blob, content, error) ||
+        !writer_keep(unpacker->writer, &blob, (Slice){0}, unpacker->address, error))
+        return false;
+    child->parent = parent->item.number;
+    child->content = slice_of_buffer(unpacker->address);
+    parent->item.children++;
+    ChildStanding standing = CHILD_NEW;
+    if (parent->revision && !revision_match(parent->revision, child, &standing, error))
+        return false;
+    if (standing == CHILD_SAME)
+        return true;
+    if (standing == CHILD_NEW)
+        child->number = findings_count_new(findings_of(run, parent), blob.size);
+    if (parent->allowance && !parent->allowance_index) {
+        g_ptr_array_add(run->allowances, parent->allowance);
+        parent->allowance_index = run->allowances->len;
+    }
+    Task task = {parent->assignment, parent->depth + 1, parent->allowance_index, .item = *child};
+    return task_queue_push(&run->tasks, &task, error);
+}
+
+static bool on_child(void *run, const WorkerJob *job, const WorkerChild *child, GError **error)
+{
+    ItemDetail item = {.name = child->name,
+                       .place = child->place,
+                       .charset = child->charset,
+                       .folder = child->folder,
+                       .listed = child->date};
+    return add_child(run, job->tag, &item, child->content, error);
 }
 
 static Slice encode_properties(Unpacker *unpacker, const GPtrArray *properties)
@@ -133,137 +157,208 @@ static Slice encode_properties(Unpacker *unpacker, const GPtrArray *properties)
     for (unsigned i = 0; i < properties->len; i++) {
         const Property *property = properties->pdata[i];
         message_encode(PROPERTY_MEMBERS, &(PropertyDetail){property->name, property->value},
-                       g_string_truncate(unpacker->item, 0));
-        list_append(unpacker->properties, slice_of_buffer(unpacker->item));
+                       g_string_truncate(unpacker->property, 0));
+        list_append(unpacker->properties, slice_of_buffer(unpacker->property));
     }
     return slice_of_buffer(unpacker->properties);
 }
 
 static bool on_done(void *context, const WorkerJob *job, const Reading *reading, GError **error)
 {
-    Unpacker *unpacker = context;
-    const Task *task = job->tag;
-    const Spool *text = reading->verbatim ? task->bytes : reading->text;
-    Slice twin = reading->verbatim ? slice_of_buffer(task->address) : (Slice){0};
-    g_string_truncate(unpacker->text, 0);
-    if (spool_size(text) && !writer_keep_text(unpacker->writer, text, twin, unpacker->text, error))
-        return false;
-    finish_task(unpacker, task,
-                (ItemDetail){.type = reading->type,
-                             .extractor = reading->extractor,
-                             .text = slice_of_buffer(unpacker->text),
-                             .date = reading->date,
-                             .properties = encode_properties(unpacker, reading->properties),
-                             .container = reading->container,
-                             .reason = reading->reason,
-                             .message = reading->message});
+    Run *run = context;
+    Task *task = job->tag;
+    item_detail_copy_reading(
+        &task->item,
+        &(ItemDetail){.type = reading->type,
+                      .extractor = reading->extractor,
+                      .date = reading->date,
+                      .properties = encode_properties(run->unpacker, reading->properties),
+                      .container = reading->container,
+                      .reason = reading->reason,
+                      .message = reading->message,
+                      .md5 = slice_of(task->md5.bytes, MD5_SIZE),
+                      .sha1 = slice_of(task->sha1.bytes, SHA1_SIZE)});
+    return finish_task(run, task, reading->verbatim ? task->bytes : reading->text,
+                       reading->verbatim, error);
+}
+
+typedef struct {
+    Spool *bytes;
+    Hasher *md5, *sha1;
+} Loading;
+
+static bool load_piece(void *context, Slice bytes, GError **error)
+{
+    const Loading *loading = context;
+    hasher_add(loading->md5, bytes);
+    hasher_add(loading->sha1, bytes);
+    return interrupt_check(error) && spool_write(loading->bytes, bytes, error);
+}
+
+static bool load(Run *run, Task *task, GError **error)
+{
+    Archive *archive = run->unpacker->archive;
+    g_autoptr(Spool) bytes = spool_new(archive->scratch);
+    g_autoptr(Hasher) md5 = hasher_new(HASH_MD5);
+    g_autoptr(Hasher) sha1 = hasher_new(HASH_SHA1);
+    g_autoptr(GError) cause = NULL;
+    if (!store_read(archive->store, task->item.content,
+                    (Sink){load_piece, &(Loading){bytes, md5, sha1}}, &cause))
+        return store_fault_is_loss(cause)
+                   ? finish_unread(run, task, REASON_DAMAGED, cause->message, error)
+                   : fail_with(error, &cause);
+    task->md5 = hasher_digest(md5);
+    task->sha1 = hasher_digest(sha1);
+    task->bytes = g_steal_pointer(&bytes);
     return true;
 }
 
-static bool write_unless_stopped(void *spool, Slice bytes, GError **error)
+static Allowance *allowance_of(const Run *run, const Task *task, Allowance *outer)
 {
-    return interrupt_check(error) && spool_write(spool, bytes, error);
+    const WorkerSetup *setup = &run->unpacker->setup;
+    Allowance allowance = allowance_for(setup, address_size(task->item.content), outer);
+    const Assignment *assignment = findings_of(run, task)->assignment;
+    if (assignment->outline && task->item.number == assignment->number)
+        outline_narrow(assignment->outline, assignment->number, setup, &allowance);
+    return g_memdup2(&allowance, sizeof allowance);
 }
 
 /* Loads the task's bytes, unless it can be finished without a worker. */
-static bool prepare(Unpacker *unpacker, Task *task, GError **error)
+static bool prepare(Run *run, Task *task, GError **error)
 {
-    if (task->depth > unpacker->depth_most) {
-        g_autofree char *message = g_strdup_printf(
-            "it is nested more than %" PRIu64 " deep (extract.depth)", unpacker->depth_most);
-        finish_unread(unpacker, task, REASON_LIMIT, message);
-        return true;
+    Unpacker *unpacker = run->unpacker;
+    Findings *findings = findings_of(run, task);
+    const Outline *outline = findings->assignment->outline;
+    if (outline && outline_has(outline, task->item.number)) {
+        task->revision = revision_new(findings, unpacker->archive, task->item.number, error);
+        if (!task->revision)
+            return false;
     }
-    Address address;
-    g_auto(Event) event = {0};
+    uint64_t depth_most = unpacker->options->settings->extract_depth;
+    if (task->depth > depth_most) {
+        g_autofree char *message =
+            g_strdup_printf("it is nested more than %" PRIu64 " deep (extract.depth)", depth_most);
+        return finish_unread(run, task, REASON_LIMIT, message, error);
+    }
     ItemDetail twin;
     bool found = false;
-    if (!address_parse(&address, slice_of_buffer(task->address), error) ||
-        !item_find_twin(unpacker->catalog, &address.sha256, task->charset, &event, &twin, &found,
-                        error))
+    if (!twins_find(&unpacker->twins, &task->item, task->ocr, &twin, &found, error))
         return false;
-    if (found) {
-        finish_task(unpacker, task, twin);
-        return true;
-    }
-    g_autoptr(Spool) bytes = spool_new(unpacker->archive->scratch);
-    g_autoptr(GError) cause = NULL;
-    if (store_read(unpacker->archive->store, slice_of_buffer(task->address),
-                   (Sink){write_unless_stopped, bytes}, &cause))
-        task->bytes = g_steal_pointer(&bytes);
-    else if (store_fault_is_loss(cause))
-        finish_unread(unpacker, task, REASON_DAMAGED, cause->message);
-    else
-        return fail_with(error, &cause);
-    return true;
+    if (found)
+        return finish_as_twin(run, task, &twin, error);
+    Allowance *outer = task->outer ? run->allowances->pdata[task->outer - 1] : NULL;
+    if (allowance_is_abused(outer))
+        return finish_unread(run, task, REASON_LIMIT, allowance_lack(outer), error);
+    task->allowance = allowance_of(run, task, outer);
+    return load(run, task, error);
 }
 
-static bool read_some(Unpacker *unpacker, GError **error)
+static void free_task(void *task)
 {
-    g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(task_free);
+    task_free(task);
+}
+
+static bool read_some(Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(free_task);
     WorkerJob jobs[JOBS_MOST];
     size_t count = 0;
-    if (!writer_flush(unpacker->writer, error))
+    /* A child's bytes are read back from its pack. */
+    if (!writer_flush(run->unpacker->writer, error))
         return false;
     for (uint64_t bytes = 0;
-         unpacker->tasks.length && count < JOBS_MOST && bytes <= SPOOL_MEMORY;) {
-        Task *task = g_queue_pop_head(&unpacker->tasks);
+         !task_queue_is_empty(&run->tasks) && taken->len < JOBS_MOST && bytes <= SPOOL_MEMORY;) {
+        Task *task = task_queue_pop(&run->tasks, error);
+        if (!task)
+            return false;
         g_ptr_array_add(taken, task);
-        if (!prepare(unpacker, task, error))
+        if (!prepare(run, task, error))
             return false;
         if (task->bytes) {
-            jobs[count++] = (WorkerJob){task->bytes, task->charset, task};
+            jobs[count++] = (WorkerJob){task->bytes,     task->item.charset, task,
+                                        task->item.name, task->ocr,          task->allowance};
             bytes += spool_size(task->bytes);
         }
     }
-    return count == 0 || worker_read(unpacker->worker, jobs, count,
-                                     &(WorkerHandler){on_child, on_done, unpacker}, error);
+    return interrupt_check(error) &&
+           (count == 0 || worker_read(run->unpacker->worker, jobs, count,
+                                      &(WorkerHandler){on_child, on_done, run}, error));
 }
 
-static bool add_events(Unpacker *unpacker, const Contents *contents, GError **error)
+static bool run_finish(Run *run, GError **error)
 {
-    for (unsigned i = 0; i < contents->parts->len; i++) {
-        Extraction part = {slice_of_buffer(contents->parts->pdata[i]),
-                           i + 1 < contents->parts->len};
-        if (!writer_add(unpacker->writer, ACTION_EXTRACTED, contents->entry, &part, error))
+    Unpacker *unpacker = run->unpacker;
+    if (!unpacker->extractors)
+        unpacker->extractors = worker_extractors(unpacker->worker, error);
+    unpacker->twins.extractors = unpacker->extractors;
+    if (!unpacker->extractors)
+        return false;
+    while (!task_queue_is_empty(&run->tasks))
+        if (!read_some(run, error))
             return false;
-    }
-    return true;
-}
-
-bool unpacker_run(Unpacker *unpacker, const GArray *records, GError **error)
-{
-    g_autoptr(GArray) all = g_array_sized_new(false, false, sizeof(Contents), records->len);
-    g_array_set_clear_func(all, contents_clear);
-    for (unsigned i = 0; i < records->len; i++) {
-        const Unread *record = &g_array_index(records, Unread, i);
-        Contents contents = {record->record, 0, g_ptr_array_new_with_free_func(free_buffer)};
-        g_array_append_val(all, contents);
-        Task *task = g_new(Task, 1);
-        *task = (Task){.contents = &g_array_index(all, Contents, i), .address = g_string_new(NULL)};
-        buffer_append(task->address, slice_of_buffer(record->content));
-        g_queue_push_tail(&unpacker->tasks, task);
-    }
-    while (unpacker->tasks.length)
-        if (!read_some(unpacker, error))
-            return false;
-    for (unsigned i = 0; i < all->len; i++)
-        if (!add_events(unpacker, &g_array_index(all, Contents, i), error))
+    for (unsigned i = 0; i < run->findings->len; i++)
+        if (!findings_finish(&g_array_index(run->findings, Findings, i), error))
             return false;
     return true;
 }
 
-uint64_t unpacker_exceptions(const Unpacker *unpacker)
+/* The task's item borrows from `event` and from the assignment. */
+static bool task_for(const Run *run, unsigned index, Event *event, Task *task, GError **error)
 {
-    return unpacker->exceptions;
+    const Assignment *assignment = g_array_index(run->findings, Findings, index).assignment;
+    *task = (Task){index, .ocr = run->unpacker->options->ocr, .item.listed = TIMESTAMP_UNKNOWN};
+    if (assignment->outline) {
+        task->depth = outline_depth(assignment->outline, assignment->number);
+        if (!outline_describe(assignment->outline, run->unpacker->archive, assignment->number,
+                              event, &task->item, error))
+            return false;
+    }
+    if (assignment->number == 0) {
+        task->item.name = assignment->name;
+        task->item.content = slice_of_buffer(assignment->content);
+    }
+    return true;
+}
+
+bool unpacker_run(Unpacker *unpacker, const GArray *assignments, GError **error)
+{
+    g_auto(Run) run = run_start(unpacker, (const Assignment *)assignments->data, assignments->len);
+    g_auto(Event) event = {0};
+    for (unsigned i = 0; i < assignments->len; i++) {
+        Task task;
+        if (!task_for(&run, i, &event, &task, error) || !task_queue_push(&run.tasks, &task, error))
+            return false;
+    }
+    return run_finish(&run, error);
+}
+
+bool unpacker_attach(Unpacker *unpacker, const Assignment *assignment, const Copy *copy,
+                     uint64_t *number, GError **error)
+{
+    g_auto(Run) run = run_start(unpacker, assignment, 1);
+    g_auto(Event) event = {0};
+    Task original;
+    if (!task_for(&run, 0, &event, &original, error))
+        return false;
+    g_autofree char *place =
+        g_strdup_printf("attached-%" PRIu64, assignment->outline->last_number + 1);
+    ItemDetail child = {
+        .name = copy->name, .place = place, .listed = TIMESTAMP_UNKNOWN, .attached = copy->reason};
+    original.item.copies++;
+    if (!add_child(&run, &original, &child, copy->content, error) ||
+        !finish_task(&run, &original, NULL, false, error))
+        return false;
+    *number = child.number;
+    return run_finish(&run, error);
 }
 
 void unpacker_free(Unpacker *unpacker)
 {
     worker_free(unpacker->worker);
-    g_queue_clear_full(&unpacker->tasks, task_free);
-    free_buffer(unpacker->text);
-    free_buffer(unpacker->properties);
-    free_buffer(unpacker->item);
+    g_free(unpacker->extractors);
+    event_clear(&unpacker->twins.event);
+    g_string_free(unpacker->address, true);
+    g_string_free(unpacker->properties, true);
+    g_string_free(unpacker->property, true);
     g_free(unpacker);
 }

@@ -1,22 +1,31 @@
-/* Has a worker read records and all that is inside them, and stores what it finds. */
+/* Has a worker read items and all that is inside them, and stores what it finds. */
 #pragma once
-#include "archive/settings.h"
 #include "archive/writer.h"
+#include "discovery/assignment.h"
+#include "discovery/read_options.h"
 
 /* Use it from one thread, which must outlive it. */
 typedef struct Unpacker Unpacker;
 
-/* The writer and its catalog are borrowed for its life. */
-Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const Settings *settings);
+/* All three are borrowed for its life. */
+Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *options);
 
 /*
- * Adds the extraction events of `records`, an array of Unread. After a failure the writer must not
- * commit: it would make evidence of objects that no event names.
+ * Adds the extraction events of an array of Assignment. After a failure, of this or the next, the
+ * writer must not commit: it would make evidence of objects that no event names.
  */
-bool unpacker_run(Unpacker *unpacker, const GArray *records, GError **error);
+bool unpacker_run(Unpacker *unpacker, const GArray *assignments, GError **error);
 
-/* How many of the items so far are not wholly searchable. */
-uint64_t unpacker_exceptions(const Unpacker *unpacker);
+/* A decrypted or repaired copy of an item. Everything is borrowed. */
+typedef struct {
+    const Spool *content;
+    const char *name;
+    const char *reason;
+} Copy;
+
+/* Reads the copy as a new child of the assignment's item, and gives its number. */
+bool unpacker_attach(Unpacker *unpacker, const Assignment *assignment, const Copy *copy,
+                     uint64_t *number, GError **error);
 
 void unpacker_free(Unpacker *unpacker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unpacker, unpacker_free)

@@ -47,7 +47,7 @@ typedef struct {
 Worker *worker_new(const char *scratch, const WorkerSetup *setup)
 {
     Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){.scratch = g_strdup(scratch), .setup = *limits};
+    *worker = (Worker){.scratch = g_strdup(scratch), .setup = *setup};
     return worker;
 }
 

@@ -1,14 +1,15 @@
 /* A confined process that reads documents, started when needed and replaced when it dies. */
 #pragma once
+#include "discovery/allowance.h"
 #include "discovery/reading.h"
-#include "discovery/worker_setup.h"
 
 typedef struct {
     const Spool *content;
     const char *charset; /* what the item's parent declared, or NULL */
     void *tag;           /* the caller's own */
-    const char *name; /* may be NULL */
+    const char *name;    /* may be NULL */
     bool ocr;
+    Allowance *allowance; /* its children are taken from this; NULL for one of its own */
 } WorkerJob;
 
 /* Something found inside an item. It is read by a later job of its own. */
@@ -16,8 +17,8 @@ typedef struct {
     const char *name;    /* UTF-8, never empty */
     const char *place;   /* where it sits in its parent, the same at every reading, as "2.1" */
     const char *charset; /* as declared, or NULL */
-    const char *folder; /* within its parent, or NULL */
-    int64_t date; /* as its parent gives it, or TIMESTAMP_UNKNOWN */
+    const char *folder;  /* within its parent, or NULL */
+    int64_t date;        /* as its parent gives it, or TIMESTAMP_UNKNOWN */
     const Spool *content;
 } WorkerChild;
 

@@ -2,7 +2,6 @@
 
 #include "base/fault.h"
 #include "base/interrupt.h"
-#include "base/size.h"
 #include "base/timestamp.h"
 #include "base/wire.h"
 #include "discovery/worker_utf8.h"
@@ -17,6 +16,8 @@ Answer *answer_new(const char *scratch, const WorkerSetup *setup, const WorkerJo
     Answer *answer = g_new(Answer, 1);
     *answer = (Answer){.scratch = scratch, .setup = setup, .job = job, .handler = handler};
     answer->reading = reading_new(scratch);
+    answer->own_allowance = allowance_for(setup, spool_size(job->content), NULL);
+    answer->allowance = job->allowance ? job->allowance : &answer->own_allowance;
     return answer;
 }
 
@@ -83,7 +84,8 @@ static void take_property(Answer *answer, Wire *wire)
 static void take_reason(Answer *answer, Wire *wire)
 {
     static const char *const known[] = {REASON_UNSUPPORTED, REASON_ENCRYPTED, REASON_CORRUPT,
-                                        REASON_LIMIT,       REASON_NEEDS_OCR, REASON_ILLEGIBLE, REASON_OFF, REASON_CRASHED, NULL};
+                                        REASON_LIMIT,       REASON_NEEDS_OCR, REASON_ILLEGIBLE,
+                                        REASON_OFF,         REASON_CRASHED,   NULL};
     const char *reason = wire_text(wire);
     if (!g_strv_contains(known, reason) || !wire_next(wire) || wire->field != FACT_MESSAGE)
         wire->broken = true;
@@ -192,27 +194,24 @@ static void open_child(Answer *answer, Slice payload)
     }
     if (wire.broken || !answer->child_name || !answer->child_place)
         answer_refuse_nonsense(answer);
-    else if (++answer->children > answer->setup->children)
-        answer_refuse(answer, REASON_LIMIT, "it holds more than %s items (extract.children)",
-                      count_text(answer->setup->children).text);
+    else if (!allowance_take(answer->allowance, 1, 0))
+        answer_refuse(answer, REASON_LIMIT, "%s", allowance_lack(answer->allowance));
     else
         answer->child = spool_new(answer->scratch);
 }
 
 static bool take_child_bytes(Answer *answer, Slice bytes, GError **error)
 {
-    uint64_t most = CHILD_BYTES_ALLOWANCE + answer->setup->expansion * spool_size(answer->job->content);
-    answer->child_bytes += bytes.size;
-    if (answer->child_bytes <= most)
+    if (allowance_take(answer->allowance, 0, bytes.size))
         return spool_write(answer->child, bytes, error);
-    answer_refuse(answer, REASON_LIMIT, "what it holds unpacks to more than %s (extract.expansion)",
-                  size_text(most).text);
+    answer_refuse(answer, REASON_LIMIT, "%s", allowance_lack(answer->allowance));
     return true;
 }
 
 static bool close_child(Answer *answer, GError **error)
 {
-    WorkerChild child = {answer->child_name, answer->child_place, answer->child_charset, answer->child_folder, answer->child_date, answer->child};
+    WorkerChild child = {answer->child_name,   answer->child_place, answer->child_charset,
+                         answer->child_folder, answer->child_date,  answer->child};
     answer->progressed = true;
     bool taken = answer->handler->child(answer->handler->context, answer->job, &child, error);
     drop_child(answer);

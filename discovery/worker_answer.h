@@ -7,7 +7,6 @@
 enum {
     PROPERTIES_MOST = 100 * 1000,
     PROPERTY_BYTES_MOST = 16 * 1000 * 1000,
-    CHILD_BYTES_ALLOWANCE = 1000 * 1000 * 1000, /* for all its children, whatever its own size */
 };
 
 typedef enum {
@@ -23,9 +22,10 @@ typedef struct {
     const WorkerHandler *handler;
     Reading *reading;
     AnswerState state;
-    bool begun; /* a frame has come */
+    bool begun;      /* a frame has come */
     bool progressed; /* set by a frame that starts its time anew, and cleared by the caller */
-    uint64_t property_bytes, children, child_bytes, steps;
+    uint64_t property_bytes, steps;
+    Allowance own_allowance, *allowance;
     char *child_name, *child_place, *child_charset, *child_folder;
     int64_t child_date;
     Spool *child; /* NULL between children */

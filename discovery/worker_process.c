@@ -114,8 +114,7 @@ bool worker_process_start(WorkerProcess *process, const WorkerSetup *setup, GErr
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return fail_errno(error, "cannot make a socket for %s", program);
     pid_t pid = 0;
-    int result =
-        fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ? errno : spawn(&pid, program, ends[1]);
+    int result = fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ? errno : spawn(&pid, program, ends[1]);
     close(ends[1]);
     if (result) {
         close(ends[0]);

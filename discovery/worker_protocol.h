@@ -19,8 +19,8 @@ enum {
 };
 
 typedef enum {
-    FRAME_SETUP = 1, /* a WorkerSetup; the parent sends it once, first */
-    FRAME_JOB,     /* JobField; all else that the parent sends */
+    FRAME_SETUP = 1,   /* a WorkerSetup; the parent sends it once, first */
+    FRAME_JOB,         /* JobField; all else that the parent sends */
     FRAME_READY,       /* the worker is confined, and has these extractors; sent once, first */
     FRAME_UNABLE,      /* instead of FRAME_READY: why it is not, as text */
     FRAME_FACTS,       /* FactField; with none, it only shows that the job has begun */
@@ -49,7 +49,7 @@ typedef enum {
     FACT_NAME,
     FACT_VALUE, /* of the property named before it */
     FACT_REASON,
-    FACT_MESSAGE, /* of the reason before it */
+    FACT_MESSAGE,  /* of the reason before it */
     FACT_PROGRESS, /* its time starts anew */
 } FactField;
 

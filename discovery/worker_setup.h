@@ -8,8 +8,8 @@ typedef struct {
     uint64_t seconds;   /* without finishing a child or a scanned page */
     uint64_t memory;    /* bytes that a parser may allocate */
     uint64_t text;      /* bytes of text */
-    uint64_t children;  /* items directly inside it */
-    uint64_t expansion; /* its children may hold 1 GB plus so many times its size */
+    uint64_t children;  /* items inside it, at all depths */
+    uint64_t expansion; /* those may hold 1 GB plus so many times its size */
 
     const char *languages; /* for OCR, as tesseract names them, with spaces between */
     const char *off;       /* kinds of file that are not read, with spaces between */

@@ -1,6 +1,6 @@
 import pytest
 
-from harness import Archive
+from harness import Archive, Item, write
 
 
 @pytest.fixture
@@ -13,6 +13,18 @@ def share(tmp_path):
     folder = tmp_path / "share"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def read(archive, share):
+    """Captures documents, given as {name: bytes}, and returns the Item of each, or of the one."""
+    def capture(documents, *options):
+        for name, content in documents.items():
+            write(share / name, content)
+        archive.ingest(share, *options)
+        items = [Item(archive, str(share / name)) for name in documents]
+        return items if len(items) > 1 else items[0]
+    return capture
 
 
 @pytest.hookimpl(trylast=True)

@@ -122,3 +122,30 @@ class Archive:
         subprocess.run(["rm", "-rf", path], check=True)
         subprocess.run(["cp", "-a", self.path, path], check=True)
         return Archive(path)
+
+    def configure(self, settings):
+        write(self.path / "config/settings.conf", settings)
+        self.run("config", "apply")
+
+
+class Item:
+    """What `show --json` says of an item, as attributes; and its text, bytes and children."""
+
+    def __init__(self, archive, id_or_path):
+        self.archive = archive
+        vars(self).update(archive.summary("show", id_or_path))
+
+    @property
+    def text(self):
+        return self.archive.run("text", self.id).stdout.decode()
+
+    @property
+    def content(self):
+        return self.archive.get(self.id)
+
+    def inside(self):
+        return [Item(self.archive, child["id"]) for child in self.children]
+
+    def has(self, query):
+        """Whether a search finds this item."""
+        return any(hit["id"] == self.id for hit in self.archive.rows("search", query))

@@ -12,7 +12,9 @@ static bool locate(Archive *archive, Id id, Event *event, Slice *address, GError
         return true;
     g_autoptr(Catalog) catalog = catalog_open(archive, error);
     ItemDetail item;
-    if (!catalog || !item_find(catalog, id, event, &item, error))
+    g_autoptr(Outline) outline = NULL;
+    if (!catalog || !item_locate(catalog, id, &outline, error) ||
+        !outline_describe(outline, archive, id.item, event, &item, error))
         return false;
     *address = item.content;
     return true;

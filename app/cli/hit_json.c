@@ -15,10 +15,11 @@ Json *hit_json(const Hit *hit)
     json_put(object, "sha256", json_of_digest(&item->sha256));
     json_put(object, "size", json_of_count(item->size));
     json_put(object, "type", json_of_bytes(item->type));
-    json_put(object, "date", json_of_time(item->date));
+    json_put(object, "date", json_of_time(item->measures[MEASURE_DATE]));
     json_put(object, "modified", json_of_time(record->modified));
     json_put(object, "captured", json_of_time(record->captured));
     json_put(object, "reason", json_of_bytes(item->reason));
     json_put(object, "message", json_of_bytes(item->message));
+    json_put(object, "copy_attached", json_boolean(item->copied));
     return object;
 }

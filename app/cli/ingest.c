@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
+#include "app/cli/passwords.h"
 #include "app/cli/pipeline_meter.h"
+#include "app/cli/settings_check.h"
 #include "archive/catalog/custodians.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -10,7 +12,7 @@
 enum { NAMED_MOST = 20 /* of each kind; 'crawls' lists all */ };
 
 typedef struct {
-    char *custodian, *kind, *name, *manifest, *medium, *delivered_by, *password_file;
+    char *custodian, *kind, *name, *manifest, *medium, *delivered_by, *password_file, *passwords;
     gboolean no_ocr, reread, follow_links, allow_empty, no_wait;
 
     /* What follows from those. */
@@ -21,10 +23,10 @@ typedef struct {
 
 static void options_clear(Options *options)
 {
-    char *texts[] = {options->custodian,     options->kind,    options->name,
-                     options->manifest,      options->medium,  options->delivered_by,
-                     options->password_file, options->address, options->archive_folder,
-                     options->manifest_path};
+    char *texts[] = {options->custodian,     options->kind,     options->name,
+                     options->manifest,      options->medium,   options->delivered_by,
+                     options->password_file, options->address,  options->archive_folder,
+                     options->manifest_path, options->passwords};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_clear_pointer(&options->collection, collection_free);
@@ -49,7 +51,8 @@ static bool parse(Invocation *invocation, Options *options, GError **error)
         OPTION_TEXT("password-file", &options->password_file, "FILE",
                     "For a source that needs a password; a folder needs none"),
         OPTION_FLAG("no-ocr", &options->no_ocr,
-                    "Leave scans listed as needs-ocr, as is always done"),
+                    "Leave scans listed as needs-ocr, for 'muniment ocr'"),
+        OPTION_PASSWORDS(&options->passwords),
         {0},
     };
     if (!invocation_parse(invocation, entries, 1, 1, error))
@@ -115,25 +118,8 @@ static bool make_request(const Invocation *invocation, const Archive *archive, O
     return true;
 }
 
-/* Someone who has edited the file believes it to be in effect. */
-static bool check_settings_file(Archive *archive, GError **error)
+static void print_json_report(const CrawlReport *crawl, uint64_t exceptions, bool complete)
 {
-    g_autofree char *path = settings_path(archive->path);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    g_autofree char *text = settings_file_text(archive, error);
-    Settings edited, effective;
-    if (!text || !settings_parse(&edited, text, path, error) ||
-        !settings_in_effect(archive, &effective, error))
-        return false;
-    if (!settings_equal(&edited, &effective))
-        notice("%s has changes that are not in effect until 'muniment config apply'", path);
-    return true;
-}
-
-static void print_json_report(const PipelineReport *report, bool complete)
-{
-    const CrawlReport *crawl = &report->crawl;
     g_autoptr(Json) object = json_object();
     json_put(object, "crawl", json_string(id_text(crawl->id).text));
     json_put(object, "complete", json_boolean(complete));
@@ -146,13 +132,12 @@ static void print_json_report(const PipelineReport *report, bool complete)
     json_put(object, "renamed", json_of_count(crawl->renamed));
     json_put(object, "vanished", json_of_count(crawl->vanished));
     json_put(object, "unlisted", json_of_count(crawl->unlisted));
-    json_put(object, "exceptions", json_of_count(report->exceptions));
+    json_put(object, "exceptions", json_of_count(exceptions));
     print_json(object);
 }
 
-static void print_report(const PipelineReport *report)
+static void print_report(const CrawlReport *crawl, uint64_t exceptions)
 {
-    const CrawlReport *crawl = &report->crawl;
     IdText id = id_text(crawl->id);
     print_line("Crawl %s saw %s: %s stored (%s), %s unchanged, %s excluded, %s failed.", id.text,
                counted(crawl->seen, "file", "files").text, count_text(crawl->stored).text,
@@ -168,9 +153,9 @@ static void print_report(const PipelineReport *report)
     if (crawl->excluded)
         print_line("'muniment crawls %s --list excluded' says what was excluded, and why.",
                    id.text);
-    if (report->exceptions)
+    if (exceptions)
         print_line("%s not wholly searchable; 'muniment exceptions' says why.",
-                   counted(report->exceptions, "new item is", "new items are").text);
+                   counted(exceptions, "new item is", "new items are").text);
 }
 
 static bool run(Invocation *invocation, GError **error)
@@ -179,8 +164,11 @@ static bool run(Invocation *invocation, GError **error)
     g_autoptr(Archive) archive =
         parse(invocation, &options, error) ? invocation_open(invocation, error) : NULL;
     CrawlRequest request;
-    if (!archive || !archive_writable(archive, error) || !check_settings_file(archive, error) ||
+    if (!archive || !archive_writable(archive, error) || !settings_check_file(archive, error) ||
         !make_request(invocation, archive, &options, &request, error))
+        return false;
+    g_autofree char *passwords = passwords_load(options.passwords, error);
+    if (!passwords)
         return false;
     interrupt_catch_signals();
     g_auto(Fd) lock =
@@ -189,15 +177,20 @@ static bool run(Invocation *invocation, GError **error)
         return false;
 
     PipelineProgress progress = {0};
-    PipelineReport report;
+    Pipeline pipeline = {archive, &progress, .passwords = passwords};
+    CrawlReport report = {0};
     g_autoptr(Meter) meter = pipeline_meter_start(&progress);
-    bool done = pipeline_run(archive, &request, meter, &progress, &report, error);
+    bool done = pipeline_prepare(&pipeline, error) &&
+                pipeline_run(&pipeline, &request, meter, &report, error) &&
+                (options.no_ocr || pipeline_ocr(&pipeline, options.address, error));
     g_clear_pointer(&meter, meter_stop);
-    const CrawlReport *crawl = &report.crawl;
+    PipelineOutcome outcome;
+    done = pipeline_outcome(&pipeline, false, &outcome, done ? error : NULL) && done;
+    const CrawlReport *crawl = &report;
     if (crawl->finished && invocation->json)
-        print_json_report(&report, done);
+        print_json_report(crawl, outcome.flawed, done);
     else if (crawl->finished)
-        print_report(&report);
+        print_report(crawl, outcome.flawed);
     if (crawl->other_custodian)
         notice(
             "%s another custodian than the one named; change that with 'muniment custodian "

@@ -3,6 +3,7 @@
 #include "app/cli/output.h"
 #include "base/size.h"
 #include "base/timestamp.h"
+#include "discovery/assignment.h"
 
 #include <inttypes.h>
 
@@ -123,26 +124,46 @@ static void tell_observation(Story *story, const Observation *observation)
     tell_entry(story, ", in crawl ", "crawl", observation->crawl);
 }
 
+static Json *tell_item(GString *words, const ItemDetail *item, bool aloud)
+{
+    Story part = {.words = words, .facts = json_object()};
+    json_put(part.facts, "number", json_of_count(item->number));
+    tell(&part, aloud ? ", item " : NULL, "name", item->name);
+    tell(&part, aloud ? " as " : NULL, "type", item->type);
+    tell(&part, aloud ? " with the extractor " : NULL, "extractor", item->extractor);
+    tell(&part, aloud ? "; exception: " : NULL, "reason", item->reason);
+    tell_hash(&part, NULL, "text_sha256", slice_first(item->text, DIGEST_SIZE));
+    tell(&part, NULL, "attached", item->attached);
+    return part.facts;
+}
+
 static void tell_extraction(Story *story, const Extraction *extraction)
 {
     tell_entry(story, "read ", "id", story->event->entry.subject);
+    tell(story, " again, for ", "cause", extraction->cause);
     Json *items = json_array();
-    uint64_t inside = 0;
+    uint64_t others = 0, superseded = 0;
     Slice rest = extraction->items;
     for (ItemDetail item; item_detail_take(&rest, &item);) {
-        Story part = {.words = story->words, .facts = json_object()};
-        bool own = item.number == 0;
-        json_put(part.facts, "number", json_of_count(item.number));
-        tell(&part, NULL, "name", item.name);
-        tell(&part, own ? " as " : NULL, "type", item.type);
-        tell(&part, own ? " with the extractor " : NULL, "extractor", item.extractor);
-        tell(&part, own ? "; exception: " : NULL, "reason", item.reason);
-        json_array_append_new(items, part.facts);
-        inside += !own;
+        bool aloud = item.number == 0 || (extraction->cause && json_array_size(items) == 0);
+        json_array_append_new(items, tell_item(story->words, &item, aloud));
+        others += !aloud;
+        if (item.attached && g_strcmp0(extraction->cause, CAUSE_ATTACH) == 0 && !aloud)
+            g_string_append_printf(story->words, "; attached the copy %s, SHA-256 %s: %s",
+                                   item.name, digest_hex((const Digest *)item.content.data).text,
+                                   item.attached);
     }
     json_put(story->facts, "items", items);
-    if (inside)
-        g_string_append_printf(story->words, "; %s inside", counted(inside, "item", "items").text);
+    rest = extraction->retired;
+    ItemDetail again;
+    for (Description old; description_take(&rest, &old);)
+        superseded += !item_in_event(story->event, old.number, &again);
+    json_put(story->facts, "superseded", json_of_count(superseded));
+    if (others)
+        g_string_append_printf(story->words, "; %s inside", counted(others, "item", "items").text);
+    if (superseded)
+        g_string_append_printf(story->words, "; %s superseded",
+                               counted(superseded, "item", "items").text);
 }
 
 static void tell_reassignment(Story *story, const Reassignment *move)

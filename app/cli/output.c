@@ -64,6 +64,14 @@ void print_json(const Json *object)
     print_raw("\n");
 }
 
+void print_json_part(const Json *value, const char *start, const char *end)
+{
+    g_autofree char *text = json_text(value, false);
+    g_assert(g_str_has_prefix(text, start) && g_str_has_suffix(text, end));
+    text[strlen(text) - strlen(end)] = '\0';
+    print_raw(text + strlen(start));
+}
+
 void print_styled(Style style, const char *format, ...)
 {
     static const char *const codes[] = {[STYLE_ID] = "\033[33m",

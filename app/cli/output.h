@@ -11,6 +11,9 @@ void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* One object on one line. */
 void print_json(const Json *object);
 
+/* For a value too large to hold: its JSON without `start` and `end`, which it must have. */
+void print_json_part(const Json *value, const char *start, const char *end);
+
 /* Text of our own making, as it is. */
 void print_raw(const char *text);
 

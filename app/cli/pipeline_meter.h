@@ -10,6 +10,8 @@ static inline Meter *pipeline_meter_start(const PipelineProgress *progress)
         {"Capturing", "files", &progress->capture, CRAWL_PASSES},
         {"Reading text", "records", &progress->extraction, 1},
         {"Indexing", "entries", &progress->indexing, 1},
+        {"Reading again", "items", &progress->rereading, 1},
+        {"Reading scans", "items", &progress->ocr, 1},
     };
     return meter_start(stages, G_N_ELEMENTS(stages));
 }

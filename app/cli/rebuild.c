@@ -44,7 +44,7 @@ static bool run(Invocation *invocation, GError **error)
         return false;
     PipelineProgress progress = {0};
     g_autoptr(Meter) meter = pipeline_meter_start(&progress);
-    bool done = pipeline_rebuild(archive, &progress, error);
+    bool done = pipeline_rebuild(&(Pipeline){archive, .progress = &progress}, error);
     g_clear_pointer(&meter, meter_stop);
     return done && report(invocation, archive, error);
 }

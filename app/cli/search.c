@@ -67,8 +67,8 @@ static void print_hit(const Hit *hit, const Snippet *snippet)
     print_styled(STYLE_PATH, "%s%s%s", hit->record->path, item->number ? " > " : "",
                  item->number ? item->name : "");
     print_styled(STYLE_FAINT, "  v%" PRIu64, hit->record->version);
-    if (item->date != TIMESTAMP_UNKNOWN)
-        print_styled(STYLE_FAINT, "  %.10s", timestamp_text(item->date).text);
+    if (item->measures[MEASURE_DATE] != TIMESTAMP_UNKNOWN)
+        print_styled(STYLE_FAINT, "  %.10s", timestamp_text(item->measures[MEASURE_DATE]).text);
     if (hit->custodian)
         print_styled(STYLE_FAINT, "  %s", hit->custodian);
     if (item->reason)

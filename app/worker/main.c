@@ -88,7 +88,10 @@ static int serve(void)
     if (!setup_bytes)
         return 1;
     g_auto(GStrv) passwords = g_strsplit(setup.passwords ? setup.passwords : "", "\n", -1);
-    const Input blank = {.file = -1, .memory = slice_of_text(""), .passwords = (const char *const *)passwords, .setup = &setup};
+    const Input blank = {.file = -1,
+                         .memory = slice_of_text(""),
+                         .passwords = (const char *const *)passwords,
+                         .setup = &setup};
     g_autofree char *extractors = extractor_labels();
     g_autoptr(Output) output = output_new(WORKER_SOCKET, setup.text);
     g_autoptr(GQueue) files = g_queue_new();

@@ -39,7 +39,8 @@ static bool count_extraction(Catalog *catalog, const Event *event, GError **erro
         !catalog_has_gap(catalog, event->entry.subject, &record_lost, error))
         return false;
     catalog->totals.last_extraction = event->entry.number;
-    catalog->totals.extracted += !event->as.extraction.more && !record_lost;
+    const Extraction *extraction = &event->as.extraction;
+    catalog->totals.extracted += !extraction->more && !extraction->cause && !record_lost;
     return true;
 }
 

@@ -45,3 +45,9 @@ void address_append_extent(GString *out, const Extent *extent)
     varint_append(out, extent->offset);
     varint_append(out, extent->length);
 }
+
+uint64_t address_size(Slice bytes)
+{
+    Address address;
+    return bytes.size && address_parse(&address, bytes, NULL) ? address.size : 0;
+}

@@ -39,3 +39,6 @@ bool address_take_extent(Slice *extents, Extent *extent);
 /* Starts an address in `out`, replacing what was there. Its extents are then appended. */
 void address_begin(GString *out, const Digest *sha256, uint64_t size);
 void address_append_extent(GString *out, const Extent *extent);
+
+/* The count of plain bytes; 0 for an empty or malformed address. */
+uint64_t address_size(Slice bytes);

@@ -18,9 +18,11 @@ typedef struct {
 } Extractor;
 
 /* Each family's table ends with NULL. The earlier family, and the earlier entry, wins a tie. */
-extern const Extractor *const MAIL_FORMATS[], *const OFFICE_FORMATS[], *const OLE_FORMATS[],
-    *const FILTER_FORMATS[], *const PAGE_FORMATS[], *const CONTAINER_FORMATS[],
-    *const TEXT_FORMATS[];
+extern const Extractor *const MAIL_FORMATS[],
+    *const OFFICE_FORMATS[], *const OLE_FORMATS[], *const FILTER_FORMATS[],
+                                                       *const PAGE_FORMATS[],
+                                                           *const CONTAINER_FORMATS[],
+                                                               *const TEXT_FORMATS[];
 
 /* Reads one item with the extractor that matches best, or says why it does not. */
 void extract(const Input *input, Output *output);

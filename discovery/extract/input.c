@@ -25,8 +25,8 @@ Slice input_map(const Input *input)
     if (input->file < 0)
         return input->memory;
     if (!mapped.data)
-        mapped = slice_of(mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, input->file, 0),
-                          input->size);
+        mapped =
+            slice_of(mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, input->file, 0), input->size);
     if (mapped.data == MAP_FAILED)
         g_error("cannot map %s", NAME);
     return mapped;

@@ -9,9 +9,9 @@ typedef struct {
     Slice head; /* the first INPUT_HEAD bytes, by which the format is judged */
     int file;   /* read-only and borrowed; -1 if the bytes are in `memory` */
     Slice memory;
-    const char *charset; /* what the item's parent declared, or NULL */
-    const char *name;    /* only for the site's own rules; may be NULL */
-    bool ocr;            /* else what needs OCR gets REASON_NEEDS_OCR */
+    const char *charset;          /* what the item's parent declared, or NULL */
+    const char *name;             /* only for the site's own rules; may be NULL */
+    bool ocr;                     /* else what needs OCR gets REASON_NEEDS_OCR */
     const char *const *passwords; /* to try, in UTF-8; ends with NULL */
     const WorkerSetup *setup;
     unsigned wrappings;

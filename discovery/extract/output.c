@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/size.h"
+#include "base/timestamp.h"
 #include "base/wire.h"
+#include "discovery/extract/sample.h"
 #include "discovery/worker_protocol.h"
 #include "discovery/worker_utf8.h"
 
@@ -23,6 +25,7 @@ struct Output {
         bool announced; /* and one has been sent */
         bool full;
         uint64_t text_size;
+        Sample sample;
         unsigned hidden; /* a bit for each kind */
         char extractor[256];
         const char *reason;
@@ -158,6 +161,20 @@ void output_property(Output *output, const char *name, const char *value)
     flush_if_large(output);
 }
 
+void output_time(Output *output, TimeKind kind, GDateTime *time)
+{
+    static const char *const names[] = {"created", "saved", "received"};
+    if (time)
+        output_property(output, names[kind], timestamp_text((int64_t)microseconds_of(time)).text);
+}
+
+void output_document_times(Output *output, GDateTime *created, GDateTime *saved)
+{
+    output_time(output, TIME_CREATED, created);
+    output_time(output, TIME_SAVED, saved);
+    output_date(output, saved ? saved : created);
+}
+
 void output_hidden(Output *output, Hidden kind)
 {
     static const char *const names[] = {
@@ -208,6 +225,7 @@ static void put_clean_text(Output *output, Slice text)
     }
     output->job.open = true;
     output->job.text_size += text.size;
+    sample_add(&output->job.sample, text);
     buffer_append(output->text, text);
     flush_if_large(output);
 }
@@ -253,6 +271,7 @@ bool output_verbatim(Output *output, const Input *input)
     g_assert(output->job.text_size == 0);
     if (input->size > output->text_limit)
         return false;
+    sample_add(&output->job.sample, input->head);
     put_number(output, FACT_VERBATIM, 1);
     return true;
 }
@@ -299,6 +318,8 @@ void output_child(Output *output, const Child *child, Source content)
 
 void output_done(Output *output)
 {
+    if (output->job.sample.size)
+        output_property(output, "language", sample_language(&output->job.sample));
     frame_text(output);
     if (output->job.reason)
         put_texts(output, FACT_REASON, output->job.reason, output->job.message);

@@ -14,6 +14,14 @@ void output_container(Output *output);
 /* NULL or empty does nothing. Here and below, what is not UTF-8 becomes U+FFFD. */
 void output_property(Output *output, const char *name, const char *value);
 
+/* The item's own date is another matter: see output_date. NULL does nothing. */
+typedef enum { TIME_CREATED, TIME_SAVED, TIME_RECEIVED } TimeKind;
+
+void output_time(Output *output, TimeKind kind, GDateTime *time);
+
+/* What a document says of itself. Its date is when it was last saved, or else created. */
+void output_document_times(Output *output, GDateTime *created, GDateTime *saved);
+
 /* What a reader of the document would not see at first. Each kind is put out once. */
 typedef enum {
     HIDDEN_COMMENTS,
@@ -29,7 +37,8 @@ typedef enum {
 
 void output_hidden(Output *output, Hidden kind);
 
-/* Adds another program that made some of the text, as "tesseract/5.3.0", to the extractor's name. */
+/* Adds another program that made some of the text, as "tesseract/5.3.0", to the extractor's name.
+ */
 void output_tool(Output *output, const char *label);
 
 /* A slow step is done, such as OCR of a page: flushes, and the item's time starts anew. */
@@ -56,8 +65,8 @@ typedef struct {
     const char *suffix;  /* such as ".eml", or NULL */
     const char *place;   /* the same at every reading, and no other child's */
     const char *charset; /* as declared, or NULL */
-    const char *folder; /* within a mailbox or an archive, with slashes; or NULL */
-    GDateTime *date; /* counts if the child has none of its own; or NULL */
+    const char *folder;  /* within a mailbox or an archive, with slashes; or NULL */
+    GDateTime *date;     /* counts if the child has none of its own; or NULL */
 } Child;
 
 /* If `content` fails, the child keeps what came, and the item gets REASON_CORRUPT. */

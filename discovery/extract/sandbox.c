@@ -17,6 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, seccomp_release)
 
 static const char *const READABLE[] = {
     "/usr/share/poppler",
+    "/usr/share/tesseract-ocr",
     "/usr/share/fonts",
     "/usr/share/fontconfig",
     "/etc/fonts",

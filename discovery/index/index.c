@@ -1,6 +1,6 @@
 #include "discovery/index/index.h"
 
-#include "discovery/index/shard.h"
+#include "discovery/index/retired.h"
 
 struct Index {
     Series *series;
@@ -31,7 +31,7 @@ Index *index_open(const char *folder, GError **error)
         if (!database_run(shard->database, "PRAGMA cache_size = 32", error))
             return NULL;
     }
-    return g_steal_pointer(&index);
+    return shards_load_retired(index->shards, error) ? g_steal_pointer(&index) : NULL;
 }
 
 Mark index_mark(const Index *index)
@@ -50,24 +50,29 @@ const Shard *index_shard(const Index *index, size_t number)
 }
 
 typedef struct {
+    bool only_exceptions;
+    uint64_t since;
     ItemFunc *each;
     void *context;
 } Listing;
 
-static bool list_if_exception(void *context, G_GNUC_UNUSED uint32_t place, const Item *item,
-                              GError **error)
+static bool list_item(void *context, G_GNUC_UNUSED uint32_t place, const Item *item, GError **error)
 {
     const Listing *listing = context;
-    return !item->reason || listing->each(listing->context, item, error);
+    return (listing->only_exceptions && !item->reason) || item->extraction < listing->since ||
+           listing->each(listing->context, item, error);
 }
 
-bool index_each_exception(Index *index, ItemFunc *each, void *context, GError **error)
+bool index_each_item(Index *index, bool only_exceptions, uint64_t since, ItemFunc *each,
+                     void *context, GError **error)
 {
-    Listing listing = {each, context};
+    Listing listing = {only_exceptions, since, each, context};
     for (size_t i = 0; i < index->shards->len; i++) {
         const Shard *shard = index_shard(index, i);
-        g_autoptr(ItemSet) all = itemset_new_full(shard->items);
-        if (shard->exceptions && !shard_each_item(shard, all, list_if_exception, &listing, error))
+        if ((only_exceptions && !shard_current_exceptions(shard)) || shard->mark.position <= since)
+            continue;
+        g_autoptr(ItemSet) current = shard_current_items(shard);
+        if (!shard_each_item(shard, current, list_item, &listing, error))
             return false;
     }
     return true;
@@ -77,8 +82,9 @@ bool index_count(Index *index, uint64_t *items, uint64_t *exceptions, G_GNUC_UNU
 {
     *items = *exceptions = 0;
     for (size_t i = 0; i < index->shards->len; i++) {
-        *items += index_shard(index, i)->items;
-        *exceptions += index_shard(index, i)->exceptions;
+        g_autoptr(ItemSet) current = shard_current_items(index_shard(index, i));
+        *items += itemset_count(current);
+        *exceptions += shard_current_exceptions(index_shard(index, i));
     }
     return true;
 }

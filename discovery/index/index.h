@@ -20,8 +20,10 @@ const struct Shard *index_shard(const Index *index, size_t number);
 /* The item is borrowed for the call. False ends the listing with that error. */
 typedef bool ItemFunc(void *context, const Item *item, GError **error);
 
-/* The items that have a reason, in the order they were indexed. */
-bool index_each_exception(Index *index, ItemFunc *each, void *context, GError **error);
+/* In the order they were indexed: the items described by the ledger entry `since` or a later one.
+ */
+bool index_each_item(Index *index, bool only_exceptions, uint64_t since, ItemFunc *each,
+                     void *context, GError **error);
 
 bool index_count(Index *index, uint64_t *items, uint64_t *exceptions, GError **error);
 

@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "discovery/index/inverter.h"
 #include "discovery/index/merge.h"
+#include "discovery/index/retired.h"
 
 #include <sys/stat.h>
 
@@ -21,6 +22,7 @@ struct IndexWriter {
     BlockWriter *blocks;
     Inverter *inverter;
     Words *words;
+    Retirer *retirer;
 
     Mark mark;             /* the last one given */
     bool past_mark;        /* an item was begun since */
@@ -65,6 +67,7 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
     writer->series = series_open(folder, &SHARD_LAYOUT, true, error);
     if (!writer->series || (series_count(writer->series) && !open_last_shard(writer, error)))
         return NULL;
+    writer->retirer = retirer_new(writer->series);
     writer->mark = series_mark(writer->series);
     if (writer->shard && writer->shard->committed &&
         writer->shard->mark.position != writer->mark.position) {
@@ -143,6 +146,14 @@ bool index_writer_begin_item(IndexWriter *writer, const Item *item, GError **err
     return begin(writer, error) && shard_add_item(writer->shard, item, error);
 }
 
+bool index_writer_retire(IndexWriter *writer, uint64_t entry, uint64_t number, GError **error)
+{
+    writer->past_mark = true;
+    note_pending(writer);
+    return begin(writer, error) &&
+           retirer_add(writer->retirer, writer->shard, entry, number, error);
+}
+
 bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text, GError **error)
 {
     g_assert(writer->past_mark);
@@ -180,6 +191,7 @@ bool index_writer_commit(IndexWriter *writer, GError **error)
     if (!writer->pending_since)
         return true;
     if (!begin(writer, error) || !flush(writer, error) ||
+        !retirer_flush(writer->retirer, writer->shard, error) ||
         !merge_segments(writer->shard, writer->blocks, error) ||
         !block_writer_sync(writer->blocks, error) ||
         !shard_save(writer->shard, writer->mark, error) ||
@@ -194,6 +206,7 @@ void index_writer_free(IndexWriter *writer)
 {
     words_free(writer->words);
     inverter_free(writer->inverter);
+    g_clear_pointer(&writer->retirer, retirer_free);
     g_clear_pointer(&writer->blocks, block_writer_free);
     g_clear_pointer(&writer->shard, shard_free);
     g_clear_pointer(&writer->series, series_free);

@@ -2,6 +2,16 @@
 #pragma once
 #include "base/digest.h"
 
+/* What is searched by range. Each is TIMESTAMP_UNKNOWN where an item does not have it. */
+typedef enum {
+    MEASURE_DATE,
+    MEASURE_CREATED,
+    MEASURE_SAVED,
+    MEASURE_RECEIVED,
+    MEASURE_PAGES,
+    MEASURES
+} Measure;
+
 /* Everything is borrowed. */
 typedef struct {
     uint64_t record;     /* the ledger entry that captured it, or the file that holds it */
@@ -12,7 +22,9 @@ typedef struct {
     const char *type;
     Digest sha256;
     uint64_t size;
-    int64_t date;        /* or TIMESTAMP_UNKNOWN */
-    const char *reason;  /* NULL if it is wholly searchable */
-    const char *message; /* NULL without a reason */
+    int64_t measures[MEASURES];
+    const char *extractor; /* may be NULL */
+    bool copied;           /* a person has attached a copy of it */
+    const char *reason;    /* NULL if it is wholly searchable */
+    const char *message;   /* NULL without a reason */
 } Item;

@@ -1,6 +1,7 @@
 #include "discovery/index/shard.h"
 
 #include "base/fault.h"
+#include "base/timestamp.h"
 #include "base/wire.h"
 
 #include <errno.h>
@@ -13,9 +14,10 @@ enum { BATCH_BYTES = 64 * 1024 };
 
 const SeriesLayout SHARD_LAYOUT = {
     .stem = "shard",
-    .version = 1,
+    .version = 2,
     .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
               "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
+              "CREATE TABLE retired(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE blocks(id INTEGER PRIMARY KEY, data BLOB)",
 };
 
@@ -70,7 +72,8 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
     g_autoptr(GString) row = g_string_new(NULL);
     buffer_append(row, digest_slice(&mark.anchor));
     uint64_t head[] = {mark.position,     shard->salt,       shard->items,
-                       shard->exceptions, shard->next_block, shard->segments->len};
+                       shard->exceptions, shard->next_block, shard->segments->len,
+                       shard->retirements};
     put_numbers(row, head, G_N_ELEMENTS(head));
     for (unsigned i = 0; i < shard->segments->len; i++) {
         const Extent *at = &g_array_index(shard->segments, Extent, i);
@@ -88,7 +91,7 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
 
 static bool decode_manifest(Shard *shard, Slice row)
 {
-    uint64_t head[6], at[6];
+    uint64_t head[7], at[6];
     if (!shard_unseal(shard, ROW_MANIFEST, 0, &row) || !take_digest(&row, &shard->mark.anchor) ||
         !take_numbers(&row, head, G_N_ELEMENTS(head)))
         return false;
@@ -98,6 +101,7 @@ static bool decode_manifest(Shard *shard, Slice row)
     shard->items = (uint32_t)head[2];
     shard->exceptions = (uint32_t)head[3];
     shard->next_block = head[4];
+    shard->retirements = head[6];
     for (uint64_t i = 0; i < head[5]; i++) {
         if (!take_numbers(&row, at, G_N_ELEMENTS(at)))
             return false;
@@ -175,12 +179,19 @@ static bool take_text(Slice *in, const char **text)
 bool shard_add_item(Shard *shard, const Item *item, GError **error)
 {
     g_autoptr(GString) row = g_string_sized_new(250);
+    uint64_t flags = (uint64_t)item->copied << MEASURES;
+    for (Measure i = 0; i < MEASURES; i++)
+        flags |= (uint64_t)(item->measures[i] != TIMESTAMP_UNKNOWN) << i;
     uint64_t numbers[] = {item->record,     item->number, item->parent,
-                          item->extraction, item->size,   (uint64_t)item->date};
+                          item->extraction, item->size,   flags};
     put_numbers(row, numbers, G_N_ELEMENTS(numbers));
+    for (Measure i = 0; i < MEASURES; i++)
+        if (flags >> i & 1)
+            varint_append(row, (uint64_t)item->measures[i]);
     buffer_append(row, digest_slice(&item->sha256));
     put_text(row, item->name);
     put_text(row, item->type);
+    put_text(row, item->extractor);
     if (item->reason)
         put_text(row, item->reason);
     if (item->reason && item->message)
@@ -205,10 +216,37 @@ static bool decode_item(Slice row, Item *item)
                    .parent = numbers[2],
                    .extraction = numbers[3],
                    .size = numbers[4],
-                   .date = (int64_t)numbers[5]};
+                   .copied = numbers[5] >> MEASURES & 1};
+    for (Measure i = 0; i < MEASURES; i++) {
+        uint64_t value = (uint64_t)TIMESTAMP_UNKNOWN;
+        if (numbers[5] >> i & 1 && !varint_take(&row, &value))
+            return false;
+        item->measures[i] = (int64_t)value;
+    }
     return take_digest(&row, &item->sha256) && take_text(&row, &item->name) &&
-           take_text(&row, &item->type) && (!row.size || take_text(&row, &item->reason)) &&
+           take_text(&row, &item->type) && take_text(&row, &item->extractor) &&
+           (!row.size || take_text(&row, &item->reason)) &&
            (!row.size || take_text(&row, &item->message));
+}
+
+ItemSet *shard_current_items(const Shard *shard)
+{
+    ItemSet *items = itemset_new_full(shard->items);
+    if (shard->retired)
+        itemset_subtract(items, shard->retired);
+    return items;
+}
+
+bool shard_read_item(const Shard *shard, uint32_t place, GString *held, Item *item, GError **error)
+{
+    g_auto(Statement) rows =
+        database_statement(shard->database, "SELECT data FROM items WHERE id = ?");
+    statement_bind_count(&rows, place);
+    Slice row = statement_step(&rows) ? statement_bytes(&rows, 0) : (Slice){0};
+    bool sound = shard_unseal(shard, ROW_ITEM, place, &row);
+    buffer_append(g_string_truncate(held, 0), row);
+    return statement_finish(&rows, error) && ((sound && decode_item(slice_of_buffer(held), item)) ||
+                                              shard_fail(shard, "an item's row", error));
 }
 
 /* Copies rows from `*place` on while the wanted ones are neighbours, each after its size. */
@@ -267,5 +305,6 @@ void shard_free(Shard *shard)
 {
     g_array_unref(shard->segments);
     g_array_unref(shard->overflows);
+    g_free(shard->retired);
     g_free(shard);
 }

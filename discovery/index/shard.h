@@ -27,9 +27,14 @@ typedef struct Shard {
     Mark mark;
     uint64_t salt; /* of the checksums */
     uint32_t items, exceptions;
-    uint64_t next_block; /* numbers are never used again */
-    GArray *segments;    /* of Extent, oldest first */
-    GArray *overflows;   /* of uint64_t: the first block of each overflow file */
+    uint64_t retirements; /* rows of the table `retired` */
+    uint64_t next_block;  /* numbers are never used again */
+    GArray *segments;     /* of Extent, oldest first */
+    GArray *overflows;    /* of uint64_t: the first block of each overflow file */
+
+    /* Set by shards_load_retired. */
+    ItemSet *retired; /* NULL if it has none */
+    uint32_t retired_exceptions;
 } Shard;
 
 /* Reads the manifest as it is now. */
@@ -44,6 +49,17 @@ bool shard_save(Shard *shard, Mark mark, GError **error);
 /* Gives the item the next place, in the caller's transaction. */
 bool shard_add_item(Shard *shard, const Item *item, GError **error);
 
+/* The items that are not retired, and how many of them have a reason. */
+ItemSet *shard_current_items(const Shard *shard);
+
+static inline uint32_t shard_current_exceptions(const Shard *shard)
+{
+    return shard->exceptions - shard->retired_exceptions;
+}
+
+/* `item` borrows from `held`. */
+bool shard_read_item(const Shard *shard, uint32_t place, GString *held, Item *item, GError **error);
+
 typedef bool PlacedItemFunc(void *context, uint32_t place, const Item *item, GError **error);
 
 /* In order. Takes no lock that lasts while `each` runs, so a slow caller holds up no writer. */
@@ -53,7 +69,7 @@ bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *
 /* `index` counts from 0. */
 char *shard_overflow_path(const Shard *shard, size_t index);
 
-typedef enum { ROW_MANIFEST, ROW_ITEM, ROW_BLOCK } RowKind;
+typedef enum { ROW_MANIFEST, ROW_ITEM, ROW_BLOCK, ROW_RETIRED } RowKind;
 
 /* Appends the checksum. */
 void shard_seal(const Shard *shard, RowKind kind, uint64_t id, GString *row);

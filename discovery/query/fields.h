@@ -6,7 +6,7 @@ typedef enum { VALUE_WORDS, VALUE_TIME, VALUE_SIZE, VALUE_NUMBER, VALUE_SHA256 }
 
 typedef enum {
     HOME_POSTINGS, /* under the field's name */
-    HOME_ITEM,     /* in the item's row, which has one value of each kind */
+    HOME_ITEM,     /* in the item's row */
     HOME_RECORD,   /* outside the index */
 } FieldHome;
 
@@ -15,7 +15,8 @@ typedef struct {
     ValueKind kind;
     FieldHome home;
     RecordField record_field;
-    bool opaque; /* its values are pasted, so `= % & # ~` in them are only punctuation */
+    Measure measure; /* of a time or a number in the row */
+    bool opaque;     /* its values are pasted, so `= % & # ~` in them are only punctuation */
 } Field;
 
 /* What a query with no field searches. Ends with NULL. */

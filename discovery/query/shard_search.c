@@ -23,7 +23,8 @@ static bool row_passes(const Request *request, const Node *node, const Item *ite
 {
     switch (node->kind) {
     case NODE_RANGE: {
-        int64_t value = node->field->kind == VALUE_TIME ? item->date : (int64_t)item->size;
+        int64_t value = node->field->kind == VALUE_SIZE ? (int64_t)item->size
+                                                        : item->measures[node->field->measure];
         return value >= node->low && value <= node->high;
     }
     case NODE_SHA256:
@@ -193,9 +194,10 @@ static bool sift_by_scope(void *context, uint32_t place, const Item *item, GErro
 static ItemSet *items_in_scope(const Shard *shard, const Request *request, Tally *tally,
                                GError **error)
 {
-    g_autoptr(ItemSet) all = itemset_new_full(shard->items);
+    g_autoptr(ItemSet) all = shard_current_items(shard);
     if (!request->records) {
-        *tally = (Tally){.items = shard->items, .unsearchable = shard->exceptions};
+        *tally =
+            (Tally){.items = itemset_count(all), .unsearchable = shard_current_exceptions(shard)};
         return g_steal_pointer(&all);
     }
     *tally = (Tally){0};

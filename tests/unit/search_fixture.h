@@ -51,7 +51,8 @@ static inline Index *open_index(void)
 
 static inline Item plain_item(uint64_t record)
 {
-    return (Item){.record = record, .name = "", .type = "text/plain", .date = TIMESTAMP_UNKNOWN};
+    return (Item){
+        .record = record, .name = "", .type = "text/plain", .measures = {TIMESTAMP_UNKNOWN}};
 }
 
 /* `fields` holds names and texts in turn, then NULL. The mark goes to just after the record. */

@@ -66,7 +66,7 @@ static void test_no_shards_is_empty(void)
 static bool check_exception(void *seen, const Item *item, G_GNUC_UNUSED GError **error)
 {
     g_assert_true(item->record == 1 && item->number == 2 && item->parent == 3);
-    g_assert_true(item->extraction == 4 && item->size == 5 && item->date == -6);
+    g_assert_true(item->extraction == 4 && item->size == 5 && item->measures[MEASURE_DATE] == -6);
     g_assert_cmpuint(item->sha256.bytes[31], ==, 7);
     g_assert_cmpstr(item->name, ==, "a\xff");
     g_assert_cmpstr(item->type, ==, "x/y");
@@ -80,9 +80,11 @@ static void test_items_come_back_as_given(void)
 {
     g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
     add_text(writer, 0, "a");
-    add_item(writer,
-             (Item){1, 2, 3, 4, "a\xff", "x/y", {{[31] = 7}}, 5, -6, "corrupt", "cut short"},
-             (const char *[]){NULL});
+    add_item(
+        writer,
+        (Item){
+            1, 2, 3, 4, "a\xff", "x/y", {{[31] = 7}}, 5, {-6}, "x/1", true, "corrupt", "cut short"},
+        (const char *[]){NULL});
     Mark mark = {9, digest_of(slice_of_text("anchor"))};
     assert_ok(index_writer_advance(writer, mark, &error));
     commit(writer);
@@ -90,7 +92,7 @@ static void test_items_come_back_as_given(void)
     g_autoptr(Index) index = open_index();
     int seen = 0;
     uint64_t items = 0, exceptions = 0;
-    assert_ok(index_each_exception(index, check_exception, &seen, &error) &&
+    assert_ok(index_each_item(index, true, 0, check_exception, &seen, &error) &&
               index_count(index, &items, &exceptions, &error));
     g_assert_true(seen == 1 && items == 2 && exceptions == 1);
     Mark found = index_mark(index);

@@ -75,8 +75,8 @@ static void add_items_with_fields(void)
     g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
     Item items[] = {plain_item(0), plain_item(1), plain_item(2)};
     int64_t unused = 0;
-    assert_ok(timestamp_parse("2019-12-31", &unused, &items[0].date, &error));
-    items[1].date = items[0].date + 1;
+    assert_ok(timestamp_parse("2019-12-31", &unused, &items[0].measures[MEASURE_DATE], &error));
+    items[1].measures[MEASURE_DATE] = items[0].measures[MEASURE_DATE] + 1;
     items[0].size = 1000000;
     items[1].size = 1000001;
     items[1].sha256 = digest_of(slice_of_text("x"));

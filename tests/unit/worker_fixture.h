@@ -7,7 +7,12 @@
 
 #define BYTES(literal) slice_of(literal, sizeof(literal) - 1)
 
-static const WorkerSetup USUAL_SETUP = {.seconds = 600, .memory = 2000000000, .text = 4000000000, .children = 1000000, .expansion = 200, .languages = "eng"};
+static const WorkerSetup USUAL_SETUP = {.seconds = 600,
+                                        .memory = 2000000000,
+                                        .text = 4000000000,
+                                        .children = 1000000,
+                                        .expansion = 200,
+                                        .languages = "eng"};
 
 typedef struct {
     char *type, *reason, *message;

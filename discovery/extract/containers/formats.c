@@ -1,5 +1,5 @@
 #include "discovery/extract/extractor.h"
 
 const Extractor *const CONTAINER_FORMATS[] = {
-NULL,
+    NULL,
 };

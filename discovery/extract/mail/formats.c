@@ -3,6 +3,6 @@
 extern const Extractor extractor_mail;
 
 const Extractor *const MAIL_FORMATS[] = {
-&extractor_mail,
-NULL,
+    &extractor_mail,
+    NULL,
 };

@@ -1,8 +1,8 @@
 /* One Internet message. Its bodies are its text, and every other part is a child. */
 #include "base/fault.h"
 #include "discovery/extract/extractor.h"
-#include "discovery/extract/text/html.h"
 #include "discovery/extract/mail/mail_headers.h"
+#include "discovery/extract/text/html.h"
 #include "discovery/extract/text/text.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -226,7 +226,8 @@ static bool read_leaf(Mail *mail, GMimePart *part, const char *place, GError **e
         (body && !charset_detect(content, declared, &charset, error)))
         return false;
     if (!body || charset.binary) {
-        Child child = {g_mime_part_get_filename(part), suffix_for(object), place, declared};
+        Child child = {g_mime_part_get_filename(part), suffix_for(object), place,
+                       .charset = declared};
         output_child(mail->output, &child, content);
         if (!body)
             return true;

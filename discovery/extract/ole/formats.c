@@ -1,5 +1,5 @@
 #include "discovery/extract/extractor.h"
 
 const Extractor *const OLE_FORMATS[] = {
-NULL,
+    NULL,
 };

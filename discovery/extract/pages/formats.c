@@ -3,6 +3,6 @@
 extern const Extractor extractor_pdf;
 
 const Extractor *const PAGE_FORMATS[] = {
-&extractor_pdf,
-NULL,
+    &extractor_pdf,
+    NULL,
 };

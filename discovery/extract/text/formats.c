@@ -3,7 +3,7 @@
 extern const Extractor extractor_html, extractor_text;
 
 const Extractor *const TEXT_FORMATS[] = {
-&extractor_html,
-&extractor_text,
-NULL,
+    &extractor_html,
+    &extractor_text,
+    NULL,
 };

@@ -1,0 +1,74 @@
+#include "app/cli/commands.h"
+#include "app/cli/reasons.h"
+#include "app/cli/rereading.h"
+#include "base/notice.h"
+#include "discovery/items.h"
+#include "discovery/selection.h"
+#include "discovery/worker.h"
+
+static GArray *named_items(Catalog *catalog, const Invocation *invocation, GError **error)
+{
+    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(ItemKey));
+    g_autoptr(Outline) outline = NULL;
+    for (unsigned i = 0; i < invocation->count; i++) {
+        Id id;
+        if (!record_operand(catalog, invocation->operands[i], &id, error) ||
+            !item_locate(catalog, id, &outline, error) || !item_check_current(outline, id, error))
+            return NULL;
+        ItemKey key = {id.entry, id.item};
+        g_array_append_val(keys, key);
+    }
+    return g_steal_pointer(&keys);
+}
+
+static GArray *choose(const Pipeline *pipeline, const Invocation *invocation, Selection selection,
+                      GError **error)
+{
+    g_autoptr(Searcher) searcher = searcher_open(pipeline->archive, error);
+    if (!searcher)
+        return NULL;
+    if (invocation->count)
+        return named_items(searcher_catalog(searcher), invocation, error);
+    if (selection.query || selection.reason)
+        return selection_find(searcher, &selection, error);
+    ReadOptions options = pipeline_read_options(pipeline, NULL, false);
+    WorkerSetup setup = read_options_setup(&options);
+    g_autoptr(Worker) worker = worker_new(pipeline->archive->scratch, &setup);
+    g_autofree char *extractors = worker_extractors(worker, error);
+    selection.extractors = extractors;
+    return extractors ? selection_find(searcher, &selection, error) : NULL;
+}
+
+static bool run(Invocation *invocation, GError **error)
+{
+    g_auto(Rereading) rereading = {0};
+    g_autofree char *reason = NULL, *text = NULL;
+    gboolean no_ocr = false;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("reason", &reason, "REASON", "Only the exceptions with this reason"),
+        OPTION_TEXT("query", &text, "QUERY", "The items that this search finds"),
+        OPTION_FLAG("no-ocr", &no_ocr, "Leave scans listed as needs-ocr, for 'muniment ocr'"),
+        OPTIONS_REREADING(&rereading),
+        {0},
+    };
+    if (!invocation_parse(invocation, options, 0, G_MAXUINT, error) || !reason_check(reason, error))
+        return false;
+    if (invocation->count && (reason || text))
+        return invocation_refuse(invocation, error, "name items, or choose them by options");
+    g_autoptr(Query) query = text ? query_parse(text, error) : NULL;
+    if ((text && !query) || !rereading_begin(&rereading, invocation, error))
+        return false;
+    for (unsigned i = 0; query && i < query_warnings(query)->len; i++)
+        notice("%s", (const char *)query_warnings(query)->pdata[i]);
+    const Pipeline *pipeline = &rereading.pipeline;
+    GArray *keys = choose(pipeline, invocation, (Selection){query, .reason = reason}, error);
+    return keys && pipeline_reread(pipeline, keys, CAUSE_REPROCESS, !no_ocr, error) &&
+           (no_ocr || pipeline_ocr_new(pipeline, error)) &&
+           rereading_report(&rereading, invocation, error);
+}
+
+const Command command_reprocess = {
+    "reprocess", "[ID|PATH...]",
+    "Read items again: the exceptions, and what an older extractor read\n\n"
+    "Ids stay the same, and a worse reading never replaces a better one.",
+    run};

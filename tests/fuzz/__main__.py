@@ -1,0 +1,50 @@
+"""Fuzzes extractors, starting from what each module of tests/builders gives in fuzz_seeds()."""
+import argparse
+import hashlib
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+LARGEST = 256 * 1024
+
+
+def write_seeds(folder):
+    sys.path.insert(0, str(TESTS))
+    folder.mkdir(exist_ok=True)
+    for path in sorted(TESTS.glob("builders/*.py")):
+        for seed in getattr(importlib.import_module(f"builders.{path.stem}"), "fuzz_seeds", list)():
+            (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
+def fuzz(build, name, seconds):
+    corpus, findings = build / "corpus" / name, build / "findings"
+    corpus.mkdir(parents=True, exist_ok=True)
+    findings.mkdir(exist_ok=True)
+    with open(build / f"{name}.log", "w+", errors="replace") as log:
+        status = subprocess.call(
+            [build / "muniment-fuzzer", f"-max_total_time={seconds}", f"-max_len={LARGEST}",
+             "-timeout=20", "-rss_limit_mb=2500", f"-artifact_prefix={findings}/{name}-", corpus,
+             build / "seeds", *filter(None, [os.environ.get("SEEDS")])],
+            env=os.environ | {"FUZZ_FORMAT": name, "G_SLICE": "always-malloc"}, stderr=log)
+        log.seek(0)
+        last = [line.strip() for line in log if line.startswith(("#", "SUMMARY"))][-1:]
+    tried = any(corpus.iterdir())
+    verdict = f"FAILED, see {log.name}" if status else "no finding" if tried else "NO SEED MATCHES"
+    print(f"{name}: {verdict}; {''.join(last)}", flush=True)
+    return status == 0 and tried
+
+
+parser = argparse.ArgumentParser("make fuzz", description=__doc__)
+parser.add_argument("build", type=Path)
+parser.add_argument("formats", nargs="*", metavar="FORMAT")
+parser.add_argument("--time", type=int, default=30, help="seconds for each")
+options = parser.parse_intermixed_args()
+labels = subprocess.check_output([options.build / "muniment-fuzzer"], text=True)
+known = [label.split("/")[0] for label in labels.split()]
+if set(options.formats) - set(known):
+    parser.error(f"FORMAT is among: {' '.join(known)}")
+write_seeds(options.build / "seeds")
+sys.exit(not all([fuzz(options.build, name, options.time) for name in options.formats or known]))
