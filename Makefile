@@ -81,7 +81,7 @@ $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags
 	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@
 
 $(SHIM_OBJECTS): $(BUILD)/obj/%.o: %.cc %.h $(BUILD)/obj/compile.flags
-	$(call step,compile,$<) $(COMPILE:-std=%=-std=gnu++17) -fno-exceptions -c $< -o $@
+	$(call step,compile,$<) $(subst -std=gnu17,-std=gnu++17,$(COMPILE)) -fno-exceptions -c $< -o $@
 
 $(BUILD)/libmuniment.a: $(LIBRARY_OBJECTS) $(BUILD)/obj/link.flags
 	$(call step,collect) rm -f $@; $(AR) qcs $@ $(LIBRARY_OBJECTS)

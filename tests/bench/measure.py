@@ -93,24 +93,22 @@ def race(what: str, ours: Side, peer: str, theirs: Side, runs: int, most_ratio: 
                f"{min(their_walls):.3g}-{max(their_walls):.3g} s; {cores:.1f} cores busy")
 
 
-def resident(session: int) -> int:
-    """Pages that processes share count once for each, so this errs on the high side."""
-    total = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            fields = path.read_bytes().rpartition(b")")[2].split()
-        except OSError:
-            continue
-        if fields and int(fields[3]) == session:
-            total += int(fields[21]) * PAGE
-    return total
+def resident(pid: int) -> int:
+    """Of a process and all below it. Shared pages count once for each, so this errs high."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children")
+                    for child in path.read_text().split()]
+    except OSError:
+        return 0
+    return pages * PAGE + sum(map(resident, children))
 
 
 def peak_megabytes(side: Side) -> float:
     side.prepare()
     peak = 0
-    with subprocess.Popen(side.command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                          start_new_session=True) as process:
+    with subprocess.Popen(side.command, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, resident(process.pid))
             time.sleep(0.01)

@@ -182,7 +182,7 @@ static void test_refusals(void)
         {"type:pdf contract", "unclear"},
         {"subject:", "no value"},
         {"subject:(from:lee)", "inside"},
-        {"pages>5", "compared"},
+        {"title>5", "compared"},
         {"pages:1..5", "no ranges"},
         {"date:03/04/2019", "year first"},
         {"date:2020..2019", "lower end"},

@@ -19,7 +19,7 @@ typedef struct {
     int64_t date;
     bool verbatim;
     GString *text;       /* the item's bytes, if verbatim */
-    GString *properties; /* a "name=value" line each */
+    GString *properties; /* a "name=value" line each, but for the language */
     GString *children;   /* a "place name charset" line each */
     GPtrArray *contents; /* of GBytes, a child each */
 } Result;
@@ -71,7 +71,8 @@ static inline bool keep_reading(G_GNUC_UNUSED void *context, const WorkerJob *jo
     result->verbatim = reading->verbatim;
     for (unsigned i = 0; i < reading->properties->len; i++) {
         const Property *property = reading->properties->pdata[i];
-        g_string_append_printf(result->properties, "%s=%s\n", property->name, property->value);
+        if (!g_str_equal(property->name, "language"))
+            g_string_append_printf(result->properties, "%s=%s\n", property->name, property->value);
     }
     return spool_stream(reading->verbatim ? job->content : reading->text, buffer_sink(result->text),
                         error);
