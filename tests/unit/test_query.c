@@ -183,7 +183,7 @@ static void test_refusals(void)
         {"subject:", "no value"},
         {"subject:(from:lee)", "inside"},
         {"title>5", "compared"},
-        {"pages:1..5", "no ranges"},
+        {"title:1..5", "no ranges"},
         {"date:03/04/2019", "year first"},
         {"date:2020..2019", "lower end"},
         {"date:..", "no ends"},
