@@ -28,7 +28,7 @@ def fuzz(build, name, seconds):
             [build / "muniment-fuzzer", f"-max_total_time={seconds}", f"-max_len={LARGEST}",
              "-timeout=20", "-rss_limit_mb=2500", f"-artifact_prefix={findings}/{name}-", corpus,
              build / "seeds", *filter(None, [os.environ.get("SEEDS")])],
-            env=os.environ | {"FUZZ_FORMAT": name, "G_SLICE": "always-malloc"}, stderr=log)
+            env=os.environ | {"FUZZ_FORMAT": name}, stderr=log)
         log.seek(0)
         last = [line.strip() for line in log if line.startswith(("#", "SUMMARY"))][-1:]
     tried = any(corpus.iterdir())
@@ -42,6 +42,7 @@ parser.add_argument("build", type=Path)
 parser.add_argument("formats", nargs="*", metavar="FORMAT")
 parser.add_argument("--time", type=int, default=30, help="seconds for each")
 options = parser.parse_intermixed_args()
+os.environ["G_SLICE"] = "always-malloc"
 labels = subprocess.check_output([options.build / "muniment-fuzzer"], text=True)
 known = [label.split("/")[0] for label in labels.split()]
 if set(options.formats) - set(known):
