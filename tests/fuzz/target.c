@@ -20,8 +20,9 @@ int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
     const char *name = g_getenv("FUZZ_FORMAT");
     extractor = name ? extractor_named(name) : NULL;
     if (!extractor) {
-        g_autofree char *labels = extractor_labels();
+        char *labels = extractor_labels();
         puts(labels);
+        g_free(labels);
         exit(name != NULL);
     }
     g_log_set_default_handler(ignore_message, NULL);
