@@ -12,11 +12,6 @@ def reasons(archive):
     return {row["name"]: row["reason"] for row in archive.rows("exceptions")}
 
 
-def configure(archive, text):
-    write(archive.path / "config/settings.conf", text)
-    archive.run("config", "apply")
-
-
 def test_the_format_is_judged_by_content(archive, share):
     write(share / "report.txt", pdf("first page", "walrus on the second"))
     write(share / "note.pdf", "a walrus in plain text")
@@ -77,7 +72,7 @@ def test_what_cannot_be_read_is_kept_named_and_listed(archive, share, tmp_path):
 
 
 def test_passing_the_text_limit_keeps_the_start_and_is_listed(archive, share):
-    configure(archive, "extract.text = 10kB")
+    archive.configure("extract.text = 10kB")
     write(share / "long.txt", "opening " + "filler " * 5000 + "closing")
     archive.ingest(share)
 
@@ -86,7 +81,7 @@ def test_passing_the_text_limit_keeps_the_start_and_is_listed(archive, share):
 
 
 def test_passing_the_depth_limit_is_listed(archive, share):
-    configure(archive, "extract.depth = 2")
+    archive.configure("extract.depth = 2")
     message = mail("level4")
     for level in (3, 2, 1, 0):
         message = mail(f"level{level}", [(f"{level + 1}.eml", message)])
@@ -98,7 +93,7 @@ def test_passing_the_depth_limit_is_listed(archive, share):
 
 
 def test_a_parser_that_hangs_costs_one_item(archive, share):
-    configure(archive, "extract.seconds = 1")
+    archive.configure("extract.seconds = 1")
     # Each form draws the next ten times, so the page takes 10^12 steps.
     forms = "".join(
         f"{10 + i} 0 obj\n<</Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X {11 + i} 0 R>>>>"

@@ -339,8 +339,10 @@ class Store:
         return Message(self.read(entry.data(9)) if entry.data(9) else entry.data(8))
 
     def items(self, record: int) -> list[Message]:
-        return [Message(item) for entry in self.ledger.having("extracted")
-                if entry.number(7) == record for item in elements(self.message(entry).data(2))]
+        """The newest description of each, superseded or not, in the order of their numbers."""
+        described = (Message(item) for entry in self.ledger.having("extracted")
+                     if entry.number(7) == record for item in elements(self.message(entry).data(2)))
+        return [item for _, item in sorted({item.number(1): item for item in described}.items())]
 
     def records(self) -> list[dict]:
         records, versions = {}, {}
