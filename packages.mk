@@ -42,4 +42,6 @@ test_packages = python3-pytest python3-pytest-xdist python3-nacl python3-zstanda
 lint_packages = clang-format clang-tidy flake8 mypy shellcheck
 fuzz_packages = clang libclang-rt-dev python3 python3-nacl qpdf
 deb_packages = dpkg-dev
-bench_packages = python3 restic poppler-utils qpdf git
+bench_packages = python3 restic poppler-utils qpdf git tesseract-ocr $(RECOLL_PACKAGES)
+RECOLL_PACKAGES = recollcmd python3-recoll python3-lxml python3-chardet python3-icalendar \
+	python3-py7zr antiword unrtf pff-tools

@@ -12,7 +12,8 @@ static int append(const char *bytes, size_t size, void *out)
 char *json_text(const Json *value, bool indented)
 {
     GString *text = g_string_new(NULL);
-    json_dump_callback(value, append, text, indented ? JSON_INDENT(2) : JSON_COMPACT);
+    json_dump_callback(value, append, text,
+                       JSON_ENCODE_ANY | (indented ? JSON_INDENT(2) : JSON_COMPACT));
     return g_string_free(text, false);
 }
 

@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 import capture
+import formats
 import versions
-from measure import Bench, Row, run
+from measure import SHARED, Bench, Row, run
 
 GOALS = {"text": capture.text, "pdf": capture.pdf, "unchanged": capture.unchanged,
-         "verify": capture.verify, "versions": versions.versions, "memory": capture.memory}
-MAKE_CORPUS = Path(__file__).resolve().parents[3] / "shared/checks/make-corpus"
+         "verify": capture.verify, "versions": versions.versions, "memory": capture.memory,
+         "formats": formats.mixed, "ocr": formats.ocr, "containers": formats.containers}
+MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
 def find_corpus(build: Path) -> Path:

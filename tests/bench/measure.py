@@ -12,6 +12,7 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 PAGE = resource.getpagesize()
+SHARED = Path(os.environ.get("SHARED") or Path(__file__).resolve().parents[3] / "shared")
 
 
 @dataclass
