@@ -4,6 +4,8 @@
 
 enum { PIECE = 64 * 1024, SECTOR = 64 };
 
+static const char FILE_SIZE[] = "file-size";
+
 GsfInput *input_as_gsf(const Input *input)
 {
     Slice bytes = input_map(input);
@@ -23,6 +25,8 @@ GsfInfile *compound_open(const Input *input, GError **error)
     if (!root)
         fault_set(error, FAULT_DAMAGED, "its compound file cannot be opened: %s",
                   cause ? cause->message : "it is malformed");
+    else
+        g_object_set_data(G_OBJECT(root), FILE_SIZE, GSIZE_TO_POINTER(input->size));
     return root;
 }
 
@@ -48,6 +52,18 @@ bool compound_holds(const Input *input, const char *name)
 {
     g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, NULL) : NULL;
     return root && find_child(root, name) >= 0;
+}
+
+bool compound_is_storage(GsfInput *child)
+{
+    return gsf_infile_num_children(GSF_INFILE(child)) >= 0;
+}
+
+uint64_t compound_file_size(GsfInfile *storage)
+{
+    while (gsf_input_container(GSF_INPUT(storage)))
+        storage = gsf_input_container(GSF_INPUT(storage));
+    return GPOINTER_TO_SIZE(g_object_get_data(G_OBJECT(storage), FILE_SIZE));
 }
 
 static bool stream_gsf(const void *context, Sink sink, GError **error)

@@ -21,5 +21,10 @@ bool compound_holds(const Input *input, const char *name);
 /* A stream or storage, in any letter case; NULL if it is not there or cannot be opened. */
 GsfInput *compound_child(GsfInfile *storage, const char *name);
 
+bool compound_is_storage(GsfInput *child);
+
+/* Of the whole file that `storage` is in. */
+uint64_t compound_file_size(GsfInfile *storage);
+
 /* All the bytes of a stream. It borrows `stream`, and fails after the last that can be read. */
 Source source_of_gsf(GsfInput *stream);

@@ -1,0 +1,7 @@
+/* The property sets of a compound file (MS-OLEPS). */
+#pragma once
+#include "discovery/extract/compound.h"
+#include "discovery/extract/output.h"
+
+/* Puts out author, title, subject, pages and times, and as text the other properties' words. */
+void summary_put(GsfInfile *storage, Output *output);
