@@ -9,7 +9,7 @@ from itertools import cycle
 from pathlib import Path
 
 from capture import backup, ingest, memory_of, require_all_indexed, store
-from measure import SHARED, Bench, Row, Side, race, run
+from measure import SHARED, Bench, Command, Row, Side, race, run
 
 FILES = 2000
 PAGES = 24
@@ -34,10 +34,10 @@ def read_by_both(bench: Bench) -> list[Path]:
     with open(SAMPLES / "expected.tsv", encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
             phrase, name = f'"{row["value"]}"', f'/{row["file"]}'.encode()
-            if row["kind"] != "encrypted" and row["file"] not in both and all(
-                    name in run(command) for command in (
-                        bench.muniment("search", phrase, "--json", "--no-snippets"),
-                        ["recollq", "-c", bench.scratch / "recoll", "-b", phrase])):
+            searches: list[Command] = [
+                bench.muniment("search", phrase, "--json", "--no-snippets"),
+                ["recollq", "-c", bench.scratch / "recoll", "-b", phrase]]
+            if row["kind"] != "encrypted" and all(name in run(search) for search in searches):
                 both.add(row["file"])
     return [SAMPLES / "files" / name for name in sorted(both)]
 

@@ -30,7 +30,7 @@ def fuzz(build, name, seconds):
              build / "seeds", *filter(None, [os.environ.get("SEEDS")])],
             env=os.environ | {"FUZZ_FORMAT": name}, stderr=log)
         log.seek(0)
-        last = [line.strip() for line in log if line.startswith(("#", "SUMMARY"))][-1:]
+        last = [line.strip() for line in log if line.startswith(("Done", "SUMMARY"))][-1:]
     tried = any(corpus.iterdir())
     verdict = f"FAILED, see {log.name}" if status else "no finding" if tried else "NO SEED MATCHES"
     print(f"{name}: {verdict}; {''.join(last)}", flush=True)
