@@ -361,6 +361,25 @@ static bool decode_utf8(void *context, Slice bytes, GError **error)
     return pass_on(decoder, error);
 }
 
+static size_t unit_of(const char *name)
+{
+    return is_named(name, "UTF-32") ? 4 : is_named(name, "UTF-16") ? 2 : 1;
+}
+
+bool charset_convert(const char *name, Slice bytes, GString *text)
+{
+    g_autoptr(Converter) known = strchr(name, '/') ? NULL : converter_from(usual_meaning(name));
+    g_autoptr(Converter) western = known ? NULL : converter_from(WESTERN);
+    Decoder decoder = {.converter = known ? known : western, .unit = unit_of(name), .text = text};
+    if (!decoder.converter)
+        return false;
+    size_t start = text->len, left = convert(&decoder, bytes);
+    convert(&decoder, (Slice){0});
+    if (left)
+        g_string_append_unichar(text, 0xfffd);
+    return !left && !decoder.undecoded && (known || text->len - start == bytes.size);
+}
+
 bool charset_decode(Source source, const Charset *charset, Sink text, Output *output,
                     GError **error)
 {
@@ -373,9 +392,7 @@ bool charset_decode(Source source, const Charset *charset, Sink text, Output *ou
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autoptr(GString) decoded = g_string_new(NULL);
     Decoder decoder = {.next = text, .converter = converter, .pending = pending, .text = decoded};
-    decoder.unit = is_named(charset->name, "UTF-32")   ? 4
-                   : is_named(charset->name, "UTF-16") ? 2
-                                                       : 1;
+    decoder.unit = unit_of(charset->name);
     if (!stream_joined(source, (Sink){utf8 ? decode_utf8 : decode_other, &decoder}, error))
         return false;
     /* Some converters hold a letter back in case an accent follows. */
@@ -390,6 +407,14 @@ bool charset_decode(Source source, const Charset *charset, Sink text, Output *ou
     else if (charset->doubtful)
         output_reason(output, REASON_UNSUPPORTED, "its encoding is unknown or mixed");
     return pass_on(&decoder, error);
+}
+
+Slice charset_skip_blank(Slice head)
+{
+    size_t i = slice_starts(head, BOM) ? strlen(BOM) : 0;
+    while (i < head.size && g_ascii_isspace(head.data[i]))
+        i++;
+    return slice_from(head, i);
 }
 
 void charset_opening(Slice head, Opening *opening)

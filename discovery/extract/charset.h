@@ -19,6 +19,15 @@ bool charset_detect(Source source, const char *declared, Charset *charset, GErro
 bool charset_decode(Source source, const Charset *charset, Sink text, Output *output,
                     GError **error);
 
+/*
+ * Appends a short text in a known encoding. False if some bytes had to become U+FFFD, or if
+ * `name` is unknown and the bytes, which are then taken as Western, are not all ASCII.
+ */
+bool charset_convert(const char *name, Slice bytes, GString *text);
+
+/* What follows UTF-8's BOM and any white space. */
+Slice charset_skip_blank(Slice head);
+
 /* Enough of a text's start to find ASCII marks in: no BOM, leading space or NULs of UTF-16. */
 typedef struct {
     char text[1024];

@@ -104,7 +104,6 @@ static void test_flaws_lose_no_words(void)
 static void test_disguises_are_exceptions(void)
 {
     static const char *const cases[][2] = {
-        {"{\\rtf1 word caf\\'e9}", "application/rtf"},
         {"\xef\xbb\xbf<?xml version='1.0'?><a>word</a>", "application/xml"},
         {"<note>word caf&#233;</note>", "application/xml"},
         {"{\"word\": \"caf\\u00e9\"}", "application/json"},

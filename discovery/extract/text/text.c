@@ -30,11 +30,10 @@ static const struct {
     const char *also; /* somewhere in the first bytes, or NULL */
     const char *type;
 } DISGUISES[] = {
-    {"{\\rtf", NULL, "application/rtf"}, {"%!PS", NULL, "application/postscript"},
-    {"BEGIN:VCARD", NULL, "text/vcard"}, {"BEGIN:VCALENDAR", NULL, "text/calendar"},
-    {"<?xml", NULL, "application/xml"},  {"<!DOCTYPE", NULL, "application/xml"},
-    {"<", "</", "application/xml"},      {"{", "\\u", "application/json"},
-    {"[", "\\u", "application/json"},
+    {"%!PS", NULL, "application/postscript"},   {"BEGIN:VCARD", NULL, "text/vcard"},
+    {"BEGIN:VCALENDAR", NULL, "text/calendar"}, {"<?xml", NULL, "application/xml"},
+    {"<!DOCTYPE", NULL, "application/xml"},     {"<", "</", "application/xml"},
+    {"{", "\\u", "application/json"},           {"[", "\\u", "application/json"},
 };
 
 /* Watches the starts of lines as the text goes by. */

@@ -1,0 +1,22 @@
+/* Orders an RTF document's text, so that notes and the like follow the paragraph they sit in. */
+#pragma once
+#include "discovery/extract/output.h"
+
+/* Level 0 is the body. An aside is one level above what it interrupts. */
+enum { FLOW_LEVELS = 6 };
+
+typedef struct {
+    Output *output;
+    GString *levels[FLOW_LEVELS];
+    unsigned last; /* the level last written */
+} Flow;
+
+void flow_init(Flow *flow, Output *output);
+
+/* Where to append UTF-8 for this level, until the next call. */
+GString *flow_at(Flow *flow, unsigned level);
+
+/* Ends the level's line, and puts after it the asides that were waiting. */
+void flow_end_paragraph(Flow *flow, unsigned level);
+
+void flow_clear(Flow *flow);
