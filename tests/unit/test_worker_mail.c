@@ -27,7 +27,8 @@ static void test_whole_message(void)
     g_assert_null(result->reason);
     g_assert_cmpstr(timestamp_text(result->date).text, ==, "2019-03-15T09:30:00Z");
     g_assert_cmpstr(result->properties->str, ==,
-                    "from=René <r@example.org>\nbcc=hidden@example.org\nsubject=Über two lines\n");
+                    "from=René <r@example.org>\nfromdomain=example.org\ndomain=example.org\n"
+                    "bcc=hidden@example.org\nbccdomain=example.org\nsubject=Über two lines\n");
     const char *words[] = {"Subject: Über", "plain Düsseldorf", "only here café",
                            "prologue",      "epilogue",         "case 77"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
@@ -66,6 +67,7 @@ static void test_odd_mail_hides_nothing(void)
 {
     static const char *const cases[][2] = {
         {"\xef\xbb\xbf\r\n" FROM "\nburied", NULL},
+        {FROM "Subject: buried\n", NULL},
         {FROM "Subject: buried and cut sho", REASON_CORRUPT},
         {FROM "Content-Type: text/plain; format=flowed; delsp=yes\n\nbur \r\nied", NULL},
         {MIXED "--b\nNote: buried\n\n--b--\n", NULL},

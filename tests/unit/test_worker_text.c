@@ -109,8 +109,6 @@ static void test_disguises_are_exceptions(void)
         {"{\"word\": \"caf\\u00e9\"}", "application/json"},
         {"%!PS\n(word) show", "application/postscript"},
         {"begin:vcard\nNOTE:word fol\n ded", "text/vcard"},
-        {"52   \nTo: a@example.org\nSubject: word\n\n", "message/x-emlx"},
-        {"From a\nFrom: a@example.org\nTo: b\n\nword\n\nFrom b\nTo: a\n\n", "application/mbox"},
         {"word\nbegin 644 a.txt\n#86)C\n`\nend\n", "text/plain"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

@@ -1,8 +1,8 @@
 #include "discovery/extract/extractor.h"
 
-extern const Extractor extractor_mail;
+extern const Extractor extractor_mbox, extractor_mail, extractor_emlx, extractor_smime,
+    extractor_rpmsg;
 
 const Extractor *const MAIL_FORMATS[] = {
-    &extractor_mail,
-    NULL,
+    &extractor_mbox, &extractor_mail, &extractor_emlx, &extractor_smime, &extractor_rpmsg, NULL,
 };

@@ -1,48 +1,26 @@
 /* One Internet message. Its bodies are its text, and every other part is a child. */
-#include "base/fault.h"
+#include "discovery/extract/mail/mail.h"
+
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/mail/mail_headers.h"
+#include "discovery/extract/mail/smime.h"
 #include "discovery/extract/text/html.h"
+#include "discovery/extract/text/rtf.h"
 #include "discovery/extract/text/text.h"
+#include "discovery/worker_utf8.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#else
-#define __lsan_disable()
-#define __lsan_enable()
-#endif
-
-/* Names of our own, since later versions of the library may define these cleanups too. */
-typedef GMimeFilter Filter;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, g_object_unref)
-typedef GMimeParser Parser;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, g_object_unref)
-typedef GMimeParserOptions Options;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, g_mime_parser_options_free)
-typedef GMimeMessage Message;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, g_object_unref)
-typedef GMimeStream Stream;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, g_object_unref)
+enum { SIGNATURES_MOST = 8, NAME_MOST = 120 };
 
 typedef struct {
+    const Input *input;
     Output *output;
-    bool lossy; /* the parser may have passed over words */
+    unsigned signatures; /* how many wrap the part being read */
+    bool cut;            /* the parser met the end too soon */
+    bool lossy;          /* it may have passed over words */
 } Mail;
 
-static void start_gmime(void)
-{
-    static const char *const messages[] = {"rfc822", "rfc2822", "news", "global"};
-    static bool started;
-    if (started)
-        return;
-    started = true;
-    /* As plain parts, attached messages keep their exact bytes. GMime leaks the old entries. */
-    __lsan_disable();
-    g_mime_init();
-    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
-        g_mime_object_register_type("message", messages[i], GMIME_TYPE_PART);
-    __lsan_enable();
-}
+static bool read_entity(Mail *mail, uint64_t start, uint64_t size, const char *place,
+                        GError **error);
 
 static void note_loss(Mail *mail, const char *what)
 {
@@ -68,7 +46,7 @@ static void on_warning(G_GNUC_UNUSED gint64 offset, GMimeParserWarning warning, 
         break;
     case GMIME_WARN_MALFORMED_MULTIPART:
     case GMIME_WARN_TRUNCATED_MESSAGE:
-        output_reason(mail->output, REASON_CORRUPT, "it is cut short, or a part is not closed");
+        mail->cut = true;
         break;
     case GMIME_CRIT_NESTING_OVERFLOW:
         output_reason(mail->output, REASON_LIMIT, "its parts are nested too deeply");
@@ -78,114 +56,42 @@ static void on_warning(G_GNUC_UNUSED gint64 offset, GMimeParserWarning warning, 
     }
 }
 
-static bool pump(GMimeStream *stream, Sink sink, GError **error)
+static void check_encoding(Mail *mail, GMimePart *part)
 {
-    char buffer[16 * 1024];
-    while (!g_mime_stream_eos(stream)) {
-        ssize_t count = g_mime_stream_read(stream, buffer, sizeof buffer);
-        if (count < 0)
-            return fail(error, FAULT_FAILED, "cannot read one of its parts");
-        if (count && !sink_write(sink, slice_of(buffer, (size_t)count), error))
-            return false;
-    }
-    return true;
-}
-
-static bool stream_raw(GMimePart *part, Sink sink, GError **error)
-{
-    GMimeDataWrapper *content = g_mime_part_get_content(part);
-    if (!content)
-        return true;
-    GMimeStream *stream = g_mime_data_wrapper_get_stream(content);
-    g_mime_stream_reset(stream);
-    return pump(stream, sink, error);
-}
-
-typedef struct {
-    GMimeFilter *filter;
-    Sink next;
-} Decoding;
-
-static bool decode_piece(void *context, Slice bytes, GError **error)
-{
-    Decoding *decoding = context;
-    char *out = NULL, nothing[1] = "";
-    size_t size = 0, space = 0;
-    if (bytes.size)
-        g_mime_filter_filter(decoding->filter, (char *)bytes.data, bytes.size, 0, &out, &size,
-                             &space);
-    else
-        g_mime_filter_complete(decoding->filter, nothing, 0, 0, &out, &size, &space);
-    return size == 0 || sink_write(decoding->next, slice_of(out, size), error);
-}
-
-static bool stream_decoded(const void *context, Sink sink, GError **error)
-{
-    GMimePart *part = (GMimePart *)context;
-    GMimeContentEncoding encoding = g_mime_part_get_content_encoding(part);
-    if (encoding != GMIME_CONTENT_ENCODING_BASE64 && encoding != GMIME_CONTENT_ENCODING_UUENCODE &&
-        encoding != GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE)
-        return stream_raw(part, sink, error);
-    g_autoptr(Filter) filter = g_mime_filter_basic_new(encoding, false);
-    Decoding decoding = {filter, sink};
-    return stream_raw(part, (Sink){decode_piece, &decoding}, error) &&
-           decode_piece(&decoding, (Slice){0}, error);
-}
-
-typedef struct {
-    uint64_t digits;
-    bool padded, stray;
-} Base64Check;
-
-static bool check_base64(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
-{
-    Base64Check *check = context;
-    for (size_t i = 0; i < bytes.size; i++) {
-        uint8_t c = bytes.data[i];
-        bool digit = g_ascii_isalnum(c) || c == '+' || c == '/';
-        check->digits += digit;
-        check->stray |= digit ? check->padded : c != '=' && !g_ascii_isspace(c);
-        check->padded |= c == '=';
-    }
-    return true;
-}
-
-/* The decoder passes over what it does not understand, such as a footer that a list added. */
-static bool check_encoding(Mail *mail, GMimePart *part, GError **error)
-{
-    GMimeContentEncoding encoding = g_mime_part_get_content_encoding(part);
     const char *named = g_mime_object_get_header(GMIME_OBJECT(part), "Content-Transfer-Encoding");
-    if (encoding == GMIME_CONTENT_ENCODING_DEFAULT && named && *named)
+    if (g_mime_part_get_content_encoding(part) == GMIME_CONTENT_ENCODING_DEFAULT && named && *named)
         output_reason(mail->output, REASON_UNSUPPORTED, "a part has the unknown encoding %s",
                       named);
-    if (encoding != GMIME_CONTENT_ENCODING_BASE64)
-        return true;
-    Base64Check check = {0};
-    if (!stream_raw(part, (Sink){check_base64, &check}, error))
-        return false;
-    if (check.stray || (check.digits % 4 && !check.padded))
+    /* Such as when a list added its footer. */
+    if (!mime_decodes_whole(part))
         note_loss(mail, "a part is not sound base64");
-    return true;
 }
 
-static bool has_type(GMimeObject *object, const char *type, const char *subtype)
-{
-    return g_mime_content_type_is_type(g_mime_object_get_content_type(object), type, subtype);
-}
+typedef enum { BODY_NONE, BODY_PLAIN, BODY_HTML, BODY_RTF, BODY_HEADERS } Body;
 
-static bool has_parameter(GMimeObject *object, const char *name, const char *value)
+static Body body_kind(GMimePart *part)
 {
-    const char *found = g_mime_object_get_content_type_parameter(object, name);
-    return found && g_ascii_strcasecmp(found, value) == 0;
-}
-
-static bool is_body(GMimePart *part)
-{
-    GMimeObject *object = GMIME_OBJECT(part);
-    return !g_mime_part_get_filename(part) && !g_mime_part_is_attachment(part) &&
-           (has_type(object, "text", "plain") || has_type(object, "text", "html") ||
-            has_type(object, "message", "delivery-status") ||
-            has_type(object, "message", "disposition-notification"));
+    static const struct {
+        const char *type, *subtype;
+        Body body;
+    } bodies[] = {
+        {"text", "plain", BODY_PLAIN},
+        {"text", "html", BODY_HTML},
+        {"text", "rtf", BODY_RTF},
+        {"application", "rtf", BODY_RTF},
+        {"text", "rfc822-headers", BODY_HEADERS},
+        {"message", "global-headers", BODY_HEADERS},
+        {"message", "delivery-status", BODY_HEADERS},
+        {"message", "global-delivery-status", BODY_HEADERS},
+        {"message", "disposition-notification", BODY_HEADERS},
+        {"message", "feedback-report", BODY_HEADERS},
+    };
+    if (g_mime_part_get_filename(part) || g_mime_part_is_attachment(part))
+        return BODY_NONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
+        if (mime_has_type(GMIME_OBJECT(part), bodies[i].type, bodies[i].subtype))
+            return bodies[i].body;
+    return BODY_NONE;
 }
 
 static const char *suffix_for(GMimeObject *object)
@@ -196,47 +102,149 @@ static const char *suffix_for(GMimeObject *object)
         {"image", "gif", ".gif"}, {"application", "pdf", ".pdf"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (has_type(object, suffixes[i][0], suffixes[i][1]))
+        if (mime_has_type(object, suffixes[i][0], suffixes[i][1]))
             return suffixes[i][2];
     return NULL;
 }
 
 static void note_closed_content(Mail *mail, GMimeObject *object)
 {
-    bool pkcs7 = has_type(object, "application", "pkcs7-mime") ||
-                 has_type(object, "application", "x-pkcs7-mime");
-    if (pkcs7 && has_parameter(object, "smime-type", "signed-data"))
-        output_reason(mail->output, REASON_UNSUPPORTED, "its body is inside an S/MIME signature");
-    else if (pkcs7)
-        output_reason(mail->output, REASON_ENCRYPTED, "it is encrypted with S/MIME");
-    else if (has_type(object, "multipart", "encrypted"))
+    const char *class = g_mime_object_get_header(object, "Content-Class");
+    const char *unread = g_mime_object_get_header(object, MAIL_UNREAD_HEADER);
+    if (mime_has_type(object, "multipart", "encrypted"))
         output_reason(mail->output, REASON_ENCRYPTED, "it is encrypted with PGP");
-    else if (has_type(object, "message", "partial"))
+    else if (mime_has_type(object, "application", "x-microsoft-rpmsg-message") ||
+             slice_starts_any_case(slice_of_text(class), "rpmsg.message"))
+        output_reason(mail->output, REASON_ENCRYPTED, "it is protected by rights management");
+    else if (mime_has_type(object, "message", "partial"))
         output_reason(mail->output, REASON_UNSUPPORTED, "it is one piece of a divided message");
+    if (unread)
+        output_reason(mail->output, REASON_CORRUPT, "%s", unread);
+}
+
+static bool note_any(void *found, Slice bytes, G_GNUC_UNUSED GError **error)
+{
+    for (size_t i = 0; i < bytes.size && !*(bool *)found; i++)
+        *(bool *)found = !g_ascii_isspace(bytes.data[i]);
+    return true;
+}
+
+static bool is_blank(GMimePart *part)
+{
+    bool found = false;
+    return source_stream(mime_content(part), (Sink){note_any, &found}, NULL) && !found;
+}
+
+/* Apple Mail moves attachments to files of their own, and Thunderbird can detach them. */
+static bool is_left_out(GMimePart *part)
+{
+    GMimeObject *object = GMIME_OBJECT(part);
+    const char *size = g_mime_object_get_header(object, "X-Apple-Content-Length");
+    return (size && !g_str_equal(size, "0") && is_blank(part)) ||
+           g_mime_object_get_header(object, "X-Mozilla-External-Attachment-URL");
+}
+
+/* The parts of a saved web page have addresses rather than names. */
+static char *name_of(GMimePart *part)
+{
+    const char *name = g_mime_part_get_filename(part);
+    const char *location = g_mime_object_get_header(GMIME_OBJECT(part), "Content-Location");
+    if (name || !location)
+        return g_strdup(name);
+    g_autofree char *path = g_strndup(location, strcspn(location, "?#"));
+    const char *slash = strrchr(path, '/');
+    return g_strdup(slash ? slash + 1 : path);
+}
+
+static void put_child(Mail *mail, GMimePart *part, const char *place)
+{
+    GMimeObject *object = GMIME_OBJECT(part);
+    g_autofree char *name = name_of(part);
+    Child child = {name, suffix_for(object), place,
+                   .charset = g_mime_object_get_content_type_parameter(object, "charset")};
+    output_child(mail->output, &child, mime_content(part));
+}
+
+static bool is_smime(GMimePart *part)
+{
+    GMimeObject *object = GMIME_OBJECT(part);
+    const char *name = g_mime_part_get_filename(part);
+    return mime_has_type(object, "application", "pkcs7-mime") ||
+           mime_has_type(object, "application", "x-pkcs7-mime") ||
+           (name && g_ascii_strcasecmp(name, "smime.p7m") == 0);
+}
+
+/* A signed entity is read as a part of this message. Anything else stays a child. */
+static bool read_smime(Mail *mail, GMimePart *part, const char *place, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!source_stream(mime_content(part), buffer_sink(bytes), error))
+        return false;
+    g_autoptr(Smime) smime = smime_open(slice_of_buffer(bytes));
+    Slice content = smime ? smime_content(smime) : (Slice){0};
+    if (smime ? smime_is_encrypted(smime)
+              : !mime_has_parameter(GMIME_OBJECT(part), "smime-type", "signed-data"))
+        output_reason(mail->output, REASON_ENCRYPTED, "it is encrypted with S/MIME");
+    else if (!smime)
+        output_reason(mail->output, REASON_CORRUPT, "its S/MIME signature cannot be opened");
+
+    bool entity = slice_starts_any_case(content, "Content-") ||
+                  slice_starts_any_case(content, "MIME-Version:");
+    if (!entity || mail->signatures == SIGNATURES_MOST) {
+        put_child(mail, part, place);
+        return true;
+    }
+    Input input = input_of_memory(mail->input, content);
+    Mail inner = {.input = &input, .output = mail->output, .signatures = mail->signatures + 1};
+    bool read = read_entity(&inner, 0, input.size, place, error);
+    smime_put_signers(smime, mail->output);
+    return read;
+}
+
+static bool read_body(Mail *mail, GMimePart *part, Body body, const char *place, GError **error)
+{
+    GMimeObject *object = GMIME_OBJECT(part);
+    const char *declared = g_mime_object_get_content_type_parameter(object, "charset");
+    Source content = mime_content(part);
+    if (body == BODY_RTF) {
+        g_autofree char *prefix = g_strconcat(place, ".", NULL);
+        return rtf_read(content, prefix, mail->output, error);
+    }
+    Charset charset;
+    if (!charset_detect(content, declared, &charset, error))
+        return false;
+    if (charset.binary)
+        put_child(mail, part, place);
+    if (body == BODY_HTML)
+        return html_read(content, declared, mail->output, error);
+    /* Quoted headers may name encodings, but have no encoded block after them. */
+    if (body == BODY_HEADERS)
+        return charset_decode(content, &charset, output_text_sink(mail->output), mail->output,
+                              error);
+    bool flowed = mime_has_parameter(object, "format", "flowed") &&
+                  mime_has_parameter(object, "delsp", "yes");
+    return text_read(content, &charset, flowed, mail->output, error);
 }
 
 static bool read_leaf(Mail *mail, GMimePart *part, const char *place, GError **error)
 {
-    GMimeObject *object = GMIME_OBJECT(part);
-    const char *declared = g_mime_object_get_content_type_parameter(object, "charset");
-    Source content = {stream_decoded, part};
-    Charset charset = {0};
-    bool body = is_body(part);
-    if (!check_encoding(mail, part, error) ||
-        (body && !charset_detect(content, declared, &charset, error)))
-        return false;
-    if (!body || charset.binary) {
-        Child child = {g_mime_part_get_filename(part), suffix_for(object), place,
-                       .charset = declared};
-        output_child(mail->output, &child, content);
-        if (!body)
+    if (is_left_out(part)) {
+        g_autofree char *name = name_of(part);
+        output_line(mail->output, name);
+        output_reason(mail->output, REASON_UNSUPPORTED,
+                      "the mail program kept %s outside this file", name ? name : "a part");
+        if (is_blank(part))
             return true;
     }
-    bool flowed =
-        has_parameter(object, "format", "flowed") && has_parameter(object, "delsp", "yes");
-    bool read = has_type(object, "text", "html")
-                    ? html_read(content, declared, mail->output, error)
-                    : text_read(content, &charset, flowed, mail->output, error);
+    check_encoding(mail, part);
+    if (is_smime(part))
+        return read_smime(mail, part, place, error);
+    Body body = body_kind(part);
+    if (body == BODY_NONE) {
+        put_child(mail, part, place);
+        return true;
+    }
+    bool read = read_body(mail, part, body, place, error);
     output_text(mail->output, slice_of_text("\n"));
     return read;
 }
@@ -278,101 +286,104 @@ static bool read_part(Mail *mail, GMimeObject *object, const char *place, GError
     } else {
         note_loss(mail, "a part cannot be opened");
     }
-    mail_headers_read_others(object, mail->output);
+    mail_headers_read_others(object, !place, mail->output);
     return true;
 }
 
-/* Passes over a BOM, blank lines and the "From " line of a mailbox. */
-static Slice skip_to_headers(Slice head, bool *from_line)
+/* A message needs no blank line after its headers if it has no body. */
+static bool is_headers_alone(const Mail *mail, GMimeObject *top, uint64_t end)
+{
+    g_autoptr(GBytes) last = GMIME_IS_PART(top) && is_blank(GMIME_PART(top))
+                                 ? input_load(mail->input, end - 1, 1, NULL)
+                                 : NULL;
+    return last && slice_starts(slice_of_bytes(last), "\n");
+}
+
+static bool read_entity(Mail *mail, uint64_t start, uint64_t size, const char *place,
+                        GError **error)
+{
+    g_autoptr(MimeObject) top =
+        size ? mime_parse(mail->input, start, size, on_warning, mail) : NULL;
+    if (!top)
+        note_loss(mail, "its headers cannot be parsed");
+    else if (mail->cut && !is_headers_alone(mail, top, start + size))
+        output_reason(mail->output, REASON_CORRUPT, "it is cut short, or a part is not closed");
+    if (top && !place)
+        mail_headers_read_main(top, mail->output);
+    if (top && !read_part(mail, top, place, error))
+        return false;
+    Charset charset;
+    Source source = source_of_input(mail->input);
+    return !mail->lossy || (charset_detect(source, NULL, &charset, error) &&
+                            text_read(source, &charset, false, mail->output, error));
+}
+
+bool mail_read(const Input *input, uint64_t start, uint64_t size, Output *output, GError **error)
+{
+    return read_entity(&(Mail){.input = input, .output = output}, start, size, NULL, error);
+}
+
+char *mail_file_name(const char *subject)
+{
+    g_autofree char *valid = g_utf8_make_valid(subject ? subject : "", -1);
+    g_autofree char *stem = slice_dup_text(text_first(slice_of_text(valid), NAME_MOST));
+    for (char *c = stem; *c; c++)
+        if (g_ascii_iscntrl(*c) || *c == '/' || *c == '\\')
+            *c = ' ';
+    return g_strconcat(*g_strstrip(stem) ? stem : "no subject", ".eml", NULL);
+}
+
+Slice mail_skip_margin(Slice head)
 {
     if (slice_starts(head, "\xef\xbb\xbf"))
         head = slice_from(head, 3);
     while (slice_starts(head, "\n") || slice_starts(head, "\r\n"))
         slice_take_line(&head);
-    *from_line = slice_starts(head, "From ") && !slice_starts(head, "From :");
-    if (*from_line)
+    return head;
+}
+
+/* A message on its own may still have the line that started it in a mailbox. */
+static Slice skip_to_headers(Slice head)
+{
+    head = mail_skip_margin(head);
+    if ((slice_starts(head, "From ") && !slice_starts(head, "From :")) ||
+        slice_starts(head, ">From "))
         slice_take_line(&head);
     return head;
 }
 
-static GMimeStream *open_stream(const Input *input, size_t start)
-{
-    if (input->file < 0) {
-        Slice bytes = slice_from(input->memory, start);
-        return g_mime_stream_mem_new_with_buffer((const char *)bytes.data, bytes.size);
-    }
-    GMimeStream *stream =
-        g_mime_stream_fs_new_with_bounds(input->file, (gint64)start, (gint64)input->size);
-    g_mime_stream_fs_set_owner(GMIME_STREAM_FS(stream), false);
-    return stream;
-}
-
-static const char NEXT_MESSAGE[] = "\nFrom ";
-
-/* `context` counts how much of NEXT_MESSAGE has been seen. */
-static bool find_next_message(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
-{
-    size_t *matched = context;
-    for (size_t i = 0; i < bytes.size && NEXT_MESSAGE[*matched]; i++)
-        *matched =
-            (char)bytes.data[i] == NEXT_MESSAGE[*matched] ? *matched + 1 : bytes.data[i] == '\n';
-    return true;
-}
-
-static bool read_message(Mail *mail, GMimeStream *stream, GError **error)
-{
-    g_autoptr(Parser) parser = g_mime_parser_new_with_stream(stream);
-    g_autoptr(Options) options = g_mime_parser_options_new();
-    g_mime_parser_options_set_warning_callback(options, on_warning, mail);
-    g_autoptr(Message) message = g_mime_parser_construct_message(parser, options);
-    if (!message) {
-        note_loss(mail, "its headers cannot be parsed");
-        return true;
-    }
-    mail_headers_read_main(message, mail->output);
-    GMimeObject *top = g_mime_message_get_mime_part(message);
-    if (top && !read_part(mail, top, NULL, error))
-        return false;
-    mail_headers_read_others(GMIME_OBJECT(message), mail->output);
-    return true;
-}
-
 static bool extract_mail(const Input *input, Output *output, GError **error)
 {
-    start_gmime();
-    bool from_line = false;
-    size_t start = input->head.size - skip_to_headers(input->head, &from_line).size, matched = 0;
-    g_autoptr(Stream) stream = open_stream(input, start);
-    if (from_line && !pump(stream, (Sink){find_next_message, &matched}, error))
-        return false;
-    if (!NEXT_MESSAGE[matched]) {
-        output_type(output, "application/mbox");
-        output_reason(output, REASON_UNSUPPORTED,
-                      "there is no reader for mailboxes, so it was read as plain text");
-        return text_read_input(input, output, error);
-    }
-
-    g_mime_stream_reset(stream);
-    Mail mail = {.output = output};
-    if (!read_message(&mail, stream, error))
-        return false;
-    Charset charset;
-    Source source = source_of_input(input);
-    return !mail.lossy || (charset_detect(source, NULL, &charset, error) &&
-                           text_read(source, &charset, false, output, error));
+    size_t start = input->head.size - skip_to_headers(input->head).size;
+    return mail_read(input, start, input->size - start, output, error);
 }
 
 static Match match_mail(const Input *input)
 {
-    bool from_line = false;
-    return mail_headers_recognise(skip_to_headers(input->head, &from_line)) ? MATCH_CONTAINER
-                                                                            : MATCH_NONE;
+    return mail_headers_recognise(skip_to_headers(input->head)) ? MATCH_CONTAINER : MATCH_NONE;
+}
+
+/* A saved web page (MHTML) has the form of a message that was never sent. */
+static const char *identify_mail(const Input *input)
+{
+    static const char *const sent[] = {"To", "Cc", "Bcc", "Received", "Message-ID"};
+    Slice headers = skip_to_headers(input->head);
+    g_autofree char *type = mail_headers_find(headers, "Content-Type");
+    if (!slice_starts_any_case(slice_of_text(type), "multipart/related"))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(sent); i++) {
+        g_autofree char *value = mail_headers_find(headers, sent[i]);
+        if (value)
+            return NULL;
+    }
+    return "multipart/related";
 }
 
 const Extractor extractor_mail = {
     .name = "mail",
-    .version = 1,
+    .version = 2,
     .type = "message/rfc822",
     .match = match_mail,
+    .identify = identify_mail,
     .extract = extract_mail,
 };

@@ -7,20 +7,15 @@ enum { STRAY_LINES_MOST = 3 };
 static const struct {
     const char *name;
     const char *property;
+    const char *domain; /* the property for the domains of its addresses */
 } MAIN[] = {
-    {"From", "from"},
-    {"Sender", NULL},
-    {"Reply-To", NULL},
-    {"To", "to"},
-    {"Cc", "cc"},
-    {"Bcc", "bcc"},
-    {"Subject", "subject"},
-    {"Date", NULL},
-    {"Message-ID", "messageid"},
-    {"Resent-From", "from"},
-    {"Resent-To", "to"},
-    {"Resent-Cc", "cc"},
-    {"Resent-Bcc", "bcc"},
+    {"From", "from", "fromdomain"},     {"Sender", NULL, NULL},
+    {"Reply-To", NULL, NULL},           {"To", "to", "todomain"},
+    {"Cc", "cc", "ccdomain"},           {"Bcc", "bcc", "bccdomain"},
+    {"Subject", "subject", NULL},       {"Date", NULL, NULL},
+    {"Message-ID", "messageid", NULL},  {"Resent-From", "from", "fromdomain"},
+    {"Resent-To", "to", "todomain"},    {"Resent-Cc", "cc", "ccdomain"},
+    {"Resent-Bcc", "bcc", "bccdomain"},
 };
 
 /* Headers that only a program writes. */
@@ -30,7 +25,12 @@ static const char *const TECHNICAL[] = {"Received:",
                                         "Content-Type:",
                                         "Return-Path:",
                                         "Delivered-To:",
-                                        "Content-Transfer-Encoding:"};
+                                        "Content-Transfer-Encoding:",
+                                        "DKIM-Signature:",
+                                        "X-Mailer:",
+                                        "X-Mozilla-Status:",
+                                        "X-Gmail-Labels:",
+                                        "Envelope-To:"};
 
 /* Headers that a typed memo can have too. */
 static const char *const ORDINARY[] = {"From:", "To:", "Cc:", "Bcc:", "Subject:", "Date:"};
@@ -48,9 +48,10 @@ static const char *const MACHINERY[] = {"Received",
                                         "Content-ID",
                                         "X-Microsoft-Antispam",
                                         "X-Google-DKIM",
-                                        "X-Gm-Message-State"};
+                                        "X-Gm-Message-State",
+                                        "X-MS-Exchange-AntiSpam-MessageData"};
 
-static bool is_header(Slice line)
+bool mail_headers_is_line(Slice line)
 {
     size_t size = 0;
     while (size < line.size && line.data[size] > ' ' && line.data[size] < 0x7f &&
@@ -72,7 +73,7 @@ static unsigned starts_among(Slice line, const char *const *names, size_t count)
 bool mail_headers_recognise(Slice head)
 {
     Slice rest = head;
-    if (!is_header(slice_take_line(&rest)))
+    if (!mail_headers_is_line(slice_take_line(&rest)))
         return false;
     unsigned technical = 0, ordinary = 0, strays = 0;
     bool address = false, multipart = false;
@@ -82,7 +83,7 @@ bool mail_headers_recognise(Slice head)
             break;
         if (line.data[0] == ' ' || line.data[0] == '\t')
             continue;
-        strays += !is_header(line);
+        strays += !mail_headers_is_line(line);
         technical |= starts_among(line, TECHNICAL, G_N_ELEMENTS(TECHNICAL));
         unsigned found = starts_among(line, ORDINARY, G_N_ELEMENTS(ORDINARY));
         ordinary |= found;
@@ -140,16 +141,62 @@ static GDateTime *date_in(GMimeHeaderList *headers, const char *name)
     return NULL;
 }
 
-void mail_headers_read_main(GMimeMessage *message, Output *output)
-{
-    GMimeHeaderList *headers = g_mime_object_get_header_list(GMIME_OBJECT(message));
-    g_autoptr(GDateTime) date = date_in(headers, "Date");
-    if (!date)
-        date = date_in(headers, "Received");
-    output_date(output, date);
+typedef struct {
+    Output *output;
+    const char *property;
+    GTree *given; /* "property domain" */
+} Domains;
 
-    const char *charset = body_charset(g_mime_message_get_mime_part(message));
+static void put_domain(Domains *domains, const char *property, const char *address)
+{
+    const char *at = address ? strrchr(address, '@') : NULL;
+    if (!at)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(at + 1, -1);
+    g_autofree char *domain = g_utf8_strdown(valid, -1);
+    unsigned known = (unsigned)g_tree_nnodes(domains->given);
+    g_tree_insert(domains->given, g_strconcat(property, " ", domain, NULL), NULL);
+    if ((unsigned)g_tree_nnodes(domains->given) > known)
+        output_property(domains->output, property, domain);
+}
+
+/* An international domain is given both in its own letters and as it is sent. */
+static void put_domains(void *context, InternetAddressMailbox *mailbox)
+{
+    Domains *domains = context;
+    const char *forms[] = {internet_address_mailbox_get_addr(mailbox),
+                           internet_address_mailbox_get_idn_addr(mailbox)};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        put_domain(domains, domains->property, forms[i]);
+        put_domain(domains, "domain", forms[i]);
+    }
+}
+
+static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return strcmp(a, b);
+}
+
+static void read_dates(GMimeHeaderList *headers, Output *output)
+{
+    g_autoptr(GDateTime) sent = date_in(headers, "Date");
+    g_autoptr(GDateTime) received = date_in(headers, "Delivery-Date");
+    if (!received)
+        received = date_in(headers, "Received");
+    output_date(output, sent ? sent : received);
+    output_time(output, TIME_RECEIVED, received);
+}
+
+void mail_headers_read_main(GMimeObject *message, Output *output)
+{
+    GMimeHeaderList *headers = g_mime_object_get_header_list(message);
+    read_dates(headers, output);
+
+    const char *charset = body_charset(message);
+    g_autoptr(GTree) given = g_tree_new_full(compare_texts, NULL, g_free, NULL);
     for (size_t wanted = 0; wanted < G_N_ELEMENTS(MAIN); wanted++) {
+        if (!g_mime_header_list_contains(headers, MAIN[wanted].name))
+            continue;
         for (int i = 0; i < g_mime_header_list_get_count(headers); i++) {
             GMimeHeader *header = g_mime_header_list_get_header_at(headers, i);
             if (g_ascii_strcasecmp(g_mime_header_get_name(header), MAIN[wanted].name) != 0)
@@ -158,9 +205,35 @@ void mail_headers_read_main(GMimeMessage *message, Output *output)
             put_header(MAIN[wanted].name, value, output);
             if (MAIN[wanted].property)
                 output_property(output, MAIN[wanted].property, value);
+            if (!MAIN[wanted].domain)
+                continue;
+            g_autoptr(AddressList) list = mail_headers_addresses(header);
+            mime_each_mailbox(list, put_domains, &(Domains){output, MAIN[wanted].domain, given});
         }
     }
     output_text(output, slice_of_text("\n"));
+}
+
+InternetAddressList *mail_headers_addresses(GMimeHeader *header)
+{
+    g_autofree char *value = g_mime_utils_header_unfold(g_mime_header_get_raw_value(header));
+    /* Outlook parts addresses with semicolons, where the parser would stop. */
+    bool quoted = false, group = false;
+    for (char *c = value; *c; c++) {
+        if (*c == '\\' && c[1])
+            c++;
+        else if (*c == '"')
+            quoted = !quoted;
+        else if (*c == ':' && !quoted && group)
+            *c = ' '; /* groups do not nest, and the parser would recurse without end */
+        else if (*c == ':' && !quoted)
+            group = true;
+        else if (*c == ';' && !quoted && !group)
+            *c = ',';
+        else if (*c == ';' && !quoted)
+            group = false;
+    }
+    return internet_address_list_parse(NULL, value);
 }
 
 static bool is_main(const char *name)
@@ -171,16 +244,32 @@ static bool is_main(const char *name)
     return false;
 }
 
-void mail_headers_read_others(GMimeObject *object, Output *output)
+void mail_headers_read_others(GMimeObject *object, bool top, Output *output)
 {
     GMimeHeaderList *headers = g_mime_object_get_header_list(object);
     for (int i = 0; i < g_mime_header_list_get_count(headers); i++) {
         GMimeHeader *header = g_mime_header_list_get_header_at(headers, i);
         const char *name = g_mime_header_get_name(header);
-        if ((GMIME_IS_MESSAGE(object) && is_main(name)) ||
+        if ((top && is_main(name)) ||
             starts_among(slice_of_text(name), MACHINERY, G_N_ELEMENTS(MACHINERY)))
             continue;
         g_autofree char *value = decoded_value(header, NULL, output);
         put_header(name, value, output);
     }
+}
+
+char *mail_headers_find(Slice message, const char *name)
+{
+    size_t size = strlen(name);
+    for (Slice line; (line = slice_take_line(&message)).size;) {
+        if (!slice_starts_any_case(line, name) || !slice_starts(slice_from(line, size), ":"))
+            continue;
+        g_autoptr(GString) value = g_string_new(NULL);
+        buffer_append(value, slice_from(line, size + 1));
+        while (slice_starts(message, " ") || slice_starts(message, "\t"))
+            buffer_append(value, slice_take_line(&message));
+        mime_start();
+        return g_strstrip(g_mime_utils_header_decode_text(NULL, value->str));
+    }
+    return NULL;
 }

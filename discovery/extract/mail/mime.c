@@ -1,0 +1,189 @@
+#include "discovery/extract/mail/mime.h"
+
+#include "base/fault.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#endif
+
+typedef GMimeFilter Filter;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, g_object_unref)
+typedef GMimeParser Parser;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, g_object_unref)
+typedef GMimeParserOptions Options;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, g_mime_parser_options_free)
+typedef GMimeStream Stream;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, g_object_unref)
+
+void mime_start(void)
+{
+    static const char *const messages[] = {"rfc822", "rfc2822", "news", "global"};
+    static bool started;
+    if (started)
+        return;
+    started = true;
+    /* As plain parts, attached messages keep their exact bytes. GMime leaks the old entries. */
+    __lsan_disable();
+    g_mime_init();
+    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
+        g_mime_object_register_type("message", messages[i], GMIME_TYPE_PART);
+    __lsan_enable();
+}
+
+static GMimeStream *open_stream(const Input *input, uint64_t start, uint64_t size)
+{
+    if (input->file < 0)
+        return g_mime_stream_mem_new_with_buffer(
+            (const char *)slice_from(input->memory, start).data, size);
+    GMimeStream *stream =
+        g_mime_stream_fs_new_with_bounds(input->file, (gint64)start, (gint64)(start + size));
+    g_mime_stream_fs_set_owner(GMIME_STREAM_FS(stream), false);
+    return stream;
+}
+
+GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
+                        GMimeParserWarningFunc warn, void *context)
+{
+    mime_start();
+    g_autoptr(Stream) stream = open_stream(input, start, size);
+    g_autoptr(Parser) parser = g_mime_parser_new_with_stream(stream);
+    g_autoptr(Options) options = g_mime_parser_options_new();
+    g_mime_parser_options_set_warning_callback(options, warn, context);
+    return g_mime_parser_construct_part(parser, options);
+}
+
+bool mime_has_type(GMimeObject *object, const char *type, const char *subtype)
+{
+    return g_mime_content_type_is_type(g_mime_object_get_content_type(object), type, subtype);
+}
+
+bool mime_has_parameter(GMimeObject *object, const char *name, const char *value)
+{
+    const char *found = g_mime_object_get_content_type_parameter(object, name);
+    return found && g_ascii_strcasecmp(found, value) == 0;
+}
+
+static bool pump(GMimeStream *stream, Sink sink, GError **error)
+{
+    char buffer[16 * 1024];
+    while (!g_mime_stream_eos(stream)) {
+        ssize_t count = g_mime_stream_read(stream, buffer, sizeof buffer);
+        if (count < 0)
+            return fail(error, FAULT_FAILED, "cannot read one of its parts");
+        if (count && !sink_write(sink, slice_of(buffer, (size_t)count), error))
+            return false;
+    }
+    return true;
+}
+
+static bool stream_raw(GMimePart *part, Sink sink, GError **error)
+{
+    GMimeDataWrapper *content = g_mime_part_get_content(part);
+    if (!content)
+        return true;
+    GMimeStream *stream = g_mime_data_wrapper_get_stream(content);
+    g_mime_stream_reset(stream);
+    return pump(stream, sink, error);
+}
+
+typedef struct {
+    GMimeFilter *filter;
+    Sink next;
+} Decoding;
+
+static bool decode_piece(void *context, Slice bytes, GError **error)
+{
+    Decoding *decoding = context;
+    char *out = NULL, nothing[1] = "";
+    size_t size = 0, space = 0;
+    if (bytes.size)
+        g_mime_filter_filter(decoding->filter, (char *)bytes.data, bytes.size, 0, &out, &size,
+                             &space);
+    else
+        g_mime_filter_complete(decoding->filter, nothing, 0, 0, &out, &size, &space);
+    return size == 0 || sink_write(decoding->next, slice_of(out, size), error);
+}
+
+static bool stream_decoded(const void *context, Sink sink, GError **error)
+{
+    GMimePart *part = (GMimePart *)context;
+    GMimeContentEncoding encoding = g_mime_part_get_content_encoding(part);
+    if (encoding != GMIME_CONTENT_ENCODING_BASE64 && encoding != GMIME_CONTENT_ENCODING_UUENCODE &&
+        encoding != GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE)
+        return stream_raw(part, sink, error);
+    g_autoptr(Filter) filter = g_mime_filter_basic_new(encoding, false);
+    Decoding decoding = {filter, sink};
+    return stream_raw(part, (Sink){decode_piece, &decoding}, error) &&
+           decode_piece(&decoding, (Slice){0}, error);
+}
+
+Source mime_content(GMimePart *part)
+{
+    return (Source){stream_decoded, part};
+}
+
+typedef struct {
+    uint64_t digits;
+    bool padded, stray;
+} Base64Check;
+
+enum { STRIDE = 32 };
+
+/* Without branches, so that the compiler can test many bytes at a time. */
+static uint8_t is_digit(uint8_t c)
+{
+    return (uint8_t)(((uint8_t)((c | 0x20) - 'a') < 26) | ((uint8_t)(c - '/') < 11) | (c == '+'));
+}
+
+static bool pass_plain_stride(Base64Check *check, const uint8_t *bytes)
+{
+    uint8_t digits = 0, ends = 0;
+    for (size_t i = 0; i < STRIDE; i++) {
+        digits += is_digit(bytes[i]);
+        ends += (uint8_t)((bytes[i] == '\n') | (bytes[i] == '\r'));
+    }
+    if (check->padded || digits + ends != STRIDE)
+        return false;
+    check->digits += digits;
+    return true;
+}
+
+static bool check_base64(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
+{
+    Base64Check *check = context;
+    for (size_t at = 0; at < bytes.size; at += STRIDE) {
+        if (bytes.size - at >= STRIDE && pass_plain_stride(check, bytes.data + at))
+            continue;
+        for (size_t i = at; i < MIN(at + STRIDE, bytes.size); i++) {
+            uint8_t c = bytes.data[i];
+            check->digits += is_digit(c);
+            check->stray |= is_digit(c) ? check->padded : c != '=' && !g_ascii_isspace(c);
+            check->padded |= c == '=';
+        }
+    }
+    return true;
+}
+
+bool mime_decodes_whole(GMimePart *part)
+{
+    Base64Check check = {0};
+    return g_mime_part_get_content_encoding(part) != GMIME_CONTENT_ENCODING_BASE64 ||
+           (stream_raw(part, (Sink){check_base64, &check}, NULL) && !check.stray &&
+            (check.digits % 4 == 0 || check.padded));
+}
+
+void mime_each_mailbox(InternetAddressList *list,
+                       void (*visit)(void *context, InternetAddressMailbox *mailbox), void *context)
+{
+    for (int i = 0; list && i < internet_address_list_length(list); i++) {
+        InternetAddress *address = internet_address_list_get_address(list, i);
+        if (INTERNET_ADDRESS_IS_GROUP(address))
+            mime_each_mailbox(internet_address_group_get_members(INTERNET_ADDRESS_GROUP(address)),
+                              visit, context);
+        else
+            visit(context, INTERNET_ADDRESS_MAILBOX(address));
+    }
+}

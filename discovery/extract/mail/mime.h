@@ -1,0 +1,36 @@
+/* GMime, as the readers of mail use it. */
+#pragma once
+#include "discovery/extract/input.h"
+
+#include <gmime/gmime.h>
+
+/* Names of our own, since later versions of the library may define these cleanups too. */
+typedef GMimeObject MimeObject;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MimeObject, g_object_unref)
+typedef InternetAddressList AddressList;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressList, g_object_unref)
+
+/* Call it before any of GMime's functions. */
+void mime_start(void);
+
+/*
+ * Parses `size` bytes from `start` as headers and a body; NULL if they are not. Attached messages
+ * stay plain parts. The result borrows from `input`. `warn` may be NULL.
+ */
+GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
+                        GMimeParserWarningFunc warn, void *context);
+
+/* `subtype` may be "*". */
+bool mime_has_type(GMimeObject *object, const char *type, const char *subtype);
+bool mime_has_parameter(GMimeObject *object, const char *name, const char *value);
+
+/* The content without its transfer encoding. It borrows `part`. */
+Source mime_content(GMimePart *part);
+
+/* False if the part is in base64, and the decoder would pass over some of it. */
+bool mime_decodes_whole(GMimePart *part);
+
+/* Calls `visit` for each address, those in groups too. `list` may be NULL. */
+void mime_each_mailbox(InternetAddressList *list,
+                       void (*visit)(void *context, InternetAddressMailbox *mailbox),
+                       void *context);
