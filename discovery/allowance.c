@@ -1,13 +1,10 @@
 #include "discovery/allowance.h"
 
-enum { BYTES_LEAST = 1000 * 1000 * 1000 /* whatever the item's own size */, OVERDRAFTS_MOST = 20 };
+enum { OVERDRAFTS_MOST = 20 };
 
 Allowance allowance_for(const WorkerSetup *setup, uint64_t size, Allowance *outer)
 {
-    uint64_t bytes = 0;
-    if (!g_uint64_checked_mul(&bytes, setup->expansion, size) || bytes > INT64_MAX)
-        bytes = INT64_MAX;
-    return (Allowance){outer, setup->children, BYTES_LEAST + bytes, 0, NULL};
+    return (Allowance){outer, setup->children, setup_unpacked_most(setup, size), 0, NULL};
 }
 
 bool allowance_take(Allowance *allowance, uint64_t items, uint64_t bytes)

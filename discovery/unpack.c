@@ -71,6 +71,7 @@ Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *opti
                            .address = g_string_new(NULL),
                            .properties = g_string_new(NULL),
                            .property = g_string_new(NULL)};
+    unpacker->setup.archive = unpacker->archive->path;
     unpacker->worker = worker_new(unpacker->archive->scratch, &unpacker->setup);
     return unpacker;
 }

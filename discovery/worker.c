@@ -48,6 +48,7 @@ Worker *worker_new(const char *scratch, const WorkerSetup *setup)
 {
     Worker *worker = g_new(Worker, 1);
     *worker = (Worker){.scratch = g_strdup(scratch), .setup = *setup};
+    worker->setup.scratch = worker->scratch;
     return worker;
 }
 

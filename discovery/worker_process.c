@@ -152,6 +152,8 @@ int worker_process_stop(WorkerProcess *process, int patience_ms)
     kill(process->pid, SIGKILL);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
+    /* The launcher of filters ends once it has cleared away all that it started. */
+    TEMP_FAILURE_RETRY(waitpid(-process->pid, NULL, 0));
     close(process->socket);
     inbox_clear(&process->inbox);
     g_clear_pointer(&process->extractors, g_free);

@@ -5,8 +5,18 @@ const Member WORKER_SETUP_MEMBERS[] = {
     MEMBER(3, NUMBER, WorkerSetup, text),      MEMBER(4, NUMBER, WorkerSetup, children),
     MEMBER(5, NUMBER, WorkerSetup, expansion), MEMBER(6, TEXT, WorkerSetup, languages),
     MEMBER(7, TEXT, WorkerSetup, off),         MEMBER(8, TEXT, WorkerSetup, filters),
-    MEMBER(9, TEXT, WorkerSetup, passwords),   {0},
+    MEMBER(9, TEXT, WorkerSetup, passwords),   MEMBER(10, TEXT, WorkerSetup, archive),
+    MEMBER(11, TEXT, WorkerSetup, scratch),    {0},
 };
+
+uint64_t setup_unpacked_most(const WorkerSetup *setup, uint64_t size)
+{
+    enum { BYTES_LEAST = 1000 * 1000 * 1000 /* whatever the item's own size */ };
+    uint64_t bytes = 0;
+    if (!g_uint64_checked_mul(&bytes, setup->expansion, size) || bytes > INT64_MAX)
+        bytes = INT64_MAX;
+    return BYTES_LEAST + bytes;
+}
 
 static bool is_of_kind(const char *kind, size_t length, const char *type, const char *name)
 {

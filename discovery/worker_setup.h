@@ -15,9 +15,15 @@ typedef struct {
     const char *off;       /* kinds of file that are not read, with spaces between */
     const char *filters;   /* a line each: a kind of file, a space and a command */
     const char *passwords; /* a line each, in UTF-8 */
+
+    const char *archive; /* the folder that no parser or filter may read */
+    const char *scratch; /* the folder for a filter's files */
 } WorkerSetup;
 
 extern const Member WORKER_SETUP_MEMBERS[];
+
+/* How many bytes may be unpacked from an item of `size` bytes. */
+uint64_t setup_unpacked_most(const WorkerSetup *setup, uint64_t size);
 
 /*
  * A kind of file is a media type, which may end in `*`, or a name's ending, such as `.dwg`.

@@ -3,7 +3,11 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/wire.h"
+#include "discovery/extract/containers/unpacking.h"
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/filters/launcher.h"
+#include "discovery/extract/filters/program.h"
+#include "discovery/extract/landlock.h"
 #include "discovery/extract/sandbox.h"
 #include "discovery/worker_protocol.h"
 
@@ -14,7 +18,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
-static bool confine(uint64_t memory, GError **error)
+static bool confine(const WorkerSetup *setup, GError **error)
 {
     /* If the parent is gone already, the first write to it ends us. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){0}) < 0)
@@ -23,7 +27,7 @@ static bool confine(uint64_t memory, GError **error)
     /* A core that is piped to a collector ignores the limit. */
     prctl(PR_SET_DUMPABLE, 0);
 #endif
-    return memory_limit(memory, error) && sandbox_enter(error);
+    return memory_limit(setup->memory, error) && sandbox_enter(setup->archive, error);
 }
 
 static bool run_job(Slice job, Input input, GQueue *files, Output *output)
@@ -97,7 +101,10 @@ static int serve(void)
     g_autoptr(GQueue) files = g_queue_new();
     g_autoptr(GString) greeting = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    if (confine(setup.memory, &error))
+    g_auto(Fd) launcher = launcher_start(&setup, &error);
+    programs_connect(launcher);
+    unpacking_preload();
+    if (launcher >= 0 && confine(&setup, &error))
         frame_put(greeting, FRAME_READY, slice_of_text(extractors));
     else
         frame_put(greeting, FRAME_UNABLE, slice_of_text(error->message));
@@ -133,8 +140,8 @@ static int check_sandbox(const char *path)
         return 2;
     }
     printf("Landlock: %s\n",
-           sandbox_has_landlock() ? "in use" : "missing, so no file can be opened");
-    if (!confine(INT64_MAX, &error)) {
+           landlock_is_present() ? "in use" : "missing, so no file can be opened");
+    if (!confine(&(WorkerSetup){.memory = INT64_MAX}, &error)) {
         fprintf(stderr, "muniment-worker: %s\n", error->message);
         return 1;
     }

@@ -1,8 +1,9 @@
 #include "discovery/extract/extractor.h"
 
+#include "discovery/extract/filters/filter.h"
 #include "discovery/extract/magic.h"
 
-enum { WRAPPINGS_MOST = 8 };
+enum { WRAPPINGS_MOST = 8, SITE_FILTER_VERSION = 1 };
 
 static const Extractor *const *const FAMILIES[] = {
     MAIL_FORMATS, OFFICE_FORMATS,    OLE_FORMATS,  FILTER_FORMATS,
@@ -69,6 +70,13 @@ void extract(const Input *input, Output *output)
         output_type(output, type);
     if (setup_is_off(input->setup, type, input->name)) {
         output_reason(output, REASON_OFF, "this kind of file is not read (extract.off)");
+        return;
+    }
+    int filter = setup_find_filter(input->setup, type, input->name);
+    if (filter >= 0) {
+        output_extractor(output, "filter", SITE_FILTER_VERSION);
+        output_announce(output);
+        filter_run(input, COMMAND_SITE + (unsigned)filter, filter_read_text, output);
         return;
     }
     if (!extractor) {

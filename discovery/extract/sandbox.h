@@ -6,7 +6,6 @@
 /*
  * Confines this process, which must have one thread, for good. It keeps the descriptors that it
  * has or is sent. With Landlock it can also read fonts and character maps; without, no file.
+ * `archive`, which may be NULL, stays out of reach wherever it lies.
  */
-bool sandbox_enter(GError **error);
-
-bool sandbox_has_landlock(void);
+bool sandbox_enter(const char *archive, GError **error);

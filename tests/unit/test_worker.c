@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-/* The only child that `parent` has. */
+/* The worker that `parent` has. Its launcher is a child too, but leads no group. */
 static pid_t child_of(pid_t parent)
 {
     g_autoptr(GPtrArray) names = folder_list("/proc", NULL);
@@ -21,9 +21,10 @@ static pid_t child_of(pid_t parent)
         const char *name = names->pdata[i];
         g_autofree char *path = g_strdup_printf("/proc/%s/status", name);
         g_autofree char *status = NULL;
-        if (g_ascii_isdigit(*name) && g_file_get_contents(path, &status, NULL, NULL) &&
-            strstr(status, line))
-            return (pid_t)g_ascii_strtoll(name, NULL, 10);
+        pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        if (pid && g_file_get_contents(path, &status, NULL, NULL) && strstr(status, line) &&
+            getpgid(pid) == pid)
+            return pid;
     }
     g_assert_not_reached();
 }
@@ -136,6 +137,8 @@ static void test_stopped_worker_dies_with_parent(void)
     g_assert_cmpint(waitpid(parent, NULL, 0), ==, parent);
     g_assert_cmpint(waitpid(worker, &status, 0), ==, worker);
     g_assert_cmpint(WTERMSIG(status), ==, SIGKILL);
+    g_assert_cmpint(waitpid(-worker, &status, 0), >, 0);
+    g_assert_cmpint(status, ==, 0);
 }
 
 static void *interrupt_soon(G_GNUC_UNUSED void *nothing)

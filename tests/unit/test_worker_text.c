@@ -135,7 +135,7 @@ static void test_binary_is_unsupported(void)
         noise[i] = (uint8_t)g_rand_int(random);
 
     assert_read(slice_of(noise, sizeof noise), "", "application/octet-stream", REASON_UNSUPPORTED);
-    assert_read(BYTES("PK\3\4\0\0 %PDF-1.4 1 0 obj"), "", "application/zip", REASON_UNSUPPORTED);
+    assert_read(BYTES("PK\3\4\0\0 %PDF-1.4 1 0 obj"), "", "application/zip", REASON_CORRUPT);
 }
 
 static void test_html(void)
