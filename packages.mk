@@ -25,6 +25,9 @@ WORKER_LIBRARIES = \
 	libytnef0-dev:libytnef \
 	libtesseract-dev:tesseract \
 	libleptonica-dev:lept \
+	libpng-dev:libpng \
+	libtiff-dev:libtiff-4 \
+	libqpdf-dev:libqpdf \
 	libssl-dev:libcrypto \
 	zlib1g-dev:zlib \
 	libcld2-dev:-lcld2 \

@@ -39,6 +39,8 @@ static GStrv environment(void)
 {
     static const char *const kept[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE"};
     GStrv variables = g_environ_setenv(NULL, "TZ", "UTC0", true);
+    /* Tesseract would start threads, which the sandbox refuses. */
+    variables = g_environ_setenv(variables, "OMP_THREAD_LIMIT", "1", true);
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         if (g_getenv(kept[i]))
             variables = g_environ_setenv(variables, kept[i], g_getenv(kept[i]), true);

@@ -1,0 +1,16 @@
+/* The words of one page, typed or recognised. All text here is valid UTF-8. */
+#pragma once
+#include "discovery/extract/output.h"
+
+/* Puts out `text`, then words broken at line ends joined, and right-to-left lines turned. */
+void page_text_put(const char *text, Output *output);
+
+/* `text` less each paragraph whose words stand in the same order in `known`. */
+char *page_text_without(const char *text, const char *known);
+
+typedef struct {
+    size_t letters; /* and digits */
+    bool nonsense;  /* much of it, as from a font with a wrong map to Unicode, or none */
+} TextQuality;
+
+TextQuality page_text_judge(const char *text);
