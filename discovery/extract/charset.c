@@ -170,10 +170,11 @@ bool charset_is_text(Slice head, const char *declared)
     head = text_first(head, JUDGED);
     if (text_is_clean(head))
         return true;
-    if (magic_type(head))
-        return false;
     Survey survey = {0};
     survey_bytes(&survey, head);
+    /* Some marks are plain letters, with which a text in a legacy encoding can start. */
+    if (survey.nuls + survey.controls && magic_type(head))
+        return false;
     return !survey_is_binary(&survey) || wide_encoding(head, declared);
 }
 
@@ -417,15 +418,28 @@ Slice charset_skip_blank(Slice head)
     return slice_from(head, i);
 }
 
-void charset_opening(Slice head, Opening *opening)
+static Slice skip_to_opening(Slice head)
 {
-    size_t size = 0, i = 0;
+    size_t i = 0;
     while (i < head.size &&
            (g_ascii_isspace(head.data[i]) || strchr("\xef\xbb\xbf\xfe\xff", head.data[i])))
         i++;
+    return slice_from(head, i);
+}
+
+char charset_first(Slice head)
+{
+    head = skip_to_opening(head);
+    return (char)(head.size ? head.data[0] : 0);
+}
+
+void charset_opening(Slice head, Opening *opening)
+{
+    head = skip_to_opening(head);
     /* Only marks that open with punctuation need more than a few letters. */
-    size_t most = i < head.size && g_ascii_isalnum(head.data[i]) ? 32 : sizeof opening->text - 1;
-    for (; i < head.size && size < most; i++)
+    size_t most = head.size && g_ascii_isalnum(head.data[0]) ? 32 : sizeof opening->text - 1;
+    size_t size = 0;
+    for (size_t i = 0; i < head.size && size < most; i++)
         if (head.data[i])
             opening->text[size++] = (char)head.data[i];
     opening->text[size] = '\0';

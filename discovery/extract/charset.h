@@ -30,10 +30,13 @@ Slice charset_skip_blank(Slice head);
 
 /* Enough of a text's start to find ASCII marks in: no BOM, leading space or NULs of UTF-16. */
 typedef struct {
-    char text[1024];
+    char text[8192];
 } Opening;
 
 void charset_opening(Slice head, Opening *opening);
+
+/* Only the first character of that, or NUL. */
+char charset_first(Slice head);
 
 /* Loads the converters of the usual encodings for good, for when no file can be opened later. */
 void charset_preload(void);

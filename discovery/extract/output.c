@@ -26,7 +26,8 @@ struct Output {
         bool full;
         uint64_t text_size;
         Sample sample;
-        unsigned hidden; /* a bit for each kind */
+        unsigned hidden;   /* a bit for each kind */
+        unsigned unplaced; /* children */
         char extractor[256];
         const char *reason;
         char *message;
@@ -290,7 +291,8 @@ static bool write_child(void *context, Slice bytes, G_GNUC_UNUSED GError **error
 
 void output_child(Output *output, const Child *child, Source content)
 {
-    g_autofree char *place = fit(output, child->place, LABEL_MOST);
+    g_autofree char *place = child->place ? fit(output, child->place, LABEL_MOST)
+                                          : g_strdup_printf("inline-%u", ++output->job.unplaced);
     g_autofree char *invented = g_strconcat("attachment-", place, child->suffix, NULL);
     g_autofree char *name =
         fit(output, child->name && *child->name ? child->name : invented, LABEL_MOST);

@@ -63,7 +63,7 @@ bool output_verbatim(Output *output, const Input *input);
 typedef struct {
     const char *name;    /* if NULL or empty, one is made from the place and `suffix` */
     const char *suffix;  /* such as ".eml", or NULL */
-    const char *place;   /* the same at every reading, and no other child's */
+    const char *place;   /* the same at every reading, and no other child's; NULL for inline-N */
     const char *charset; /* as declared, or NULL */
     const char *folder;  /* within a mailbox or an archive, with slashes; or NULL */
     GDateTime *date;     /* counts if the child has none of its own; or NULL */

@@ -3,6 +3,8 @@
 #include "base/fault.h"
 #include "base/size.h"
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/text/encoded.h"
+#include "discovery/extract/text/markup.h"
 #include "discovery/extract/text/text.h"
 
 #include <libxml/HTMLparser.h>
@@ -17,8 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(htmlParserCtxt, htmlFreeParserCtxt)
 
 typedef struct {
     Output *output;
-    GString *asides; /* comments, scripts and attributes, which must not break up a phrase */
-    GString *title;  /* NULL if it is not wanted */
+    GString *asides;      /* comments, scripts and attributes, which must not break up a phrase */
+    GString *title;       /* NULL if properties are not wanted */
+    EncodedFinder finder; /* fills `asides` */
+    GDateTime *times[TIME_SAVED + 1];
     const htmlParserCtxt *parser;
     size_t kept; /* the offset up to which bad tags are in `asides` */
     bool in_style, in_title;
@@ -47,7 +51,8 @@ static bool breaks_text(const xmlChar *name)
 
 static void add_aside(Page *page, Slice text)
 {
-    buffer_append(page->asides, text);
+    encoded_finder_write(&page->finder, text);
+    encoded_finder_finish(&page->finder);
     g_string_append_c(page->asides, '\n');
 }
 
@@ -61,18 +66,69 @@ static void on_end(void *context, const xmlChar *name)
         add_aside(page, (Slice){0});
 }
 
+static const char *attribute(const xmlChar **attributes, const char *name)
+{
+    for (; attributes && attributes[0]; attributes += 2)
+        if (is(attributes[0], name))
+            return (const char *)attributes[1];
+    return NULL;
+}
+
+static void keep_time(Page *page, TimeKind kind, const char *text)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autofree char *whole = g_strconcat(text, strchr(text, ':') ? "" : "T00:00:00", NULL);
+    if (!page->times[kind])
+        page->times[kind] = g_date_time_new_from_iso8601(whole, utc);
+}
+
+/* Dublin Core and Open Graph put a prefix before the same names. */
+static void read_meta(Page *page, const char *name, const char *content)
+{
+    static const char *const authors[] = {"author", "creator", "changedby", NULL};
+    static const char *const created[] = {"created", "date", "published_time", NULL};
+    static const char *const saved[] = {"changed", "modified", "modified_time", NULL};
+    const char *prefix_end = strpbrk(name, ".:");
+    g_autofree char *key = g_ascii_strdown(prefix_end ? prefix_end + 1 : name, -1);
+    if (g_strv_contains(authors, key))
+        output_property(page->output, "author", content);
+    else if (g_str_equal(key, "subject"))
+        output_property(page->output, "subject", content);
+    else if (g_strv_contains(created, key))
+        keep_time(page, TIME_CREATED, content);
+    else if (g_strv_contains(saved, key))
+        keep_time(page, TIME_SAVED, content);
+}
+
 static void on_start(void *context, const xmlChar *name, const xmlChar **attributes)
 {
-    static const char *const worded[] = {"alt", "title", "href", "value", "content", NULL};
+    static const char *const worded[] = {"alt",     "title", "href",        "value",      "content",
+                                         "summary", "label", "placeholder", "aria-label", NULL};
     Page *page = context;
     on_end(page, name);
     page->in_style = is(name, "style");
     page->in_title = is(name, "title") && page->title && page->title->len == 0;
+    if (page->title && is(name, "meta")) {
+        const char *key = attribute(attributes, "name"),
+                   *content = attribute(attributes, "content");
+        key = key ? key : attribute(attributes, "property");
+        if (key && content)
+            read_meta(page, key, content);
+    }
+    const char *file_name = attribute(attributes, "download");
+    /* A link element names the page's icon, fonts or styles. */
+    bool furniture = is(name, "link");
     for (; attributes && attributes[0]; attributes += 2) {
         Slice value = slice_of_text((const char *)attributes[1]);
-        if (slice_starts_any_case(value, "data:") || is(attributes[0], "srcdoc"))
-            output_reason(page->output, REASON_UNSUPPORTED, "its HTML has a file embedded in it");
-        else if (value.size && g_strv_contains(worded, (const char *)attributes[0]))
+        bool shown = g_strv_contains(worded, (const char *)attributes[0]);
+        if (value.size == 0 || (furniture && slice_starts(value, "data:")))
+            continue;
+        if (is(attributes[0], "srcdoc"))
+            output_child(page->output, &(Child){.suffix = ".html"}, source_of_slice(&value));
+        else if ((!shown || is(attributes[0], "href")) &&
+                 encoded_address_child(page->output, file_name, value))
+            continue;
+        else if (shown || slice_holds(value, ";base64,"))
             add_aside(page, value);
     }
 }
@@ -89,7 +145,7 @@ static void on_script(void *context, const xmlChar *text, int size)
 {
     Page *page = context;
     if (!page->in_style)
-        buffer_append(page->asides, slice_of(text, (size_t)size));
+        encoded_finder_write(&page->finder, slice_of(text, (size_t)size));
 }
 
 static void on_instruction(void *context, G_GNUC_UNUSED const xmlChar *target, const xmlChar *text)
@@ -156,7 +212,11 @@ static bool parse(const GString *html, GString *title, Output *output, GError **
     if (!parser)
         return fail(error, FAULT_FAILED, "cannot parse its HTML");
     g_autoptr(GString) asides = g_string_new(NULL);
-    Page page = {.output = output, .asides = asides, .title = title, .parser = parser};
+    Page page = {.output = output,
+                 .asides = asides,
+                 .title = title,
+                 .parser = parser,
+                 .finder = {output, buffer_sink(asides), .known_only = true}};
     /* With only these handlers there is no tree, and nothing that could load an entity. */
     *parser->sax = (htmlSAXHandler){
         .startElement = on_start,
@@ -175,6 +235,10 @@ static bool parse(const GString *html, GString *title, Output *output, GError **
     xmlSwitchEncoding(parser, XML_CHAR_ENCODING_UTF8);
     parser->encoding = xmlCharStrdup("UTF-8");
     htmlParseDocument(parser);
+    encoded_finder_finish(&page.finder);
+    g_autoptr(GDateTime) created = page.times[TIME_CREATED];
+    g_autoptr(GDateTime) saved = page.times[TIME_SAVED];
+    output_document_times(output, created, saved);
     output_text(output, slice_of_text("\n"));
     output_text(output, slice_of_buffer(asides));
 
@@ -199,13 +263,13 @@ static bool keep_head(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
     return true;
 }
 
-/* What a meta element names, or NULL. */
+/* What a meta element or an XML declaration names, or NULL. */
 static char *own_charset(const GString *head)
 {
     const char *meta = strcasestr(head->str, "<meta");
     const char *name = meta ? strcasestr(meta, "charset=") : NULL;
     if (!name)
-        return NULL;
+        return markup_encoding(head->str);
     name += strlen("charset=");
     name += strspn(name, "\"' ");
     return g_strndup(name, strcspn(name, "\"' ;/>\r\n"));
@@ -239,19 +303,36 @@ bool html_read(Source source, const char *declared_charset, Output *output, GErr
     return read_page(source, declared_charset, NULL, output, error);
 }
 
+static bool is_any_tag(const char *tag, const char *const *names)
+{
+    while (*names && !markup_tag_is(tag, *names))
+        names++;
+    return *names != NULL;
+}
+
 static Match match_html(const Input *input)
 {
-    static const char *const marks[] = {"<!doctype html", "<html",  "<head>",
-                                        "<body",          "<meta ", "<script"};
+    static const char *const roots[] = {"!doctype html", "html",   "head", "body",
+                                        "meta",          "script", NULL};
+    static const char *const parts[] = {
+        "a",    "b",  "blockquote", "br",  "center", "div",   "font",  "h1",    "h2", "h3", "img",
+        "link", "ol", "p",          "pre", "span",   "style", "table", "title", "ul", NULL};
+    Opening opening;
+    if (!markup_opening(input, &opening))
+        return MATCH_NONE;
+    const char *root = markup_root(opening.text);
+    if (markup_tag_is(opening.text, "?xml"))
+        return markup_tag_is(root, roots[0]) || markup_tag_is(root, roots[1]) ? MATCH_PLAUSIBLE
+                                                                              : MATCH_NONE;
+    bool fragment = is_any_tag(root, parts) && (strstr(root, "</") || strstr(root, ";base64,"));
+    return is_any_tag(root, roots) || fragment ? MATCH_PLAUSIBLE : MATCH_NONE;
+}
+
+static const char *identify_html(const Input *input)
+{
     Opening opening;
     charset_opening(input->head, &opening);
-    Slice start = slice_of_text(opening.text);
-    bool preamble = slice_starts(start, "<?xml") || slice_starts(start, "<!--");
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (slice_starts_any_case(start, marks[i]) ||
-            (i < 2 && preamble && strcasestr(opening.text, marks[i])))
-            return charset_is_text(input->head, input->charset) ? MATCH_PLAUSIBLE : MATCH_NONE;
-    return MATCH_NONE;
+    return markup_tag_is(opening.text, "?xml") ? "application/xhtml+xml" : NULL;
 }
 
 static bool extract_html(const Input *input, Output *output, GError **error)
@@ -265,8 +346,9 @@ static bool extract_html(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_html = {
     .name = "html",
-    .version = 1,
+    .version = 2,
     .type = "text/html",
     .match = match_html,
+    .identify = identify_html,
     .extract = extract_html,
 };

@@ -2,5 +2,6 @@
 #pragma once
 #include "discovery/extract/output.h"
 
-/* Puts out the words as a browser joins them, and then those that it does not show. */
+/* Puts out the words as a browser joins them, then those that it does not show, and the files in it
+ * as children. */
 bool html_read(Source source, const char *declared_charset, Output *output, GError **error);

@@ -1,13 +1,15 @@
 #include "discovery/extract/text/text.h"
 
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/text/blocks.h"
+#include "discovery/extract/text/delimited.h"
 
 enum { LINE_START = 48, STRIDE = 32 };
 
 /* Lines that start a block whose words cannot be seen. */
 typedef struct {
     const char *start;
-    const char *reason;
+    const char *reason; /* NULL if blocks_read can decode it */
     const char *what;
 } Block;
 
@@ -16,24 +18,11 @@ static const Block BLOCKS[] = {
     {"-----BEGIN AGE ENCRYPTED FILE-----", REASON_ENCRYPTED, "an encrypted file"},
     {"-----BEGIN PKCS7-----", REASON_UNSUPPORTED, "a PKCS #7 message"},
     {"-----BEGIN CMS-----", REASON_UNSUPPORTED, "a CMS message"},
-    {"Content-Transfer-Encoding: base64", REASON_UNSUPPORTED, "an encoded mail part"},
-    {"Content-Transfer-Encoding: quoted-printable", REASON_UNSUPPORTED, "an encoded mail part"},
-    {"begin 6", REASON_UNSUPPORTED, "a uuencoded file"},
-    {"begin 7", REASON_UNSUPPORTED, "a uuencoded file"},
-    {"begin-base64 ", REASON_UNSUPPORTED, "a uuencoded file"},
+    {"Content-Transfer-Encoding:", NULL, NULL},
+    {"begin ", NULL, NULL},
+    {"begin-base64 ", NULL, NULL},
+    {"=ybegin ", REASON_UNSUPPORTED, "a yEnc file"},
     {"(This file must be converted with BinHex", REASON_UNSUPPORTED, "a BinHex file"},
-};
-
-/* Formats that are text underneath, but split or escape their words. */
-static const struct {
-    const char *start;
-    const char *also; /* somewhere in the first bytes, or NULL */
-    const char *type;
-} DISGUISES[] = {
-    {"%!PS", NULL, "application/postscript"},   {"BEGIN:VCARD", NULL, "text/vcard"},
-    {"BEGIN:VCALENDAR", NULL, "text/calendar"}, {"<?xml", NULL, "application/xml"},
-    {"<!DOCTYPE", NULL, "application/xml"},     {"<", "</", "application/xml"},
-    {"{", "\\u", "application/json"},           {"[", "\\u", "application/json"},
 };
 
 /* Watches the starts of lines as the text goes by. */
@@ -43,34 +32,30 @@ typedef struct {
     bool space; /* one is held back, in flowed text */
     uint8_t line[LINE_START];
     size_t line_size;
-    const Block *block;
+    const Block *block; /* the first that has a reason */
+    bool cut_mark;
+    bool encoded; /* it may hold files */
 } Reader;
-
-static bool starts_block(Slice line, const Block *block)
-{
-    if (!slice_starts_any_case(line, block->start))
-        return false;
-    /* A mode of three digits tells uuencode from prose. */
-    size_t size = strlen(block->start);
-    return !g_ascii_isdigit(block->start[size - 1]) ||
-           (line.size > size + 3 && g_ascii_isdigit(line.data[size]) &&
-            g_ascii_isdigit(line.data[size + 1]) && line.data[size + 2] == ' ');
-}
 
 /* The first letters of BLOCKS, in a form that the compiler can test 16 at a time. */
 static uint8_t may_start_block(uint8_t c)
 {
     uint8_t lower = c | 0x20;
-    return (uint8_t)((lower == 'b') | (lower == 'c') | (c == '-') | (c == '('));
+    return (uint8_t)((lower == 'b') | (lower == 'c') | (c == '-') | (c == '(') | (c == '='));
 }
 
 static void look_at_line(Reader *reader, Slice line)
 {
     if (line.size == 0 || !may_start_block(line.data[0]))
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS) && !reader->block; i++)
-        if ((BLOCKS[i].start[0] | 0x20) == (line.data[0] | 0x20) && starts_block(line, &BLOCKS[i]))
-            reader->block = &BLOCKS[i];
+    for (const Block *block = BLOCKS; block < BLOCKS + G_N_ELEMENTS(BLOCKS); block++) {
+        if ((block->start[0] | 0x20) != (line.data[0] | 0x20) ||
+            !slice_starts_any_case(line, block->start))
+            continue;
+        reader->encoded |= !block->reason;
+        if (block->reason && !reader->block)
+            reader->block = block;
+    }
 }
 
 static bool stride_may_have_block(const uint8_t *text)
@@ -93,7 +78,11 @@ static void extend_line(Reader *reader, Slice text)
 static void watch(Reader *reader, Slice text)
 {
     extend_line(reader, text);
-    for (size_t at = 0; at < text.size && !reader->block; at += STRIDE) {
+    /* A piece may end within the mark of a `data:` address. */
+    reader->encoded |= slice_holds(text, ";base64,") || reader->cut_mark;
+    reader->cut_mark =
+        slice_holds(slice_from(text, text.size - MIN(text.size, strlen(";base64"))), ";");
+    for (size_t at = 0; at < text.size; at += STRIDE) {
         if (text.size - at > STRIDE && !stride_may_have_block(text.data + at))
             continue;
         for (size_t i = at; i < MIN(at + STRIDE, text.size); i++)
@@ -141,7 +130,7 @@ static bool run(Reader reader, Source source, const Charset *charset, Output *ou
         return false;
     if (reader.block)
         output_reason(output, reader.block->reason, "it holds %s", reader.block->what);
-    return true;
+    return !reader.encoded || blocks_read(source, charset, output, error);
 }
 
 bool text_read(Source source, const Charset *charset, bool flowed, Output *output, GError **error)
@@ -159,52 +148,35 @@ bool text_read_input(const Input *input, Output *output, GError **error)
     return run((Reader){.output = verbatim ? NULL : output}, source, &charset, output, error);
 }
 
-/* Apple Mail writes the message's length on the first line, and a property list last. */
-static bool is_emlx(Slice head)
-{
-    Slice length = slice_take_line(&head);
-    for (size_t i = 0; i < length.size; i++)
-        if (!g_ascii_isdigit(length.data[i]) && length.data[i] != ' ')
-            return false;
-    return length.size && slice_holds(slice_first(head, LINE_START), ": ") &&
-           (slice_holds(head, "From: ") || slice_holds(head, "Subject: "));
-}
-
-static const char *disguised_type(Slice head)
-{
-    Opening opening;
-    charset_opening(head, &opening);
-    Slice start = slice_of_text(opening.text);
-    for (size_t i = 0; i < G_N_ELEMENTS(DISGUISES); i++) {
-        const char *also = DISGUISES[i].also;
-        if (slice_starts_any_case(start, DISGUISES[i].start) &&
-            (!also || slice_holds(start, also) || slice_holds(head, also)))
-            return DISGUISES[i].type;
-    }
-    return is_emlx(head) ? "message/x-emlx" : NULL;
-}
-
 static Match match_text(const Input *input)
 {
     return charset_is_text(input->head, input->charset) ? MATCH_TEXT : MATCH_NONE;
 }
 
+static bool is_postscript(const Input *input)
+{
+    return slice_starts(input->head, "%!PS");
+}
+
+static const char *identify_text(const Input *input)
+{
+    return is_postscript(input) ? "application/postscript" : delimited_type(input->head);
+}
+
 static bool extract_text(const Input *input, Output *output, GError **error)
 {
-    const char *type = disguised_type(input->head);
-    if (type) {
-        output_type(output, type);
+    if (is_postscript(input))
         output_reason(output, REASON_UNSUPPORTED,
-                      "there is no reader for %s, so it was read as plain text", type);
-    }
+                      "there is no reader for PostScript, so it was read as plain text");
     return text_read_input(input, output, error);
 }
 
 const Extractor extractor_text = {
     .name = "text",
-    .version = 1,
+    .version = 2,
     .type = "text/plain",
     .quick = true,
     .match = match_text,
+    .identify = identify_text,
     .extract = extract_text,
 };

@@ -3,7 +3,7 @@
 #include "discovery/extract/charset.h"
 
 /*
- * Puts out the text, with a reason if it carries something encoded or encrypted.
+ * Puts out the text, the files encoded in it, and a reason if it carries what cannot be read.
  * With `flowed`, a space before a line end joins the lines, as with RFC 3676's DelSp.
  */
 bool text_read(Source source, const Charset *charset, bool flowed, Output *output, GError **error);
