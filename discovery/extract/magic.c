@@ -12,7 +12,7 @@ typedef struct {
     const char *type;
 } Mark;
 
-/* The first that fits counts. */
+/* The first that fits counts. Kinds that have readers stay, to tell encoded files from noise. */
 static const Mark MARKS[] = {
     MARK(257, "ustar\0", "application/x-tar"),
     MARK(257, "ustar  \0", "application/x-tar"),
@@ -28,6 +28,14 @@ static const Mark MARKS[] = {
     MARK(0, "\x28\xb5\x2f\xfd", "application/zstd"),
     MARK(0, "7z\xbc\xaf\x27\x1c", "application/x-7z-compressed"),
     MARK(0, "Rar!\x1a\x07", "application/vnd.rar"),
+    MARK(0, "{\\rtf1", "application/rtf"),
+    MARK(0, "\x89PNG\r\n", "image/png"),
+    MARK(0, "\xff\xd8\xff", "image/jpeg"),
+    MARK(0, "GIF87a", "image/gif"),
+    MARK(0, "GIF89a", "image/gif"),
+    MARK(0, "II*\0", "image/tiff"),
+    MARK(0, "MM\0*", "image/tiff"),
+    MARK(8, "WEBPVP8", "image/webp"),
     MARK(4, "ftypheic", "image/heic"),
     MARK(4, "ftypheix", "image/heic"),
     MARK(4, "ftypmif1", "image/heif"),

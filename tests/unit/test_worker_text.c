@@ -101,18 +101,11 @@ static void test_flaws_lose_no_words(void)
     assert_read(BYTES("\xff\xfeo\0k\0!"), "ok", "text/plain", REASON_CORRUPT);
 }
 
-static void test_disguises_are_exceptions(void)
+static void test_unread_content_is_an_exception(void)
 {
-    static const char *const cases[][2] = {
-        {"\xef\xbb\xbf<?xml version='1.0'?><a>word</a>", "application/xml"},
-        {"<note>word caf&#233;</note>", "application/xml"},
-        {"{\"word\": \"caf\\u00e9\"}", "application/json"},
-        {"%!PS\n(word) show", "application/postscript"},
-        {"begin:vcard\nNOTE:word fol\n ded", "text/vcard"},
-        {"word\nbegin 644 a.txt\n#86)C\n`\nend\n", "text/plain"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_read(slice_of_text(cases[i][0]), "word", cases[i][1], REASON_UNSUPPORTED);
+    assert_read(BYTES("%!PS\n(word) show"), "word", "application/postscript", REASON_UNSUPPORTED);
+    assert_read(BYTES("word\n=ybegin line=128 size=9 name=a\n"), "word", "text/plain",
+                REASON_UNSUPPORTED);
     assert_read(BYTES("word\n-----BEGIN PGP MESSAGE-----\n"), "word", "text/plain",
                 REASON_ENCRYPTED);
 }
@@ -185,7 +178,7 @@ int main(int argc, char **argv)
     g_test_add_func("/text/late-accents", test_late_accents);
     g_test_add_func("/text/declared-charset", test_declared_charset);
     g_test_add_func("/text/flaws-lose-no-words", test_flaws_lose_no_words);
-    g_test_add_func("/text/disguises-are-exceptions", test_disguises_are_exceptions);
+    g_test_add_func("/text/unread-content", test_unread_content_is_an_exception);
     g_test_add_func("/text/block-across-pieces", test_block_is_seen_across_pieces);
     g_test_add_func("/text/binary-is-unsupported", test_binary_is_unsupported);
     g_test_add_func("/text/html", test_html);

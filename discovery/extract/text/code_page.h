@@ -9,6 +9,8 @@ enum {
     CODE_PAGE_UTF8 = 65001,
 };
 
+enum { FONT_SYMBOLS = 2 }; /* the character set of dingbats */
+
 /* The code page of a font's character set (LOGFONT's lfCharSet), or 0 if that names none. */
 unsigned code_page_of_font(unsigned character_set);
 

@@ -10,7 +10,7 @@
 #include "discovery/extract/text/rtf_object.h"
 #include "discovery/extract/text/rtf_words.h"
 
-enum { DEPTH_MOST = 10000, RUN_HELD = 64 * 1024, SYMBOL_CHARSET = 2, SYMBOLS = 42, NO_FONT = -1 };
+enum { DEPTH_MOST = 10000, RUN_HELD = 64 * 1024, SYMBOLS = 42, NO_FONT = -1 };
 
 static const RtfMeaning UNKNOWN = {.action = DO_DESTINATION, .value = TO_NOWHERE};
 
@@ -264,7 +264,7 @@ static void obey_font(Rtf *rtf, RtfAction action, int number)
             group->double_byte_font = number;
     } else if (group->destination == TO_FONTS) {
         if (action == DO_FONT_CHARSET)
-            code_page = number == SYMBOL_CHARSET ? SYMBOLS : code_page_of_font(code_page);
+            code_page = number == FONT_SYMBOLS ? SYMBOLS : code_page_of_font(code_page);
         if (code_page)
             g_tree_insert(rtf->code_pages, GINT_TO_POINTER(group->font),
                           GUINT_TO_POINTER(code_page));
