@@ -22,7 +22,6 @@ WORKER_LIBRARIES = \
 	libarchive-dev:libarchive \
 	libpff-dev:libpff \
 	libbfio-dev:libbfio \
-	libytnef0-dev:libytnef \
 	libtesseract-dev:tesseract \
 	libleptonica-dev:lept \
 	libpng-dev:libpng \

@@ -147,10 +147,10 @@ static bool is_left_out(GMimePart *part)
 /* The parts of a saved web page have addresses rather than names. */
 static char *name_of(GMimePart *part)
 {
-    const char *name = g_mime_part_get_filename(part);
+    char *name = mime_file_name(part);
     const char *location = g_mime_object_get_header(GMIME_OBJECT(part), "Content-Location");
     if (name || !location)
-        return g_strdup(name);
+        return name;
     g_autofree char *path = g_strndup(location, strcspn(location, "?#"));
     const char *slash = strrchr(path, '/');
     return g_strdup(slash ? slash + 1 : path);

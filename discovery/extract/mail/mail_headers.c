@@ -105,8 +105,7 @@ static char *decoded_value(GMimeHeader *header, const char *declared, Output *ou
     if (!charset_detect(source_of_slice(&raw), declared, &charset, NULL) ||
         !charset_decode(source_of_slice(&raw), &charset, buffer_sink(text), output, NULL))
         return g_strdup(g_mime_header_get_value(header));
-    g_autofree char *unfolded = g_mime_utils_header_unfold(text->str);
-    return g_mime_utils_header_decode_text(NULL, unfolded);
+    return mime_decode(text->str);
 }
 
 static void put_header(const char *name, const char *value, Output *output)
@@ -207,16 +206,17 @@ void mail_headers_read_main(GMimeObject *message, Output *output)
                 output_property(output, MAIN[wanted].property, value);
             if (!MAIN[wanted].domain)
                 continue;
-            g_autoptr(AddressList) list = mail_headers_addresses(header);
+            g_autoptr(AddressList) list =
+                mail_headers_addresses(g_mime_header_get_raw_value(header));
             mime_each_mailbox(list, put_domains, &(Domains){output, MAIN[wanted].domain, given});
         }
     }
     output_text(output, slice_of_text("\n"));
 }
 
-InternetAddressList *mail_headers_addresses(GMimeHeader *header)
+InternetAddressList *mail_headers_addresses(const char *raw)
 {
-    g_autofree char *value = g_mime_utils_header_unfold(g_mime_header_get_raw_value(header));
+    g_autofree char *value = mime_unfold(raw);
     /* Outlook parts addresses with semicolons, where the parser would stop. */
     bool quoted = false, group = false;
     for (char *c = value; *c; c++) {
@@ -268,8 +268,7 @@ char *mail_headers_find(Slice message, const char *name)
         buffer_append(value, slice_from(line, size + 1));
         while (slice_starts(message, " ") || slice_starts(message, "\t"))
             buffer_append(value, slice_take_line(&message));
-        mime_start();
-        return g_strstrip(g_mime_utils_header_decode_text(NULL, value->str));
+        return g_strstrip(mime_decode(value->str));
     }
     return NULL;
 }

@@ -11,8 +11,8 @@ bool mail_headers_recognise(Slice head);
 /* The decoded value of the first header of that name, without parsing the rest; or NULL. */
 char *mail_headers_find(Slice message, const char *name);
 
-/* NULL if it holds no address. */
-InternetAddressList *mail_headers_addresses(GMimeHeader *header);
+/* Parses a value as it is written. NULL if it holds no address. */
+InternetAddressList *mail_headers_addresses(const char *raw);
 
 /* Puts out the dates, the properties, and From, To, Subject and the like as text. */
 void mail_headers_read_main(GMimeObject *message, Output *output);

@@ -55,6 +55,66 @@ GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
     return g_mime_parser_construct_part(parser, options);
 }
 
+/* `word` follows an "=?". Returns how much of it was replaced. */
+static size_t requote_word(const char *word, GString *value)
+{
+    static const char alphabet[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+/=";
+    size_t charset = strcspn(word, "? ");
+    if (g_ascii_strncasecmp(word + charset, "?b?", 3) != 0)
+        return 0;
+    const char *digits = word + charset + 3;
+    size_t count = strspn(digits, alphabet), size = 0;
+    if (count == 0 || (count % 4 && digits[count - 1] != '=') ||
+        strncmp(digits + count, "?=", 2) != 0)
+        return 0;
+    g_autofree char *padded =
+        g_strdup_printf("%.*s%.*s", (int)count, digits, (int)(-count % 4), "===");
+    const uint8_t *bytes = g_base64_decode_inplace(padded, &size);
+    g_string_append_printf(value, "%.*s?q?", (int)charset, word);
+    for (size_t i = 0; i < size; i++) {
+        char escape[] = {'=', "0123456789ABCDEF"[bytes[i] >> 4], "0123456789ABCDEF"[bytes[i] & 15]};
+        buffer_append(value, slice_of(escape, sizeof escape));
+    }
+    g_string_append(value, "?=");
+    return charset + 3 + count + 2;
+}
+
+char *mime_unfold(const char *raw)
+{
+    g_autofree char *line = g_mime_utils_header_unfold(raw ? raw : "");
+    GString *value = g_string_new(NULL);
+    Slice rest = slice_of_text(line);
+    for (Slice word; (word = slice_after(rest, "=?")).data;) {
+        buffer_append(value, slice_first(rest, rest.size - word.size));
+        rest = slice_from(word, requote_word((const char *)word.data, value));
+    }
+    buffer_append(value, rest);
+    return g_string_free(value, false);
+}
+
+char *mime_decode(const char *raw)
+{
+    mime_start();
+    g_autofree char *line = mime_unfold(raw);
+    return g_mime_utils_header_decode_text(NULL, line);
+}
+
+char *mime_file_name(GMimePart *part)
+{
+    GMimeObject *object = GMIME_OBJECT(part);
+    bool disposed = g_mime_object_get_content_disposition_parameter(object, "filename");
+    GMimeHeader *header = g_mime_header_list_get_header(
+        g_mime_object_get_header_list(object), disposed ? "Content-Disposition" : "Content-Type");
+    const char *raw = header ? g_mime_header_get_raw_value(header) : NULL;
+    if (!raw || !strstr(raw, "=?"))
+        return g_strdup(g_mime_part_get_filename(part));
+    g_autofree char *line = mime_unfold(raw);
+    g_autoptr(Disposition) parsed = g_mime_content_disposition_parse(NULL, line);
+    const char *name =
+        g_mime_content_disposition_get_parameter(parsed, disposed ? "filename" : "name");
+    return g_strdup(name ? name : g_mime_part_get_filename(part));
+}
+
 bool mime_has_type(GMimeObject *object, const char *type, const char *subtype)
 {
     return g_mime_content_type_is_type(g_mime_object_get_content_type(object), type, subtype);

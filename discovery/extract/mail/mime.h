@@ -7,6 +7,8 @@
 /* Names of our own, since later versions of the library may define these cleanups too. */
 typedef GMimeObject MimeObject;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MimeObject, g_object_unref)
+typedef GMimeContentDisposition Disposition;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disposition, g_object_unref)
 typedef InternetAddressList AddressList;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressList, g_object_unref)
 
@@ -19,6 +21,18 @@ void mime_start(void);
  */
 GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
                         GMimeParserWarningFunc warn, void *context);
+
+/*
+ * A header's value on one line, and safe for GMime's parsers. Of several encoded words in a row
+ * they drop all after the first that has base64's padding, so such words are encoded anew.
+ */
+char *mime_unfold(const char *raw);
+
+/* The text that a header's value stands for. */
+char *mime_decode(const char *raw);
+
+/* NULL if it has none. */
+char *mime_file_name(GMimePart *part);
 
 /* `subtype` may be "*". */
 bool mime_has_type(GMimeObject *object, const char *type, const char *subtype);
