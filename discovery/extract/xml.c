@@ -6,7 +6,7 @@
 #include <libxml/entities.h>
 #include <libxml/parser.h>
 
-enum { PIECE = 64 * 1024, DEPTH_MOST = 10000, KNOWN_NAMES = 256, ATTRIBUTE_FIELDS = 5 };
+enum { PIECE = 64 * 1024, DEPTH_MOST = 10000, KNOWN_NAMES = 1024, ATTRIBUTE_FIELDS = 5 };
 
 /* Entities may give so much, plus so many times the bytes read. Each use costs a little more. */
 enum { EXPANSION_FREE = 10 * 1000 * 1000, EXPANSION_TIMES = 20, EXPANSION_EACH = 40 };

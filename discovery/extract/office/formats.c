@@ -1,5 +1,9 @@
 #include "discovery/extract/extractor.h"
 
+extern const Extractor extractor_ooxml, extractor_ooxml_locked, extractor_ooxml_flat, extractor_odf,
+    extractor_office_xml;
+
 const Extractor *const OFFICE_FORMATS[] = {
-    NULL,
+    &extractor_odf,        &extractor_ooxml,      &extractor_ooxml_locked,
+    &extractor_ooxml_flat, &extractor_office_xml, NULL,
 };

@@ -1,0 +1,341 @@
+#include "discovery/extract/office/xlsb.h"
+
+#include "base/fault.h"
+#include "discovery/extract/office/little.h"
+
+enum {
+    ROW = 0,
+    CELL_BLANK = 1,
+    CELL_RK = 2,
+    CELL_ERROR = 3,
+    CELL_BOOLEAN = 4,
+    CELL_REAL = 5,
+    CELL_TEXT = 6,
+    CELL_SHARED = 7,
+    FORMULA_TEXT = 8,
+    FORMULA_REAL = 9,
+    FORMULA_BOOLEAN = 10,
+    FORMULA_ERROR = 11,
+    SHORT_BLANK = 12, /* these seven are as the first seven, without the column */
+    SHORT_SHARED = 18,
+    SHARED_STRING = 19,
+    CACHED_REAL = 21,
+    CACHED_TEXT = 24,
+    CACHED_TIME = 25,
+    CACHED_RECORD = 34,
+    NAME = 39,
+    FONT = 43,
+    FORMAT = 44,
+    STYLE = 47,
+    NAMED_STYLE = 48,
+    COLUMN = 60,
+    CELL_RICH_TEXT = 62,
+    FILE_VERSION = 128,
+    SHEET_OPTIONS = 147,
+    BOOK_OPTIONS = 153,
+    SHEET = 156,
+    CACHE_FIELD = 183,
+    CACHE_ITEMS = 189,
+    CACHE_RUN = 191,
+    STYLES_START = 278,
+    OUTSIDE_REAL = 368,
+    SHARED_FORMULA = 427,
+    MARGINS = 479,
+    CELL_STYLES_START = 617,
+    CELL_STYLES_END = 618,
+    COMMENT_TEXT = 637,
+};
+
+enum { TOKEN_STRING = 0x17, STRING_MOST = 32767 };
+
+typedef struct {
+    Markup *markup;
+    GString *pending; /* the start of a record */
+    bool is_styles, in_cell_styles;
+} Reader;
+
+bool xlsb_is_part(const Part *part)
+{
+    static const char *const stems[] = {"workbook",
+                                        "sheet",
+                                        "sharedStrings",
+                                        "styles",
+                                        "comments",
+                                        "table",
+                                        "externalLink",
+                                        "pivotTable",
+                                        "connections",
+                                        "pivotCacheDefinition",
+                                        "queryTable",
+                                        "metadata",
+                                        "slicer",
+                                        "slicerCache",
+                                        "pivotCacheRecords",
+                                        "volatileDependencies",
+                                        "tableSingleCells",
+                                        NULL};
+    const char *base = part_base_name(part);
+    g_autofree char *stem = g_strndup(base, strcspn(base, "0123456789."));
+    return g_str_has_prefix(part->name, "xl/") && g_strv_contains(stems, stem);
+}
+
+static char *decode(Slice units)
+{
+    GString *text = g_string_sized_new(units.size / 2);
+    for (size_t at = 0; at + 2 <= units.size; at += 2) {
+        gunichar unit = (gunichar)little(units, at, 2), low = (gunichar)little(units, at + 2, 2);
+        if (unit >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
+            unit = 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff);
+            at += 2;
+        }
+        g_string_append_unichar(text, unit ? unit : ' ');
+    }
+    return g_string_free(text, false);
+}
+
+/* Takes a string off `rest`. One that is absent is empty. */
+static char *take_text(Slice *rest)
+{
+    uint64_t count = little(*rest, 0, 4), size = count == UINT32_MAX ? 0 : count * 2;
+    Slice units = slice_within(*rest, 4, size);
+    *rest = slice_within(*rest, 4 + size, SIZE_MAX);
+    return decode(units);
+}
+
+static Slice after(Slice record, size_t size)
+{
+    return slice_within(record, size, SIZE_MAX);
+}
+
+static bool is_legible(Slice units)
+{
+    for (size_t at = 0; at < units.size; at += 2) {
+        gunichar unit = (gunichar)little(units, at, 2);
+        bool surrogate = unit >> 11 == 0xd800 >> 11;
+        if (!g_unichar_isprint(unit) && !surrogate && (unit < '\t' || unit > '\r'))
+            return false;
+    }
+    return true;
+}
+
+/* Some 800 kinds of record share two ways of writing a string: as a field, and in a formula. */
+static void put_strings(Markup *markup, Slice record)
+{
+    for (size_t at = 0; at + 4 < record.size; at++) {
+        bool token = record.data[at] == TOKEN_STRING && little(record, at + 1, 2);
+        size_t count = token ? little(record, at + 1, 2) : little(record, at, 4);
+        size_t start = at + (token ? 3 : 4);
+        Slice units = slice_within(record, start, count * 2);
+        if (count < 2 || count > STRING_MOST || units.size < count * 2 || !is_legible(units))
+            continue;
+        g_autofree char *text = decode(units);
+        if (!g_str_has_prefix(text, "rId") && !g_str_has_prefix(text, "_xl"))
+            markup_label(markup, text);
+        at = start + units.size - 1;
+    }
+}
+
+static double real_at(Slice record, size_t offset)
+{
+    uint64_t bits = little(record, offset, 8);
+    double real = 0;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+/* A whole number or the top of a double, perhaps in hundredths. */
+static double rk_at(Slice record)
+{
+    uint32_t rk = (uint32_t)little(record, 0, 4);
+    uint64_t top = GUINT64_TO_LE((uint64_t)(rk & ~3U) << 32);
+    double number = rk & 2 ? (double)((int32_t)rk >> 2) : real_at(slice_of(&top, sizeof top), 0);
+    return rk & 1 ? number / 100 : number;
+}
+
+static const char *error_text(uint64_t code)
+{
+    switch (code) {
+    case 0x00:
+        return "#NULL!";
+    case 0x07:
+        return "#DIV/0!";
+    case 0x0f:
+        return "#VALUE!";
+    case 0x17:
+        return "#REF!";
+    case 0x1d:
+        return "#NAME?";
+    case 0x24:
+        return "#NUM!";
+    default:
+        return "#N/A";
+    }
+}
+
+/* `cell` starts with the style. */
+static void put_cell(Markup *markup, unsigned type, Slice cell)
+{
+    uint64_t style = little(cell, 0, 3);
+    Slice value = after(cell, type == CELL_RICH_TEXT ? 5 : 4);
+    if (type == CELL_RK) {
+        book_put_number(markup->book, style, rk_at(value));
+    } else if (type == CELL_REAL || type == FORMULA_REAL) {
+        book_put_number(markup->book, style, real_at(value, 0));
+        value = after(value, sizeof(double));
+    } else if (type == CELL_SHARED) {
+        book_put_string(markup->book, style, little(value, 0, 4));
+    } else if (type == CELL_BOOLEAN || type == FORMULA_BOOLEAN) {
+        book_put_text(markup->book, style, slice_of_text(little(value, 0, 1) ? "TRUE" : "FALSE"));
+    } else if (type == CELL_ERROR || type == FORMULA_ERROR) {
+        book_put_text(markup->book, style, slice_of_text(error_text(little(value, 0, 1))));
+    } else if (type != CELL_BLANK) {
+        g_autofree char *text = take_text(&value);
+        book_put_text(markup->book, style, slice_of_text(text));
+    }
+    if (type >= FORMULA_TEXT && type <= FORMULA_ERROR)
+        put_strings(markup, after(value, type >= FORMULA_BOOLEAN ? 7 : 6));
+}
+
+static void add_shared_string(Markup *markup, Slice record)
+{
+    enum { HAS_PHONETICS = 2 };
+    Slice rest = after(record, 1);
+    g_autofree char *text = take_text(&rest);
+    book_add_string(markup->book, slice_of_text(text));
+    if (little(record, 0, 1) & HAS_PHONETICS)
+        put_strings(markup, rest);
+}
+
+static void list_sheet(Markup *markup, Slice record)
+{
+    Slice rest = after(record, 8);
+    g_autofree char *relation = take_text(&rest);
+    g_autofree char *name = take_text(&rest);
+    markup_list(markup, slice_of_text(relation), name);
+    if (little(record, 0, 4))
+        output_hidden(markup->output, HIDDEN_SHEETS);
+}
+
+static void put_margins(Markup *markup, Slice rest)
+{
+    while (rest.size) {
+        g_autofree char *text = take_text(&rest);
+        book_put_margin(markup->book, text);
+    }
+}
+
+static void put_comment(Markup *markup, Slice rest)
+{
+    g_autofree char *text = take_text(&rest);
+    output_hidden(markup->output, HIDDEN_COMMENTS);
+    flow_text(markup->flow, slice_of_text(text), WORDING_KEPT);
+    flow_break(markup->flow);
+}
+
+static void read_style_record(Reader *reader, unsigned type, Slice record)
+{
+    Book *book = reader->markup->book;
+    if (type == FORMAT) {
+        Slice rest = after(record, 2);
+        g_autofree char *code = take_text(&rest);
+        book_add_format(book, little(record, 0, 2), code);
+    } else if (type == STYLE && reader->in_cell_styles) {
+        book_add_style(book, little(record, 2, 2));
+    } else if (type == CELL_STYLES_START || type == CELL_STYLES_END) {
+        reader->in_cell_styles = type == CELL_STYLES_START;
+    }
+}
+
+static void read_other_record(Markup *markup, unsigned type, Slice record)
+{
+    switch (type) {
+    case ROW:
+        flow_break(markup->flow);
+        if (little(record, 11, 1) & 0x10)
+            output_hidden(markup->output, HIDDEN_CELLS);
+        break;
+    case COLUMN:
+        if (little(record, 16, 1) & 1)
+            output_hidden(markup->output, HIDDEN_CELLS);
+        break;
+    case SHARED_STRING:
+        add_shared_string(markup, record);
+        break;
+    case BOOK_OPTIONS:
+        if (little(record, 0, 1) & 1)
+            book_count_from_1904(markup->book);
+        break;
+    case SHEET:
+        list_sheet(markup, record);
+        break;
+    case MARGINS:
+        put_margins(markup, after(record, 2));
+        break;
+    case COMMENT_TEXT:
+        put_comment(markup, after(record, 1));
+        break;
+    case CACHED_REAL:
+        book_put_number(markup->book, BOOK_NO_STYLE, real_at(record, 0));
+        break;
+    case OUTSIDE_REAL:
+        book_put_number(markup->book, BOOK_NO_STYLE, real_at(record, 4));
+        break;
+    case FILE_VERSION:
+    case SHEET_OPTIONS:
+        break;
+    default:
+        put_strings(markup, record);
+    }
+}
+
+static void read_record(Reader *reader, unsigned type, Slice record)
+{
+    reader->is_styles |= type == STYLES_START;
+    if (reader->is_styles)
+        read_style_record(reader, type, record);
+    else if ((type >= CELL_BLANK && type <= FORMULA_ERROR) || type == CELL_RICH_TEXT)
+        put_cell(reader->markup, type, after(record, 4));
+    else if (type >= SHORT_BLANK && type <= SHORT_SHARED)
+        put_cell(reader->markup, type - SHORT_BLANK + CELL_BLANK, record);
+    else
+        read_other_record(reader->markup, type, record);
+}
+
+/* Seven bits a byte, for as long as the eighth is set. */
+static bool take_number(Slice *rest, size_t most, unsigned *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < rest->size; i++) {
+        *number |= (rest->data[i] & 0x7fU) << (7 * i);
+        if (rest->data[i] < 0x80 || i + 1 == most) {
+            *rest = slice_from(*rest, i + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_records(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
+{
+    Reader *reader = context;
+    buffer_append(reader->pending, bytes);
+    Slice unread = slice_of_buffer(reader->pending), rest = unread;
+    unsigned type = 0, size = 0;
+    while (take_number(&rest, 2, &type) && take_number(&rest, 4, &size) && size <= rest.size) {
+        if (!output_is_full(reader->markup->output))
+            read_record(reader, type, slice_first(rest, size));
+        unread = rest = slice_from(rest, size);
+    }
+    if (unread.size < reader->pending->len)
+        g_string_erase(reader->pending, 0, (gssize)(reader->pending->len - unread.size));
+    return true;
+}
+
+bool xlsb_read(Markup *markup, Source records, GError **error)
+{
+    g_autoptr(GString) pending = g_string_new(NULL);
+    Reader reader = {.markup = markup, .pending = pending};
+    bool whole = source_stream(records, (Sink){take_records, &reader}, error);
+    flow_finish(markup->flow);
+    return whole && (pending->len == 0 || fail(error, FAULT_DAMAGED, "a record is cut short"));
+}
