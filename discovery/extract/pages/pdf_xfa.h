@@ -1,6 +1,7 @@
-/* XFA forms, whose values poppler does not read and whose presence it does not report. */
+/* XFA forms, whose captions and values are XML that poppler does not read. */
 #pragma once
-#include "base/slice.h"
+#include "discovery/extract/output.h"
+#include "discovery/extract/pages/pdf_objects.h"
 
-/* Whether a whole PDF has the key /XFA, in the open or in an unencrypted object stream. */
-bool pdf_has_xfa_key(Slice pdf);
+/* Puts out the form's words, if there is a form. The pictures in it become children. */
+void pdf_xfa_read(Objects *objects, Output *output);

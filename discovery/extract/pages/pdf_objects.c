@@ -1,0 +1,114 @@
+#include "discovery/extract/pages/pdf_objects.h"
+
+enum { ANCESTORS_MOST = 100 };
+
+/* Whether the last call failed. The error is taken, or it would be held against the next. */
+static bool failed(Objects *objects)
+{
+    return qpdf_get_error(objects) != NULL;
+}
+
+static Objects *open_with(Slice bytes, const char *password)
+{
+    g_autoptr(Objects) objects = qpdf_init();
+    qpdf_silence_errors(objects);
+    qpdf_set_suppress_warnings(objects, true);
+    qpdf_read_memory(objects, "", (const char *)bytes.data, bytes.size, password);
+    return failed(objects) ? NULL : g_steal_pointer(&objects);
+}
+
+Objects *objects_open(Slice bytes, const char *password)
+{
+    Objects *objects = open_with(bytes, password);
+    if (objects || !password)
+        return objects;
+    /* Before AES-256, a password was in a single-byte encoding. */
+    g_autofree char *latin = g_convert(password, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
+    return latin ? open_with(bytes, latin) : NULL;
+}
+
+void objects_free(Objects *objects)
+{
+    failed(objects);
+    qpdf_cleanup(&objects);
+}
+
+GBytes *objects_write(Objects *objects)
+{
+    failed(objects);
+    qpdf_init_write_memory(objects);
+    qpdf_set_stream_data_mode(objects, qpdf_s_preserve);
+    qpdf_set_object_stream_mode(objects, qpdf_o_disable);
+    qpdf_set_preserve_encryption(objects, false);
+    qpdf_set_static_ID(objects, true);
+    qpdf_write(objects);
+    return failed(objects)
+               ? NULL
+               : g_bytes_new_static(qpdf_get_buffer(objects), qpdf_get_buffer_length(objects));
+}
+
+Object object_get(Objects *objects, Object object, const char *key)
+{
+    if (qpdf_oh_is_stream(objects, object))
+        object = qpdf_oh_get_dict(objects, object);
+    return qpdf_oh_is_dictionary(objects, object) ? qpdf_oh_get_key(objects, object, key)
+                                                  : qpdf_oh_new_null(objects);
+}
+
+Object object_inherit(Objects *objects, Object page, const char *key)
+{
+    Object value = object_get(objects, page, key);
+    for (int i = 0; i < ANCESTORS_MOST && qpdf_oh_is_null(objects, value) &&
+                    qpdf_oh_is_dictionary(objects, page);
+         i++) {
+        page = object_get(objects, page, "/Parent");
+        value = object_get(objects, page, key);
+    }
+    return value;
+}
+
+bool object_has_name(Objects *objects, Object object, const char *key, const char *name)
+{
+    return qpdf_oh_is_name_and_equals(objects, object_get(objects, object, key), name);
+}
+
+int object_length(Objects *objects, Object array)
+{
+    return qpdf_oh_is_array(objects, array) ? qpdf_oh_get_array_n_items(objects, array) : 0;
+}
+
+double object_number(Objects *objects, Object object)
+{
+    double number = 0;
+    qpdf_oh_get_value_as_number(objects, object, &number);
+    return number;
+}
+
+bool object_numbers(Objects *objects, Object array, double *numbers, int count)
+{
+    if (object_length(objects, array) != count)
+        return false;
+    for (int i = 0; i < count; i++)
+        numbers[i] = object_number(objects, qpdf_oh_get_array_item(objects, array, i));
+    return true;
+}
+
+char *object_text(Objects *objects, Object string)
+{
+    const char *text = NULL;
+    size_t size = 0;
+    return qpdf_oh_get_value_as_utf8(objects, string, &text, &size) ? g_strndup(text, size) : NULL;
+}
+
+GBytes *object_content(Objects *objects, Object stream)
+{
+    if (!qpdf_oh_is_stream(objects, stream))
+        return NULL;
+    unsigned char *data = NULL;
+    size_t size = 0;
+    QPDF_BOOL decoded = false;
+    failed(objects);
+    qpdf_oh_get_stream_data(objects, stream, qpdf_dl_specialized, &decoded, &data, &size);
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(data, size, free, data);
+    return failed(objects) || !decoded ? NULL : g_steal_pointer(&bytes);
+}

@@ -1,0 +1,42 @@
+/* A PDF's objects, through qpdf, for what poppler does not show. */
+#pragma once
+#include "base/slice.h"
+
+#include <qpdf/qpdf-c.h>
+
+typedef struct _qpdf_data Objects;
+
+/* Lasts until qpdf_oh_release_all. What is missing is a null object, which any call here takes. */
+typedef qpdf_oh Object;
+
+/* NULL on failure. Borrows `bytes`. `password` is in UTF-8, or NULL. */
+Objects *objects_open(Slice bytes, const char *password);
+
+void objects_free(Objects *objects);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Objects, objects_free)
+
+/* The file as it now stands, with no encryption; NULL on failure. It borrows from `objects`. */
+GBytes *objects_write(Objects *objects);
+
+/* Of a dictionary or a stream. A key starts with a slash. */
+Object object_get(Objects *objects, Object object, const char *key);
+
+/* The same, from a page or the nearest of its ancestors that has it. */
+Object object_inherit(Objects *objects, Object page, const char *key);
+
+bool object_has_name(Objects *objects, Object object, const char *key, const char *name);
+
+/* 0 for what is no array. */
+int object_length(Objects *objects, Object array);
+
+/* 0 for what is no number. */
+double object_number(Objects *objects, Object object);
+
+/* False, and `numbers` unchanged, unless it is an array of `count`. */
+bool object_numbers(Objects *objects, Object array, double *numbers, int count);
+
+/* A string, in UTF-8. NULL for anything else. */
+char *object_text(Objects *objects, Object string);
+
+/* The decoded bytes of a stream; NULL on failure, or for anything else. */
+GBytes *object_content(Objects *objects, Object stream);
