@@ -11,6 +11,7 @@
 #include "discovery/extract/sandbox.h"
 #include "discovery/worker_protocol.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -130,6 +131,15 @@ static bool report_attempt(const char *what, int descriptor)
     return held >= 0;
 }
 
+static bool report_process(void)
+{
+    /* Without a program to run, it fails in any case: what counts is how. */
+    execve("", (char *[]){"", NULL}, (char *[]){NULL});
+    bool allowed = errno != EPERM;
+    printf("running a program: %s\n", allowed ? "ALLOWED" : "refused");
+    return allowed;
+}
+
 /* Shows an administrator that on this machine a worker cannot reach `path` or the network. */
 static int check_sandbox(const char *path)
 {
@@ -149,6 +159,7 @@ static int check_sandbox(const char *path)
     open_to |= report_attempt("writing the file", open(path, O_WRONLY));
     open_to |= report_attempt("making a network socket", socket(AF_INET, SOCK_STREAM, 0));
     open_to |= report_attempt("making a local socket", socket(AF_UNIX, SOCK_STREAM, 0));
+    open_to |= report_process();
     fflush(stdout);
     return open_to;
 }

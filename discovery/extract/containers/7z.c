@@ -1,14 +1,26 @@
 /* 7z, on libarchive for as far as that can go, and from there on 7-Zip. */
 #include "base/fault.h"
 #include "discovery/extract/containers/seven_zip.h"
+#include "discovery/extract/containers/stub.h"
 #include "discovery/extract/containers/unpacking.h"
 #include "discovery/extract/extractor.h"
 
+#include <zlib.h>
+
+#define SEVEN_MARK MARK("7z\xbc\xaf\x27\x1c")
+
 enum { START_SIZE = 32 };
+
+static bool is_start(Slice start)
+{
+    return start.size >= START_SIZE &&
+           crc32_z(0, start.data + 12, START_SIZE - 12) == number_at(start, 8, 4);
+}
 
 static Match match_7z(const Input *input)
 {
-    return slice_starts(input->head, "7z\xbc\xaf\x27\x1c") ? MATCH_CONTAINER : MATCH_NONE;
+    uint64_t start = 0;
+    return stub_find_archive(input, SEVEN_MARK, is_start, &start) ? MATCH_CONTAINER : MATCH_NONE;
 }
 
 /* False if it stopped after `*done` entries, and there may be more. */
@@ -32,13 +44,18 @@ static bool put_plain(Members *members, uint64_t *done)
 static bool extract_7z(const Input *input, Output *output, GError **error)
 {
     g_auto(Members) members = members_begin(input, output);
-    uint64_t offset = number_at(input->head, 12, 8), size = number_at(input->head, 20, 8);
-    uint64_t room = input->size - START_SIZE, done = 0;
-    if (input->size < START_SIZE || offset > room || size > room - offset)
+    g_auto(View) view = {.input = input};
+    uint64_t start = 0, done = 0;
+    stub_find_archive(input, SEVEN_MARK, is_start, &start);
+    Slice header = view_at(&view, start, START_SIZE);
+    uint64_t offset = number_at(header, 12, 8), size = number_at(header, 20, 8);
+    uint64_t room = input->size - start - header.size;
+    /* Its maker fills the header in last. */
+    if (!is_start(header) || offset > room || size > room - offset)
         return fail(error, FAULT_DAMAGED,
                     "its list of members is missing: it is cut short, or one part of a split "
                     "archive");
-    if (!put_plain(&members, &done))
+    if (start || !put_plain(&members, &done))
         seven_zip_put_7z(&members, done);
     members_end(&members);
     return true;

@@ -3,11 +3,13 @@
  * at a bad member, and takes an encrypted member of RAR 5 for a plain one.
  */
 #include "base/fault.h"
+#include "discovery/extract/containers/stub.h"
 #include "discovery/extract/containers/unpacking.h"
 #include "discovery/extract/extractor.h"
 
 #include <zlib.h>
 
+#define RAR_MARK MARK("Rar!\x1a\x07")
 #define RAR4_MARK MARK("Rar!\x1a\x07\0")
 #define RAR5_MARK MARK("Rar!\x1a\x07\x01\0")
 
@@ -151,6 +153,8 @@ static void put_file(Rar *rar, const Block *block, uint64_t at, uint64_t number)
     }
     Entry entry = {block->name, number, 0};
     bool found = unpacking_step(rar->unpacking, &entry) == STEP_ENTRY;
+    if (!rar->five && block->stored)
+        unpacking_expect(rar->unpacking, (uint32_t)number_at(block->header, 16, 4));
     if (block->encrypted)
         members_unread(members, &entry, REASON_ENCRYPTED, "RAR's encryption cannot be opened");
     else if (block->split)
@@ -233,20 +237,30 @@ static bool walk(Rar *rar, uint64_t at, GError **error)
     return true;
 }
 
+/* Whether the mark is followed by a main header with the right CRC. */
+static bool is_start(Slice start)
+{
+    if (has_mark(start, 0, RAR5_MARK))
+        return crc_of(bytes_at(start, 12, 1 + number_at(start, 12, 1))) == number_at(start, 8, 4);
+    return number_at(start, 9, 1) == 0x73 &&
+           (uint16_t)crc_of(bytes_at(start, 9, 11)) == number_at(start, 7, 2);
+}
+
 static Match match_rar(const Input *input)
 {
-    return has_mark(input->head, 0, RAR4_MARK) || has_mark(input->head, 0, RAR5_MARK)
-               ? MATCH_CONTAINER
-               : MATCH_NONE;
+    uint64_t start = 0;
+    return stub_find_archive(input, RAR_MARK, is_start, &start) ? MATCH_CONTAINER : MATCH_NONE;
 }
 
 static bool extract_rar(const Input *input, Output *output, GError **error)
 {
     g_auto(Members) members = members_begin(input, output);
-    Rar rar = {&members, has_mark(input->head, 0, RAR5_MARK), .headers.input = input,
-               .data.input = input};
+    Rar rar = {&members, .headers.input = input, .data.input = input};
+    uint64_t start = 0;
+    stub_find_archive(input, RAR_MARK, is_start, &start);
+    rar.five = has_mark(view_at(&rar.headers, start, RAR5_MARK.size), 0, RAR5_MARK);
     members.backslashes = !rar.five;
-    bool whole = walk(&rar, rar.five ? RAR5_MARK.size : RAR4_MARK.size, error);
+    bool whole = walk(&rar, start + (rar.five ? RAR5_MARK.size : RAR4_MARK.size), error);
     members_end(&members);
     g_clear_pointer(&rar.unpacking, unpacking_free);
     view_clear(&rar.headers);

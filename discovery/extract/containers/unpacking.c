@@ -6,6 +6,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <locale.h>
+#include <zlib.h>
 
 struct Unpacking {
     struct archive *archive;
@@ -17,7 +18,8 @@ struct Unpacking {
         uint64_t given, size; /* a hole at the end goes on to `size` */
         uint64_t offset;      /* of `block`; beyond `given` after a hole */
         Slice block;
-        bool ended, failed;
+        uint32_t crc, expected;
+        bool checked, ended, failed;
     } content;
 };
 
@@ -138,6 +140,12 @@ Step unpacking_step(Unpacking *unpacking, Entry *entry)
     return STEP_ENTRY;
 }
 
+void unpacking_expect(Unpacking *unpacking, uint32_t crc)
+{
+    unpacking->content.checked = true;
+    unpacking->content.expected = crc;
+}
+
 /* Makes sure of a block, unless the content is at its end. */
 static void fill(Unpacking *unpacking)
 {
@@ -174,7 +182,10 @@ static bool next_content(void *context, Slice *bytes, GError **error)
         content->block = (Slice){0};
     }
     content->given += bytes->size;
-    return true;
+    if (content->checked && bytes->size)
+        content->crc = (uint32_t)crc32_z(content->crc, bytes->data, bytes->size);
+    return bytes->size || content->crc == content->expected ||
+           fail(error, FAULT_DAMAGED, "its CRC is wrong");
 }
 
 Feed unpacking_content(Unpacking *unpacking)

@@ -36,6 +36,9 @@ typedef enum {
 /* Goes to the next entry, and sets its path, which lasts until the next step, and its time. */
 Step unpacking_step(Unpacking *unpacking, Entry *entry);
 
+/* Has its content checked against a CRC-32, where libarchive would not. */
+void unpacking_expect(Unpacking *unpacking, uint32_t crc);
+
 /* The content of that entry. */
 Feed unpacking_content(Unpacking *unpacking);
 

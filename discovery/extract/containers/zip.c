@@ -1,4 +1,5 @@
 /* ZIP. Members that the directory lacks, or that have lost it, are found by their own headers. */
+#include "discovery/extract/containers/stub.h"
 #include "discovery/extract/containers/zip_batch.h"
 #include "discovery/extract/containers/zip_member.h"
 #include "discovery/extract/extractor.h"
@@ -30,19 +31,13 @@ static bool starts_as_zip(Slice head)
            slice_starts(head, "PK\7\10PK") || slice_starts(head, "PK00PK\3\4");
 }
 
-static bool is_program(Slice head)
-{
-    return (slice_starts(head, "MZ") && memchr(head.data, 0, MIN(head.size, 64))) ||
-           slice_starts(head, "\177ELF");
-}
-
 static Match match_zip(const Input *input)
 {
     if (starts_as_zip(input->head))
         return MATCH_CONTAINER;
     g_auto(View) view = {.input = input};
     ZipDirectory directory;
-    bool program = is_program(input->head);
+    bool program = stub_is_program(input->head);
     return zip_find_directory(&view, program ? REACH : SHORT_REACH, &directory) &&
                    directory.count &&
                    (program || directory.comment + directory.comment_size == input->size)
@@ -176,7 +171,7 @@ static void put_unlisted(Zip *zip)
 static void put_preamble(Zip *zip)
 {
     const Input *input = zip->members->input;
-    if (!zip->first || starts_as_zip(input->head) || is_program(input->head))
+    if (!zip->first || starts_as_zip(input->head) || stub_is_program(input->head))
         return;
     Window window = {.view = zip->data, .end = zip->first};
     Feed feed = feed_of_window(&window);
@@ -197,6 +192,10 @@ static bool extract_zip(const Input *input, Output *output, G_GNUC_UNUSED GError
 
     ZipDirectory directory;
     bool found = zip_find_directory(&headers, REACH, &directory) && !is_inner(&zip, &directory);
+    if (found && directory.encrypted) {
+        output_reason(output, REASON_ENCRYPTED, "PKWARE's encryption cannot be opened");
+        return true;
+    }
     if (found ? directory.split : slice_starts(input->head, "PK\7\10"))
         members_split(&members);
     if (found)

@@ -12,6 +12,7 @@ enum { LOCAL_SIZE = 30, RECORD_SIZE = 46, END_SIZE = 22, END64_SIZE = 56, LOCATO
 /* Takes what the ZIP64 records before `*end` say, and moves `*end` to before them. */
 static void read_end64(View *view, uint64_t *end, uint64_t *size, ZipDirectory *directory)
 {
+    enum { CIPHER = 74 };
     if (*end < LOCATOR_SIZE + END64_SIZE)
         return;
     Slice locator = view_at(view, *end - LOCATOR_SIZE, LOCATOR_SIZE);
@@ -28,6 +29,9 @@ static void read_end64(View *view, uint64_t *end, uint64_t *size, ZipDirectory *
     directory->split = number_at(record, 16, 4) != 0;
     directory->count = number_at(record, 32, 8);
     directory->start = number_at(record, 48, 8);
+    /* The second form of the record may name a cipher. */
+    directory->encrypted = number_at(record, 4, 8) > END64_SIZE && number_at(record, 14, 1) >= 62 &&
+                           number_at(view_at(view, at + CIPHER, 2), 0, 2);
 }
 
 static bool read_end(View *view, uint64_t end, ZipDirectory *directory)

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t shift;      /* to add to their offsets, for data put before the archive */
     uint64_t count;
     uint64_t comment, comment_size;
-    bool split;
+    bool split, encrypted;
 } ZipDirectory;
 
 /* Looks for the end record in the last `reach` bytes. */

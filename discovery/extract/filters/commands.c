@@ -6,9 +6,9 @@
 #define UNPACK "7zz x -so -mmt=off -spd -scsUTF-8 -x@/dev/fd/4 "
 
 static const char *const BUILT_IN[COMMAND_SITE] = {
-    [COMMAND_WORDPERFECT] = "wpd2text /dev/fd/3",
-    [COMMAND_VISIO] = "vsd2text /dev/fd/3",
-    [COMMAND_PUBLISHER] = "pub2xhtml /dev/fd/3",
+    [COMMAND_WORDPERFECT] = "wpd2raw /dev/fd/3",
+    [COMMAND_VISIO] = "vsd2raw /dev/fd/3",
+    [COMMAND_PUBLISHER] = "pub2raw /dev/fd/3",
     [COMMAND_7Z_LIST] = LIST "-t7z /dev/fd/3",
     [COMMAND_7Z_UNPACK] = UNPACK "-t7z /dev/fd/3",
     [COMMAND_UDF_LIST] = LIST "-tudf /dev/fd/3",

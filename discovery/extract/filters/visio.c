@@ -1,6 +1,7 @@
-/* Visio's binary drawings, through vsd2text. */
+/* Visio's binary drawings, through libvisio. */
 #include "discovery/extract/compound.h"
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/filters/callbacks.h"
 #include "discovery/extract/filters/filter.h"
 
 static Match match_visio(const Input *input)
@@ -10,7 +11,7 @@ static Match match_visio(const Input *input)
 
 static bool extract_visio(const Input *input, Output *output, GError **error)
 {
-    return filter_run_compound(input, COMMAND_VISIO, filter_read_text, output, error);
+    return filter_run_compound(input, COMMAND_VISIO, callbacks_read_pages, output, error);
 }
 
 const Extractor extractor_visio = {

@@ -1,6 +1,7 @@
-/* WordPerfect 5 and later, and WordPerfect for the Macintosh, through wpd2text. */
+/* WordPerfect 5 and later, and WordPerfect for the Macintosh, through libwpd. */
 #include "discovery/extract/containers/feed.h"
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/filters/callbacks.h"
 #include "discovery/extract/filters/filter.h"
 #include "discovery/extract/ole/summary.h"
 
@@ -31,7 +32,7 @@ static bool extract_wordperfect(const Input *input, Output *output, GError **err
     if (number_at(root ? slice_of(inner, inner ? PREFIX_SIZE : 0) : input->head, KEY, 2))
         output_reason(output, REASON_ENCRYPTED, "WordPerfect's encryption cannot be opened");
     else
-        filter_run(input, COMMAND_WORDPERFECT, filter_read_text, output);
+        filter_run(input, COMMAND_WORDPERFECT, callbacks_read_document, output);
     if (root)
         summary_put(root, output);
     return true;
