@@ -1,6 +1,7 @@
 /*
  * RAR 4 and 5. libarchive unpacks, but the headers are walked here too: it skips comments, stops
- * at a bad member, and takes an encrypted member of RAR 5 for a plain one.
+ * at a bad member, leaves some CRCs unchecked, and takes an encrypted member of RAR 5 for a plain
+ * one.
  */
 #include "base/fault.h"
 #include "discovery/extract/containers/stub.h"
@@ -21,7 +22,8 @@ typedef struct {
     BlockKind kind;
     Slice header, name;
     uint64_t data_size;
-    bool encrypted, split, solid, stored;
+    uint32_t crc;
+    bool has_crc, encrypted, split, solid, stored;
     bool old_comment; /* within the header, as before RAR 3 */
 } Block;
 
@@ -62,6 +64,8 @@ static bool parse_block4(View *view, uint64_t at, Block *block)
         block->split = flags & 0x3;
         block->encrypted = flags & 0x4;
         block->old_comment = flags & 0x8;
+        block->has_crc = true;
+        block->crc = (uint32_t)number_at(header, 16, 4);
         block->stored = number_at(header, 25, 1) == '0';
         block->kind = type == FILE_HEADER              ? BLOCK_FILE
                       : slice_equal(name, MARK("CMT")) ? BLOCK_COMMENT
@@ -92,7 +96,10 @@ static void parse_file5(Slice rest, Slice extra, Block *block)
     uint64_t flags = take_number(&rest);
     take_number(&rest); /* the size */
     take_number(&rest); /* the attributes */
-    rest = bytes_at(rest, (flags & HAS_TIME ? 4U : 0) + (flags & HAS_CRC ? 4U : 0), rest.size);
+    rest = bytes_at(rest, flags & HAS_TIME ? 4 : 0, rest.size);
+    block->has_crc = flags & HAS_CRC;
+    block->crc = (uint32_t)number_at(rest, 0, 4);
+    rest = bytes_at(rest, block->has_crc ? 4 : 0, rest.size);
     block->stored = (take_number(&rest) >> 7 & 7) == 0;
     take_number(&rest); /* the system */
     uint64_t name_size = take_number(&rest);
@@ -153,8 +160,8 @@ static void put_file(Rar *rar, const Block *block, uint64_t at, uint64_t number)
     }
     Entry entry = {block->name, number, 0};
     bool found = unpacking_step(rar->unpacking, &entry) == STEP_ENTRY;
-    if (!rar->five && block->stored)
-        unpacking_expect(rar->unpacking, (uint32_t)number_at(block->header, 16, 4));
+    if (block->has_crc)
+        unpacking_expect(rar->unpacking, block->crc);
     if (block->encrypted)
         members_unread(members, &entry, REASON_ENCRYPTED, "RAR's encryption cannot be opened");
     else if (block->split)

@@ -187,19 +187,34 @@ static void attempt(Job *job, const char *password)
         put_proven(job);
 }
 
-static void put_listed(Job *job, uint64_t done)
+/* Deals with all that need not, or may not, be unpacked. */
+static void put_trivial(Job *job, uint64_t done)
 {
     Members *members = job->members;
+    /* The parent would count them only after they had all been tried. */
+    uint64_t room = setup_unpacked_most(members->input->setup, members->input->size);
     for (unsigned i = 0; i < job->listing->len; i++) {
         Listed *listed = listed_at(job, i);
         Entry entry = entry_at(job, i);
-        if (i < done || listed->folder || !listed->size)
-            listed->state = DONE;
-        if (i >= done && listed->folder)
+        listed->state = DONE;
+        if (i < done)
+            continue;
+        if (listed->folder) {
             members_folder(members, &entry);
-        else if (i >= done && !listed->size)
+        } else if (!listed->size) {
             members_file(members, &entry, source_of_slice(&(Slice){0}));
+        } else if (listed->size > room) {
+            members_unread(members, &entry, REASON_LIMIT, "it is too much (extract.expansion)");
+        } else {
+            room -= listed->size;
+            listed->state = WAITING;
+        }
     }
+}
+
+static void put_waiting(Job *job)
+{
+    Members *members = job->members;
     const char *of_listing = job->password;
     attempt(job, NULL);
     if (of_listing)
@@ -239,7 +254,8 @@ static void put_all(Members *members, CommandNumber lister, CommandNumber unpack
                       "even its list of members needs a password");
         return;
     }
-    put_listed(&job, done);
+    put_trivial(&job, done);
+    put_waiting(&job);
     if (outcome.reason && !job.password)
         output_reason(members->output, outcome.reason, "%s", outcome.message);
 }
