@@ -1,6 +1,7 @@
 #include "discovery/extract/compound.h"
 
 #include "base/fault.h"
+#include "discovery/extract/text/cursor.h"
 
 enum { PIECE = 64 * 1024, SECTOR = 64 };
 
@@ -48,10 +49,49 @@ GsfInput *compound_child(GsfInfile *storage, const char *name)
     return index < 0 ? child : gsf_infile_child_by_index(storage, index);
 }
 
+bool compound_lists(GsfInfile *storage, const char *name)
+{
+    return find_child(storage, name) >= 0;
+}
+
+static bool is_named(Slice entry, const char *name)
+{
+    for (size_t i = 0;; i++) {
+        uint32_t c = number_at(entry, 2 * i, 2);
+        if (c > 0x7f || g_ascii_tolower((char)c) != g_ascii_tolower(name[i]))
+            return false;
+        if (!c)
+            return true;
+    }
+}
+
+/* A glance along the directory's sectors, which is far quicker than opening the file. */
+static bool may_hold(Slice file, const char *name)
+{
+    enum { ENTRY = 128, TABLES_IN_HEADER = 109 };
+    uint64_t size = UINT64_C(1) << MIN(number_at(file, 30, 2), 16), links = size / 4;
+    uint32_t sector = number_at(file, 48, 4);
+    if (size < 512)
+        return true;
+    for (uint64_t left = file.size / size; left && sector < file.size / size; left--) {
+        Cursor entries = {.rest = slice_first(cursor_at(file, (sector + 1) * size).rest, size)};
+        while (entries.rest.size)
+            if (is_named(cursor_bytes(&entries, ENTRY), name))
+                return true;
+        if (sector / links >= TABLES_IN_HEADER)
+            return true;
+        uint64_t table = number_at(file, 76 + sector / links * 4, 4);
+        sector = number_at(file, (table + 1) * size + sector % links * 4, 4);
+    }
+    return false;
+}
+
 bool compound_holds(const Input *input, const char *name)
 {
-    g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, NULL) : NULL;
-    return root && find_child(root, name) >= 0;
+    if (!compound_has_mark(input) || !may_hold(input_map(input), name))
+        return false;
+    g_autoptr(GsfInfile) root = compound_open(input, NULL);
+    return root && compound_lists(root, name);
 }
 
 bool compound_is_storage(GsfInput *child)

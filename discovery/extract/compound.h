@@ -21,6 +21,9 @@ bool compound_holds(const Input *input, const char *name);
 /* A stream or storage, in any letter case; NULL if it is not there or cannot be opened. */
 GsfInput *compound_child(GsfInfile *storage, const char *name);
 
+/* Whether the storage names it, in any letter case, even if it cannot be opened. */
+bool compound_lists(GsfInfile *storage, const char *name);
+
 bool compound_is_storage(GsfInput *child);
 
 /* Of the whole file that `storage` is in. */

@@ -58,13 +58,14 @@ static void put_property(void *name, void *property, void *output)
     output_line(output, line);
 }
 
-void summary_put(GsfInfile *storage, Output *output)
+void summary_put_streams(const Slice streams[2], Output *output)
 {
-    static const char *const streams[] = {"\5SummaryInformation", "\5DocumentSummaryInformation"};
     GsfDocMetaData *all = gsf_doc_meta_data_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
-        g_autoptr(GsfInput) stream = compound_child(storage, streams[i]);
-        g_autoptr(GError) error = stream ? gsf_doc_meta_data_read_from_msole(all, stream) : NULL;
+    for (size_t i = 0; i < 2; i++) {
+        g_autoptr(GsfInput) stream =
+            gsf_input_memory_new(streams[i].data, (gsf_off_t)streams[i].size, false);
+        g_autoptr(GError) error =
+            streams[i].size ? gsf_doc_meta_data_read_from_msole(all, stream) : NULL;
     }
     const char *before = "";
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++) {
@@ -84,4 +85,20 @@ void summary_put(GsfInfile *storage, Output *output)
     }
     gsf_doc_meta_data_foreach(all, put_property, output);
     g_object_unref(all);
+}
+
+static GString *load(GsfInfile *storage, const char *name)
+{
+    GString *bytes = g_string_new(NULL);
+    g_autoptr(GsfInput) stream = compound_child(storage, name);
+    if (stream)
+        source_stream(source_of_gsf(stream), buffer_sink(bytes), NULL);
+    return bytes;
+}
+
+void summary_put(GsfInfile *storage, Output *output)
+{
+    g_autoptr(GString) first = load(storage, "\5SummaryInformation");
+    g_autoptr(GString) second = load(storage, "\5DocumentSummaryInformation");
+    summary_put_streams((Slice[]){slice_of_buffer(first), slice_of_buffer(second)}, output);
 }

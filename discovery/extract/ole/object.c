@@ -1,0 +1,144 @@
+#include "discovery/extract/ole/object.h"
+
+#include "discovery/extract/extractor.h"
+#include "discovery/extract/magic.h"
+#include "discovery/extract/ole/salvage.h"
+#include "discovery/extract/ole/storage.h"
+#include "discovery/extract/ole/vba.h"
+
+enum { PACKAGE_MARK = 2, PACKAGE_LINK = 1, PACKAGE_FILE = 3 };
+
+static void put_file(Reader *reader, const char *name, const char *place, Source content)
+{
+    output_hidden(reader->output, HIDDEN_FILES);
+    output_child(reader->output, &(Child){.name = name, .place = place}, content);
+}
+
+/* An object of OLE 1: a file wrapped by the Packager, or else whatever its program stored. */
+static void put_native(Reader *reader, Slice stream, const char *place)
+{
+    Slice content = part_at(stream, 4, u32_at(stream, 0));
+    Cursor cursor = {.rest = content};
+    bool marked = cursor_number(&cursor, 2) == PACKAGE_MARK;
+    Slice label = take_terminated(&cursor, 1);
+    Slice path = take_terminated(&cursor, 1);
+    uint32_t kind = cursor_number(&cursor, 4) >> 16;
+    if (marked && kind == PACKAGE_LINK) {
+        salvage_words(reader, content, SALVAGE_AMONG_FIELDS);
+        return;
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    if (marked && kind == PACKAGE_FILE) {
+        Slice saved_as = take_counted(&cursor, 4, 1);
+        content = take_counted(&cursor, 4, 1);
+        if (cursor.overrun)
+            output_reason(reader->output, REASON_CORRUPT, "a file in it is cut short");
+        /* Newer versions repeat the names in UTF-16. */
+        Slice wide[3];
+        for (size_t i = 0; i < G_N_ELEMENTS(wide); i++)
+            wide[i] = take_counted(&cursor, 4, 2);
+        unsigned code_page = cursor.overrun ? CODE_PAGE_WESTERN : CODE_PAGE_UTF16;
+        reader_line(reader, code_page, cursor.overrun ? path : wide[2]);
+        label = label.size ? label : take_terminated(&(Cursor){.rest = saved_as}, 1);
+        reader_decode(reader, code_page, cursor.overrun ? label : wide[1], name);
+    }
+    const char *folder_end = strrchr(name->str, '\\');
+    put_file(reader, folder_end ? folder_end + 1 : name->str, place, source_of_slice(&content));
+}
+
+/* Streams whose names start with a control character are OLE's own, such as previews. */
+static bool has_content(GsfInfile *storage)
+{
+    for (int i = 0, count = gsf_infile_num_children(storage); i < count; i++) {
+        const char *name = gsf_infile_name_by_index(storage, i);
+        if (name && (uint8_t)*name >= ' ')
+            return true;
+    }
+    return false;
+}
+
+static bool is_control(Reader *reader, GsfInfile *storage)
+{
+    return compound_lists(storage, "\3OCXNAME") ||
+           slice_holds(reader_load(reader, storage, "\1CompObj"), "Microsoft Forms 2.0");
+}
+
+/* False if the storage is itself the document. */
+static bool unwrap(Reader *reader, GsfInfile *storage, const char *place)
+{
+    static const char *const wrappers[] = {"Package", "package_stream", "CONTENTS"};
+    Slice native = reader_load(reader, storage, "\1Ole10Native");
+    if (native.size > 4) {
+        put_native(reader, native, place);
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        Slice file = reader_load(reader, storage, wrappers[i]);
+        if (slice_starts(file, "PK") || slice_starts(file, "BM") || slice_starts(file, "{\\rtf") ||
+            slice_holds(slice_first(file, 1024), "%PDF-") || magic_type(file)) {
+            put_file(reader, NULL, place, source_of_slice(&file));
+            return true;
+        }
+    }
+    if (is_control(reader, storage)) {
+        salvage_words(reader, reader_load(reader, storage, "contents"), SALVAGE_AMONG_FIELDS);
+        salvage_words(reader, reader_load(reader, storage, "\3OCXDATA"), SALVAGE_AMONG_NOISE);
+        return true;
+    }
+    /* A link has only its target. */
+    if (has_content(storage) || !compound_lists(storage, "\1Ole"))
+        return false;
+    salvage_words(reader, reader_load(reader, storage, "\1Ole"), SALVAGE_AMONG_NOISE);
+    return true;
+}
+
+void object_put_all(Reader *reader, GsfInfile *parent, const char *prefix)
+{
+    for (int i = 0, count = parent ? gsf_infile_num_children(parent) : 0; i < count; i++) {
+        const char *name = gsf_infile_name_by_index(parent, i);
+        if (!name || !g_str_has_prefix(name, prefix))
+            continue;
+        g_autoptr(GsfInfile) storage = reader_storage(reader, parent, name);
+        g_autofree char *place = g_strconcat("object-", name + strlen(prefix), NULL);
+        if (storage && !unwrap(reader, storage, place) && has_content(storage))
+            put_file(reader, NULL, place, source_of_storage(storage));
+    }
+}
+
+void object_put_bytes(Reader *reader, Slice bytes, const char *place)
+{
+    Input input = input_of_memory(reader->input, bytes);
+    g_autoptr(GsfInfile) root = compound_open(&input, NULL);
+    if (bytes.size && !(root && (vba_put(reader, root) || unwrap(reader, root, place))))
+        put_file(reader, NULL, place, source_of_slice(&bytes));
+}
+
+static void read_compound(Reader *reader)
+{
+    if (!vba_put(reader, reader->root) && !unwrap(reader, reader->root, "object"))
+        reader_cannot_read(reader, "this kind of compound file");
+}
+
+static bool extract_compound(const Input *input, Output *output, G_GNUC_UNUSED GError **error)
+{
+    return reader_run(input, output, read_compound);
+}
+
+static Match match_compound(const Input *input)
+{
+    return compound_has_mark(input) ? MATCH_CONTAINER : MATCH_NONE;
+}
+
+static const char *identify_compound(const Input *input)
+{
+    return compound_holds(input, "VBA") ? "application/vnd.ms-office.vbaproject" : NULL;
+}
+
+const Extractor extractor_ole = {
+    .name = "ole",
+    .version = 1,
+    .type = "application/x-ole-storage",
+    .match = match_compound,
+    .identify = identify_compound,
+    .extract = extract_compound,
+};

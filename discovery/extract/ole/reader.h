@@ -1,0 +1,87 @@
+/* What the readers of Word, Excel and PowerPoint files share while they read one. */
+#pragma once
+#include "discovery/extract/compound.h"
+#include "discovery/extract/output.h"
+#include "discovery/extract/text/code_page.h"
+#include "discovery/extract/text/cursor.h"
+
+typedef struct {
+    const Input *input;
+    Output *output;
+    GsfInfile *root; /* NULL for the old formats that are no compound files */
+    GString *text;   /* UTF-8 that is yet to be put out */
+    GPtrArray *kept;
+    uint64_t allowance;
+    bool salvage; /* parts were not understood, so the file is to be combed for words as well */
+} Reader;
+
+/* Calls `read`, then puts out the summary. It gives its own reasons, and so is always true. */
+bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader));
+
+/* A copy, which may be changed, and lasts as long as the reader. */
+Slice reader_keep(Reader *reader, Slice bytes);
+
+/* Such a copy of as much of a stream as can be read. Its `data` is NULL if there is no stream. */
+Slice reader_load(Reader *reader, GsfInfile *storage, const char *name);
+
+/* NULL if there is no such storage. `parent` may be NULL, here and above. */
+GsfInfile *reader_storage(Reader *reader, GsfInfile *parent, const char *name);
+
+/* Gives REASON_CORRUPT. `part` is such as "its piece table". */
+void reader_damaged(Reader *reader, const char *part);
+
+/* Gives REASON_UNSUPPORTED. */
+void reader_cannot_read(Reader *reader, const char *part);
+
+/* Counts bytes that the file points to, as it may do again and again. False past the limit. */
+bool reader_spend(Reader *reader, uint64_t size);
+
+/* Ends the line in `text`, if it is not empty, and puts it out. */
+void reader_end_line(Reader *reader);
+
+/* Appends UTF-8. Line ends become LF and other controls spaces. Lost letters give a reason. */
+void reader_decode(Reader *reader, unsigned code_page, Slice bytes, GString *text);
+
+/* The same, as a line of its own. */
+void reader_line(Reader *reader, unsigned code_page, Slice bytes);
+
+static inline uint32_t u8_at(Slice bytes, uint64_t offset)
+{
+    return offset < bytes.size ? bytes.data[offset] : 0;
+}
+
+static inline uint32_t u16_at(Slice bytes, uint64_t offset)
+{
+    return u8_at(bytes, offset) | u8_at(bytes, offset + 1) << 8;
+}
+
+static inline uint32_t u32_at(Slice bytes, uint64_t offset)
+{
+    return u16_at(bytes, offset) | u16_at(bytes, offset + 2) << 16;
+}
+
+/* As much of that range as there is. */
+static inline Slice part_at(Slice bytes, uint64_t offset, uint64_t size)
+{
+    return slice_first(cursor_at(bytes, offset).rest, size);
+}
+
+static inline Slice rest_at(Slice bytes, uint64_t offset)
+{
+    return cursor_at(bytes, offset).rest;
+}
+
+/* What follows a count of `count_size` bytes, in units of `unit` bytes. */
+static inline Slice take_counted(Cursor *cursor, size_t count_size, uint64_t unit)
+{
+    return cursor_bytes(cursor, unit * cursor_number(cursor, count_size));
+}
+
+/* Text up to a NUL of `unit` bytes, which is taken too. */
+static inline Slice take_terminated(Cursor *cursor, size_t unit)
+{
+    size_t size = 0;
+    while (number_at(cursor->rest, size, unit))
+        size += unit;
+    return slice_first(cursor_bytes(cursor, size + unit), size);
+}

@@ -1,0 +1,298 @@
+#include "discovery/extract/ole/word_file.h"
+
+enum {
+    PICTURE = 0x01,
+    CELL_END = 0x07,
+    FIELD_START = 0x13,
+    FIELD_RESULT = 0x14,
+    FIELD_END = 0x15,
+    FIXED_HYPHEN = 0x1e,
+};
+
+enum { FIELD_DEPTH_MOST = 64, PIECE_ENTRY = 8 };
+
+/* A paragraph is put out as it reads now; then as it read before any deletion; then the rest. */
+typedef struct {
+    Word *word;
+    Reader *reader;
+    GArray *runs, *code_pages;
+    GString *former, *asides;
+    bool has_deletion;
+    bool in_aside;
+    unsigned fields;
+    uint64_t in_code;  /* a bit for each open field whose result has not begun */
+    size_t code_start; /* of the innermost, in `asides` */
+    bool in_object;    /* in the result of an EMBED field */
+} Text;
+
+static void end_paragraph(Text *text)
+{
+    GString *line = text->reader->text;
+    reader_end_line(text->reader);
+    if (text->has_deletion)
+        buffer_append(line, slice_of_buffer(text->former));
+    reader_end_line(text->reader);
+    buffer_append(line, slice_of_buffer(text->asides));
+    reader_end_line(text->reader);
+    g_string_truncate(text->former, 0);
+    g_string_truncate(text->asides, 0);
+    text->has_deletion = text->in_aside = false;
+    text->code_start = 0;
+}
+
+static void end_aside(Text *text)
+{
+    if (text->in_aside)
+        g_string_append_c(text->asides, '\n');
+    text->in_aside = false;
+}
+
+static void add(Text *text, const Look *look, unsigned code_page, Slice bytes)
+{
+    if (!bytes.size)
+        return;
+    bool aside = text->in_code || look->hidden || (look->deleted && look->inserted);
+    GString *to = aside ? text->asides : look->deleted ? text->former : text->reader->text;
+    size_t start = to->len;
+    reader_decode(text->reader, code_page, bytes, to);
+    if (look->hidden && !text->in_code && start + strspn(to->str + start, " \n") < to->len)
+        output_hidden(text->reader->output, HIDDEN_TEXT);
+    if (!aside)
+        end_aside(text);
+    text->in_aside = aside;
+    text->has_deletion |= look->deleted && !aside;
+    if (!aside && !look->deleted && !look->inserted)
+        buffer_append(text->former, slice_from(slice_of_buffer(to), start));
+}
+
+static void mark_field(Text *text, unsigned mark)
+{
+    end_aside(text);
+    text->fields += mark == FIELD_START;
+    uint64_t bit = text->fields - 1 < FIELD_DEPTH_MOST ? UINT64_C(1) << (text->fields - 1) : 0;
+    text->in_code = mark == FIELD_START ? text->in_code | bit : text->in_code & ~bit;
+    const char *code = text->asides->str + text->code_start;
+    text->in_object = mark == FIELD_RESULT && strncmp(code + (*code == ' '), "EMBED ", 6) == 0;
+    text->code_start = text->asides->len;
+    text->fields -= mark == FIELD_END && text->fields;
+}
+
+/* The choice made in a drop-down list is nowhere in the text. */
+static void add_choice(Text *text, Slice field)
+{
+    enum { DROP_DOWN = 2, UNCHANGED = 25 };
+    uint32_t kind = u16_at(field, 4) & 3, chosen = u16_at(field, 4) >> 2 & 31;
+    if (u32_at(field, 0) != UINT32_MAX || kind != DROP_DOWN)
+        return;
+    Cursor cursor = cursor_at(field, 10);
+    take_counted(&cursor, 2, 2);
+    uint32_t usual = cursor_number(&cursor, 4) >> 16;
+    for (int i = 0; i < 5; i++) { /* its format, help texts and macros */
+        take_counted(&cursor, 2, 2);
+        cursor_bytes(&cursor, 2);
+    }
+    cursor_bytes(&cursor, 6);
+    for (chosen = MIN(chosen == UNCHANGED ? usual : chosen, UNCHANGED); chosen; chosen--)
+        take_counted(&cursor, 2, 2);
+    Slice choice = take_counted(&cursor, 2, 2);
+    reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->reader->text);
+    reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->former);
+}
+
+static void put_picture(Word *word, uint32_t offset, Slice picture)
+{
+    enum {
+        SHAPE = 0x64,
+        SHAPE_WITH_NAME = 0x66,
+        LINKED_BITMAP = 0x5e,
+        LINKED_TIFF = 0x62,
+        BITMAP = 0x63
+    };
+    Cursor cursor = cursor_at(picture, u16_at(picture, 4));
+    uint32_t kind = u16_at(picture, 6);
+    if (kind == SHAPE_WITH_NAME || kind == LINKED_BITMAP || kind == LINKED_TIFF || kind == BITMAP)
+        reader_line(word->reader, CODE_PAGE_WESTERN, take_counted(&cursor, 1, 1));
+    if (kind == SHAPE || kind == SHAPE_WITH_NAME) {
+        drawing_read(word->drawing, cursor.rest);
+        drawing_put_pictures(word->drawing);
+    } else if (cursor.rest.size) {
+        g_autofree char *place = g_strdup_printf("picture-at-%u", offset);
+        output_child(word->reader->output, &(Child){.place = place, .suffix = ".wmf"},
+                     source_of_slice(&cursor.rest));
+    }
+}
+
+static void read_data(Text *text, const Look *look)
+{
+    Word *word = text->word;
+    if (word->version == 2 || (text->in_object && !word->has_objects && word->encrypted))
+        reader_cannot_read(text->reader, "its pictures and objects");
+    Slice data = part_at(word->data, look->data, u32_at(word->data, look->data));
+    if (!look->has_data || (text->in_object && word->has_objects))
+        return;
+    if (look->form_field) {
+        add_choice(text, rest_at(data, u16_at(data, 4)));
+    } else if (g_hash_table_add(word->pictures, GUINT_TO_POINTER(look->data)) &&
+               reader_spend(text->reader, data.size)) {
+        /* The picture's own words go out at once, ahead of the paragraph that it is in. */
+        g_autoptr(GString) own = g_string_new(NULL);
+        GString *line = text->reader->text;
+        text->reader->text = own;
+        put_picture(word, look->data, data);
+        text->reader->text = line;
+    }
+}
+
+/* The marks of notes and comments, and optional hyphens, stand within words and leave no gap. */
+static void add_control(Text *text, const Look *look, unsigned control)
+{
+    if (control == CELL_END || control == '\f' || control == '\r' || control == 0x0e)
+        end_paragraph(text);
+    else if (control >= FIELD_START && control <= FIELD_END)
+        mark_field(text, control);
+    else if (control == FIXED_HYPHEN)
+        add(text, look, CODE_PAGE_LATIN1, slice_of_text("-"));
+    else if (control == '\n' || control == '\v')
+        add(text, look, CODE_PAGE_LATIN1, slice_of_text("\n"));
+    else if (control == '\t' || control == PICTURE)
+        add(text, look, CODE_PAGE_LATIN1, slice_of_text(" "));
+    if (control == PICTURE)
+        read_data(text, look);
+}
+
+static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
+{
+    unsigned font = look->font < text->code_pages->len ? look->font : 0;
+    unsigned code_page = wide ? CODE_PAGE_UTF16 : g_array_index(text->code_pages, unsigned, font);
+    size_t unit = wide ? 2 : 1, start = 0;
+    text->word->has_changes |= look->deleted || look->inserted;
+    for (size_t at = 0; at + unit <= bytes.size; at += unit) {
+        if (bytes.data[at] >= ' ' || (wide && bytes.data[at + 1]))
+            continue;
+        add(text, look, code_page, part_at(bytes, start, at - start));
+        add_control(text, look, bytes.data[at]);
+        start = at + unit;
+    }
+    add(text, look, code_page, slice_from(bytes, start));
+}
+
+typedef struct {
+    uint64_t offset, count;
+    bool wide;
+    uint32_t modifier; /* as the piece's entry has it */
+    Slice modifiers;   /* those that it refers to */
+} Piece;
+
+static unsigned first_run_after(const GArray *runs, uint64_t offset)
+{
+    unsigned low = 0;
+    for (unsigned high = runs->len; low < high;) {
+        unsigned middle = (low + high) / 2;
+        if (g_array_index(runs, Run, middle).end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_piece(Text *text, Piece piece)
+{
+    Slice main = text->word->main;
+    uint64_t at = piece.offset, end = at + (piece.count << piece.wide);
+    if (end > main.size)
+        reader_damaged(text->reader, "its text");
+    while (at < MIN(end, main.size)) {
+        unsigned index = first_run_after(text->runs, at);
+        const Run *run = index < text->runs->len ? &g_array_index(text->runs, Run, index) : NULL;
+        bool within = run && run->start <= at;
+        uint64_t size = MIN(end, within ? run->end : run ? run->start : end) - at;
+        Slice bytes = part_at(main, at, size + (size & piece.wide));
+        if (!reader_spend(text->reader, bytes.size + piece.modifiers.size))
+            return;
+        Look look = within ? run->look : (Look){0};
+        if (piece.modifier & 1)
+            word_modify(text->word, piece.modifiers, &look);
+        else
+            word_modify_short(piece.modifier >> 1 & 0x7f, (uint8_t)(piece.modifier >> 8), &look);
+        add_run(text, &look, piece.wide, bytes);
+        at += bytes.size;
+    }
+}
+
+static uint32_t story_size(const Word *word, unsigned story)
+{
+    if (word->version == 2 && story > STORY_COMMENTS)
+        return 0;
+    return u32_at(word->header, (word->version == 8 ? 0x4c : 0x34) + 4 * story);
+}
+
+static bool is_all_wide(const Word *word)
+{
+    return word->version > 2 && u16_at(word->header, 10) & 0x1000;
+}
+
+/* The text is a list of pieces of the main stream, which fast saves leave in any order. */
+static bool add_pieces(Text *text, Slice table)
+{
+    const Word *word = text->word;
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(Slice));
+    Cursor cursor = {.rest = table};
+    uint32_t kind = 0;
+    while ((kind = cursor_number(&cursor, 1)) == 1) {
+        Slice group = take_counted(&cursor, 2, 1);
+        g_array_append_val(groups, group);
+    }
+    Slice list = take_counted(&cursor, word->version == 2 ? 2 : 4, 1);
+    if (kind != 2 || list.size < 8 + PIECE_ENTRY)
+        return false;
+    size_t count = (list.size - 4) / (4 + PIECE_ENTRY);
+    bool sound = !cursor.overrun && u32_at(list, 4 * count) >= story_size(word, 0);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t start = u32_at(list, 4 * i), end = u32_at(list, 4 * i + 4);
+        Slice entry = part_at(list, 4 * count + 4 + PIECE_ENTRY * i, PIECE_ENTRY);
+        Piece piece = {u32_at(entry, 2), end - start, is_all_wide(word), u16_at(entry, 6), {0}};
+        if (word->version == 8) {
+            piece.wide = !(piece.offset & 1 << 30);
+            piece.offset = (piece.offset & 0x3fffffff) >> !piece.wide;
+        }
+        if (piece.modifier & 1 && piece.modifier >> 1 < groups->len && word->version > 2)
+            piece.modifiers = g_array_index(groups, Slice, piece.modifier >> 1);
+        piece.modifier = word->version > 2 ? piece.modifier : 0;
+        if (start <= end)
+            add_piece(text, piece);
+        sound &= start <= end;
+    }
+    return sound;
+}
+
+void word_put_text(Word *word)
+{
+    g_autoptr(GArray) runs = word_runs(word);
+    g_autoptr(GArray) code_pages = word_code_pages(word);
+    g_autoptr(GString) former = g_string_new(NULL);
+    g_autoptr(GString) asides = g_string_new(NULL);
+    Text text = {.word = word,
+                 .reader = word->reader,
+                 .runs = runs,
+                 .code_pages = code_pages,
+                 .former = former,
+                 .asides = asides};
+    Slice pieces = word_table(word, TABLE_PIECES);
+    bool fast_saved = u16_at(word->header, 10) & 4;
+    if (fast_saved || (word->version == 8 && pieces.size)) {
+        if (!add_pieces(&text, pieces))
+            reader_damaged(word->reader, "its piece table");
+    } else {
+        Piece whole = {.offset = u32_at(word->header, 0x18), .wide = is_all_wide(word)};
+        for (unsigned story = 0; story < STORY_COUNT; story++)
+            whole.count += story_size(word, story);
+        if (word->version == 8 && !word->tables.size)
+            reader_damaged(word->reader, "its table stream");
+        else
+            add_piece(&text, whole);
+    }
+    end_paragraph(&text);
+    if (story_size(word, STORY_COMMENTS))
+        output_hidden(word->reader->output, HIDDEN_COMMENTS);
+}
