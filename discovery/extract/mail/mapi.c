@@ -108,6 +108,12 @@ size_t mapi_fixed_size(MapiType type)
     return type < G_N_ELEMENTS(sizes) ? sizes[type] : 0;
 }
 
+bool mapi_is_content(uint32_t key)
+{
+    return key == MAPI_BODY || key == MAPI_BODY_RTF || key == MAPI_BODY_HTML ||
+           key == MAPI_ATTACH_DATA;
+}
+
 void mapi_note_loss(MapiObject *object, const char *format, ...)
 {
     va_list arguments;

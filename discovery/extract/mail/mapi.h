@@ -100,6 +100,9 @@ Slice mapi_custom_set(void);
 /* The size of one value, or 0 if that varies or the type is unknown. */
 size_t mapi_fixed_size(MapiType type);
 
+/* Whether the property is a body, or an attachment's data. */
+bool mapi_is_content(uint32_t key);
+
 /* Notes it for the message that `object` is or belongs to, and for those around that. */
 void mapi_note_loss(MapiObject *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

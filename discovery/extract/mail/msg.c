@@ -96,17 +96,16 @@ static void read_member(Msg *msg, GsfInfile *storage, int index, MapiObject *mem
 /* The table holds the short values, and the sizes of the others. */
 static void read_table(Msg *msg, Slice table, MapiObject *object)
 {
-    unsigned missing = 0;
+    bool missing = false;
     for (; table.size >= ENTRY_SIZE; table = slice_from(table, ENTRY_SIZE)) {
         MapiType type = (MapiType)mapi_read(table, 0, 2);
         g_autofree char *name = NULL;
         uint32_t key = key_of(msg, (uint32_t)mapi_read(table, 2, 2), &name);
         size_t size = mapi_fixed_size(type);
-        bool vital = key == MAPI_BODY || key == MAPI_BODY_RTF || key == MAPI_BODY_HTML ||
-                     key == MAPI_ATTACH_DATA;
         if (size && size <= 8)
             mapi_add(object, key, name, type, g_bytes_new(table.data + 8, size));
-        else if (vital && !missing && !object->embedded && mapi_read(table, 8, 4) > 4)
+        else if (mapi_is_content(key) && !missing && !object->embedded &&
+                 mapi_read(table, 8, 4) > 4)
             missing = !mapi_find(object, key);
     }
     if (missing)
