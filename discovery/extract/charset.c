@@ -182,7 +182,7 @@ bool charset_is_text(Slice head, const char *declared)
 typedef struct {
     bool unclean;
     bool shifts; /* it has the escapes of ISO 2022 */
-    bool bom;
+    bool bom, escapes;
     bool started;
 } Glance;
 
@@ -192,9 +192,10 @@ static bool glance_at(void *context, Slice bytes, G_GNUC_UNUSED GError **error)
     glance->bom |= !glance->started && slice_starts(bytes, BOM);
     glance->started = true;
     glance->unclean = glance->unclean || !text_is_clean(bytes);
-    glance->shifts |= memchr(bytes.data, ESCAPE, bytes.size) &&
-                      (slice_holds(bytes, "\x1b$B") || slice_holds(bytes, "\x1b$@") ||
-                       slice_holds(bytes, "\x1b$)"));
+    glance->escapes = glance->escapes || memchr(bytes.data, ESCAPE, bytes.size);
+    glance->shifts |=
+        glance->escapes && (slice_holds(bytes, "\x1b$B") || slice_holds(bytes, "\x1b$@") ||
+                            slice_holds(bytes, "\x1b$)"));
     return true;
 }
 
@@ -271,7 +272,7 @@ bool charset_detect(Source source, const char *declared, Charset *charset, GErro
         if (declared && (is_named(usual_meaning(declared), "utf-7") || is_named(declared, "hz")))
             charset->doubtful = !adopt(charset, declared);
         else
-            charset->exact = !glance.bom;
+            charset->exact = !glance.bom && !glance.escapes;
         return true;
     }
     g_autoptr(GString) head = g_string_new(NULL);
@@ -290,13 +291,33 @@ typedef struct {
     GString *pending;
     GString *text;
     uint64_t undecoded;
+    TerminalCode code;
     bool started;
 } Decoder;
+
+void charset_drop_terminal_codes(GString *text, TerminalCode *state)
+{
+    if (*state == CODE_NONE && !memchr(text->str, ESCAPE, text->len))
+        return;
+    size_t size = 0;
+    for (size_t i = 0; i < text->len; i++) {
+        char c = text->str[i];
+        TerminalCode was = *state;
+        bool goes_on = was == CODE_ESCAPE ? c == '[' : was == CODE_NUMBERS && c >= '0' && c <= '?';
+        *state = c == ESCAPE ? CODE_ESCAPE : goes_on ? CODE_NUMBERS : CODE_NONE;
+        bool last = was == CODE_NUMBERS && g_ascii_isalpha(c);
+        /* A colour can start within a word. Other codes move the cursor. */
+        if (*state == CODE_NONE && !(last && (c == 'm' || c == 'K')))
+            text->str[size++] = (char)(last ? ' ' : c);
+    }
+    g_string_truncate(text, size);
+}
 
 /* Sends `text` on, with one space for each run of NULs. */
 static bool pass_on(Decoder *decoder, GError **error)
 {
     GString *text = decoder->text;
+    charset_drop_terminal_codes(text, &decoder->code);
     size_t from = !decoder->started && slice_starts(slice_of_buffer(text), BOM) ? strlen(BOM) : 0;
     decoder->started |= text->len > 0;
     size_t size = 0;

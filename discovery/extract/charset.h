@@ -15,7 +15,7 @@ bool charset_is_text(Slice head, const char *declared);
 /* Reads all of `source`. `declared`, which may be NULL, counts unless the bytes belie it. */
 bool charset_detect(Source source, const char *declared, Charset *charset, GError **error);
 
-/* Sends whole characters to `text`, without a BOM, and any reason to `output`. */
+/* Sends whole characters to `text`, without a BOM or terminal codes, and any reason to `output`. */
 bool charset_decode(Source source, const Charset *charset, Sink text, Output *output,
                     GError **error);
 
@@ -24,6 +24,14 @@ bool charset_decode(Source source, const Charset *charset, Sink text, Output *ou
  * `name` is unknown and the bytes, which are then taken as Western, are not all ASCII.
  */
 bool charset_convert(const char *name, Slice bytes, GString *text);
+
+/*
+ * Removes a terminal's colour codes, whose last letter would join the next word. `state` carries
+ * one that a piece ends in, and starts as CODE_NONE.
+ */
+typedef enum { CODE_NONE, CODE_ESCAPE, CODE_NUMBERS } TerminalCode;
+
+void charset_drop_terminal_codes(GString *text, TerminalCode *state);
 
 /* What follows UTF-8's BOM and any white space. */
 Slice charset_skip_blank(Slice head);

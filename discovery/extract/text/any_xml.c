@@ -1,6 +1,7 @@
 /* XML of no kind that has a reader of its own, and SVG. */
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/encoded.h"
+#include "discovery/extract/text/html_value.h"
 #include "discovery/extract/text/markup.h"
 #include "discovery/extract/text/text.h"
 #include "discovery/extract/xml.h"
@@ -16,6 +17,7 @@ typedef struct {
     Output *output;
     EncodedFinder text, aside; /* the second fills `asides` */
     GString *asides;           /* attributes and comments, which must not break up a phrase */
+    GString *value;            /* the text since the last tag */
     GTree *names;
     bool opened, closed; /* an element, since the last text */
     bool in_style;
@@ -72,11 +74,18 @@ static void follow_words(Document *document, Slice text, bool after_tag)
     buffer_append(document->word, slice_first(slice_from(text, last), WORD_HELD));
 }
 
+static void end_value(Document *document, const char *separator)
+{
+    encoded_finder_finish(&document->text);
+    output_text(document->output, slice_of_text(separator));
+    html_append_second_form(slice_of_buffer(document->value), document->asides);
+    g_string_truncate(document->value, 0);
+}
+
 static void end_line(Document *document)
 {
     end_word(document);
-    encoded_finder_finish(&document->text);
-    output_text(document->output, slice_of_text("\n"));
+    end_value(document, "\n");
 }
 
 static void put_asides(Document *document)
@@ -95,12 +104,13 @@ static void on_text(void *context, Slice text)
     if (document->opened && document->closed) {
         end_line(document);
     } else if (after_tag) {
-        encoded_finder_finish(&document->text);
-        output_text(document->output, slice_of_text(" "));
+        end_value(document, " ");
     }
     document->opened = document->closed = false;
     follow_words(document, text, after_tag);
     encoded_finder_write(&document->text, text);
+    if (document->value->len < HTML_VALUE_MOST)
+        buffer_append(document->value, text);
 }
 
 /* The rest of a drawing's attributes are geometry and style. */
@@ -191,12 +201,14 @@ static bool read_words(const Plain *plain, Output *output, GError **error)
 {
     static const XmlHandlers handlers = {classify, on_start, on_end, on_text, on_aside};
     g_autoptr(GString) asides = g_string_new(NULL);
+    g_autoptr(GString) value = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
     g_autoptr(GTree) names = g_tree_new_full(compare_names, NULL, g_free, NULL);
     Document document = {.output = output,
                          .text = {output, output_text_sink(output)},
                          .aside = {output, buffer_sink(asides)},
                          .asides = asides,
+                         .value = value,
                          .names = names,
                          .word = word};
     bool read = xml_read((Source){stream_plain, plain}, &handlers, &document, output, error);

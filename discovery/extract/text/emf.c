@@ -40,6 +40,8 @@ enum {
 typedef struct {
     Canvas *canvas;
     bool fallback;  /* the plain records here only repeat those of EMF+ for older programs */
+    bool said;      /* and those of EMF+ had the text */
+    bool in_word;   /* the last EMF+ string was one letter */
     GString *image; /* an EMF+ object that goes on in the next record */
 } Emf;
 
@@ -66,6 +68,8 @@ static void note_glyphs(Emf *emf)
 
 static void write_stroke(Emf *emf, Stroke stroke, uint32_t options)
 {
+    if (emf->fallback && emf->said)
+        return;
     if (!(options & ETO_GLYPH_INDEX))
         canvas_write(emf->canvas, stroke);
     else if (stroke.bytes.size && !emf->fallback)
@@ -164,18 +168,24 @@ static void read_plus_object(Emf *emf, uint32_t flags, Slice data)
     }
 }
 
-/* Its positions are in another space, so each string is a line. */
+/* Its positions are in another space, so each string is a line, unless it is spelt out. */
 static void write_plus_text(Emf *emf, Slice data, size_t count_offset, size_t offset)
 {
     Slice bytes = part_of(emf, data, offset, 2 * (uint64_t)number_at(data, count_offset, 4));
-    g_autoptr(GString) text = g_string_new("\n");
+    bool letter = bytes.size == 2 && g_unichar_isalpha(number_at(bytes, 0, 2));
+    bool goes_on = letter && emf->in_word && !emf->canvas->written;
+    g_autoptr(GString) text = g_string_new(goes_on ? "" : "\n");
     code_page_decode(CODE_PAGE_UTF16, bytes, text);
-    output_text(emf->canvas->output, slice_of_buffer(g_string_append_c(text, '\n')));
+    output_text(emf->canvas->output, slice_of_buffer(text));
+    emf->in_word = letter;
+    emf->said = true;
+    emf->canvas->written = false;
 }
 
 static void read_plus(Emf *emf, Slice records)
 {
     enum { LETTERS = 1 };
+    emf->said = false;
     while (records.size >= PLUS_HEADER) {
         uint32_t type = number_at(records, 0, 2), flags = number_at(records, 2, 2);
         Slice record = part_of(emf, records, 0, MAX(number_at(records, 4, 4), PLUS_HEADER));

@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/encoded.h"
+#include "discovery/extract/text/html_value.h"
 #include "discovery/extract/text/markup.h"
 #include "discovery/extract/text/text.h"
 
@@ -34,21 +35,6 @@ static bool is(const xmlChar *name, const char *wanted)
     return g_str_equal(name, wanted);
 }
 
-/* As in a browser, an element that is not known to break the text sits within a word. */
-static bool breaks_text(const xmlChar *name)
-{
-    static const char *const blocks[] = {
-        "address", "article",  "aside",      "blockquote", "body",   "br",     "button",
-        "caption", "center",   "dd",         "details",    "dialog", "div",    "dl",
-        "dt",      "fieldset", "figcaption", "figure",     "footer", "form",   "h1",
-        "h2",      "h3",       "h4",         "h5",         "h6",     "header", "hr",
-        "iframe",  "img",      "input",      "label",      "legend", "li",     "main",
-        "nav",     "noscript", "ol",         "option",     "p",      "pre",    "q",
-        "rt",      "section",  "select",     "summary",    "sup",    "table",  "td",
-        "text",    "textarea", "th",         "title",      "tr",     "ul",     NULL};
-    return g_strv_contains(blocks, (const char *)name);
-}
-
 static void add_aside(Page *page, Slice text)
 {
     encoded_finder_write(&page->finder, text);
@@ -60,7 +46,7 @@ static void on_end(void *context, const xmlChar *name)
 {
     Page *page = context;
     page->in_style = page->in_title = false;
-    if (breaks_text(name))
+    if (html_breaks_text((const char *)name))
         output_text(page->output, slice_of_text("\n"));
     else if (is(name, "script"))
         add_aside(page, (Slice){0});
@@ -148,9 +134,10 @@ static void on_script(void *context, const xmlChar *text, int size)
         encoded_finder_write(&page->finder, slice_of(text, (size_t)size));
 }
 
-static void on_instruction(void *context, G_GNUC_UNUSED const xmlChar *target, const xmlChar *text)
+static void on_instruction(void *context, const xmlChar *target, const xmlChar *text)
 {
-    add_aside(context, slice_of_text((const char *)text));
+    if (!is(target, "xml"))
+        add_aside(context, slice_of_text((const char *)text));
 }
 
 static void on_comment(void *context, const xmlChar *text)
@@ -310,22 +297,40 @@ static bool is_any_tag(const char *tag, const char *const *names)
     return *names != NULL;
 }
 
+/* XML can have a root such as `table`, and its other elements would be taken to lie within words.
+ */
+static bool has_only_html_tags(const char *text)
+{
+    static const char *const newer[] = {"article", "figure",  "footer", "header", "main", "nav",
+                                        "nobr",    "section", "time",   "wbr",    NULL};
+    for (; (text = strchr(text, '<')); text++) {
+        size_t size = strcspn(text + 1, " \t\r\n/><");
+        g_autofree char *name = g_strndup(text + 1, size);
+        if (g_ascii_isalpha(*name) && text[1 + size] && !strpbrk(name, ":@") &&
+            !htmlTagLookup((const xmlChar *)name) && !is_any_tag(text, newer))
+            return false;
+    }
+    return true;
+}
+
 static Match match_html(const Input *input)
 {
-    static const char *const roots[] = {"!doctype html", "html",   "head", "body",
-                                        "meta",          "script", NULL};
+    static const char *const roots[] = {"!doctype html", "html", NULL};
+    static const char *const heads[] = {"head", "body", "meta", "script", NULL};
     static const char *const parts[] = {
-        "a",    "b",  "blockquote", "br",  "center", "div",   "font",  "h1",    "h2", "h3", "img",
-        "link", "ol", "p",          "pre", "span",   "style", "table", "title", "ul", NULL};
+        "blockquote", "br", "center", "div",  "font",  "h1",    "h2",    "h3", "img", "link",
+        "ol",         "p",  "pre",    "span", "style", "table", "title", "ul", NULL};
     Opening opening;
     if (!markup_opening(input, &opening))
         return MATCH_NONE;
     const char *root = markup_root(opening.text);
+    if (is_any_tag(root, roots))
+        return MATCH_PLAUSIBLE;
     if (markup_tag_is(opening.text, "?xml"))
-        return markup_tag_is(root, roots[0]) || markup_tag_is(root, roots[1]) ? MATCH_PLAUSIBLE
-                                                                              : MATCH_NONE;
+        return MATCH_NONE;
     bool fragment = is_any_tag(root, parts) && (strstr(root, "</") || strstr(root, ";base64,"));
-    return is_any_tag(root, roots) || fragment ? MATCH_PLAUSIBLE : MATCH_NONE;
+    return is_any_tag(root, heads) || (fragment && has_only_html_tags(root)) ? MATCH_PLAUSIBLE
+                                                                             : MATCH_NONE;
 }
 
 static const char *identify_html(const Input *input)

@@ -1,13 +1,16 @@
 /* JSON and JSON Lines. The text stays as it is but for its escapes, so a fault loses nothing. */
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/encoded.h"
+#include "discovery/extract/text/html_value.h"
 #include "discovery/extract/text/text.h"
 
-enum { UNICODE_ESCAPE = sizeof "\\u0000" - 1 };
+enum { UNICODE_ESCAPE = sizeof "\\u0000" - 1, TEXT_HELD = 64 * 1024 };
 
 typedef struct {
     EncodedFinder finder;
     GString *text;
+    size_t string_start; /* in `text` */
+    TerminalCode code;
     char escape[UNICODE_ESCAPE + 1]; /* the one being read */
     size_t escape_size;
     gunichar high_surrogate;
@@ -48,6 +51,25 @@ static bool extend_escape(Json *json, char c)
     return true;
 }
 
+static void send_text(Json *json)
+{
+    charset_drop_terminal_codes(json->text, &json->code);
+    encoded_finder_write(&json->finder, slice_of_buffer(json->text));
+    g_string_truncate(json->text, 0);
+    json->string_start = 0;
+}
+
+static void pass_quote(Json *json)
+{
+    if (json->in_string)
+        html_append_second_form(slice_from(slice_of_buffer(json->text), json->string_start),
+                                json->text);
+    else if (json->text->len > TEXT_HELD)
+        send_text(json);
+    json->in_string = !json->in_string;
+    json->string_start = json->text->len;
+}
+
 static bool read_piece(void *context, Slice text, G_GNUC_UNUSED GError **error)
 {
     Json *json = context;
@@ -61,12 +83,12 @@ static bool read_piece(void *context, Slice text, G_GNUC_UNUSED GError **error)
         }
         g_string_append_c(json->text, c);
         if (c == '"')
-            json->in_string = !json->in_string;
+            pass_quote(json);
         else if (!json->in_string)
             json->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
     }
-    encoded_finder_write(&json->finder, slice_of_buffer(json->text));
-    g_string_truncate(json->text, 0);
+    if (!json->in_string || json->text->len - json->string_start > HTML_VALUE_MOST)
+        send_text(json);
     return true;
 }
 
@@ -78,6 +100,7 @@ static bool extract_json(const Input *input, Output *output, GError **error)
     Charset charset;
     bool read = charset_detect(source, input->charset, &charset, error) &&
                 charset_decode(source, &charset, (Sink){read_piece, &json}, output, error);
+    send_text(&json);
     encoded_finder_finish(&json.finder);
     if (!read || !(json.malformed || json.in_string || json.depth))
         return read;
@@ -110,7 +133,7 @@ static bool opens_as_json(const char *text)
     bool strings = false;
     for (char last = 0; *(text = skip_blank(text));) {
         char c = *text;
-        if (c == '"') {
+        if (c == '"' && last) {
             if (!(text = skip_string(text)))
                 return false;
             if (last == '{' && *skip_blank(text) == ':')
@@ -137,7 +160,7 @@ static bool opens_as_json(const char *text)
 static Match match_json(const Input *input)
 {
     char first = charset_first(input->head);
-    if (first != '{' && first != '[')
+    if (first != '{' && first != '[' && first != '/')
         return MATCH_NONE;
     Opening opening;
     charset_opening(input->head, &opening);

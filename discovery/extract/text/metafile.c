@@ -44,9 +44,9 @@ void canvas_write(Canvas *canvas, Stroke stroke)
         output_reason(canvas->output, REASON_CORRUPT,
                       "some of its text is not valid in code page %u", code_page);
     Point at = canvas->follows_pen ? canvas->pen : stroke.at;
-    if (canvas->written && at.y != canvas->end.y)
+    if (!canvas->written || at.y != canvas->end.y)
         output_text(canvas->output, slice_of_text("\n"));
-    else if (canvas->written && labs(at.x - canvas->end.x) > canvas->reach)
+    else if (labs(at.x - canvas->end.x) > canvas->reach)
         output_text(canvas->output, slice_of_text(" "));
     output_text(canvas->output, slice_of_buffer(text));
 
@@ -55,6 +55,9 @@ void canvas_write(Canvas *canvas, Stroke stroke)
     bool guessed = stroke.width == 0 && letters == 1;
     canvas->end = (Point){at.x + (guessed ? height / 2 : stroke.width), at.y};
     canvas->reach = guessed ? height / 3 : labs(stroke.width) / letters / 3;
+    canvas->draws_spaces |= g_str_equal(text->str, " ");
+    if (letters == 1)
+        canvas->reach = MAX(canvas->reach, canvas->draws_spaces ? height / 2 : height / 6);
     canvas->written = true;
     if (canvas->follows_pen)
         canvas->pen = canvas->end;
@@ -88,8 +91,6 @@ bool canvas_wants_dib(Canvas *canvas, Slice info)
 
 void canvas_finish(Canvas *canvas)
 {
-    if (canvas->written)
-        output_text(canvas->output, slice_of_text("\n"));
     if (canvas->strips >= STRIP_ROWS)
         output_reason(canvas->output, REASON_UNSUPPORTED,
                       "a picture in it is drawn in strips too thin for OCR");

@@ -38,10 +38,11 @@ typedef struct {
     Font objects[CANVAS_OBJECTS], font;
     bool follows_pen; /* text goes where the pen is, whatever its record says */
     Point pen;
-    bool written;
-    Point end;       /* of the last text */
-    int64_t reach;   /* text that starts so near to that goes on with its word */
-    uint64_t strips; /* the rows of wide bitmaps that were too low to be read */
+    bool written;      /* the last text came through canvas_write */
+    bool draws_spaces; /* as strokes of their own, so that a gap between letters is no space */
+    Point end;         /* of the last text */
+    int64_t reach;     /* text that starts so near to that goes on with its word */
+    uint64_t strips;   /* the rows of wide bitmaps that were too low to be read */
 } Canvas;
 
 Canvas *canvas_new(Output *output);

@@ -39,7 +39,8 @@ typedef struct {
     bool whole_item; /* so its properties are the item's */
     Group group;
     GArray *outer; /* of Group */
-    bool too_deep, starred, from_html;
+    bool too_deep, from_html;
+    bool opening, starred; /* the group has had no token yet, or only a star */
     Flow flow;
     GString *html, *value, *binary;
 
@@ -388,7 +389,7 @@ static void obey(Rtf *rtf, const RtfMeaning *meaning, const RtfToken *token)
 static void take_word(Rtf *rtf, const RtfToken *token)
 {
     bool starred = rtf->starred;
-    rtf->starred = token->word[0] == '*';
+    rtf->starred = rtf->opening && token->word[0] == '*';
     if (rtf->starred || rtf->group.destination == TO_NOWHERE)
         return;
     const RtfMeaning *meaning = rtf_meaning(token->word);
@@ -452,6 +453,8 @@ static void take(void *context, const RtfToken *token)
     } else {
         take_word(rtf, token);
     }
+    rtf->opening = token->kind == RTF_OPEN || (rtf->opening && token->kind == RTF_TEXT &&
+                                               !charset_skip_blank(token->bytes).size);
 }
 
 static int compare_fonts(const void *a, const void *b)

@@ -3,7 +3,13 @@
 #include "discovery/extract/text/code_page.h"
 #include "discovery/extract/text/cursor.h"
 
-enum { OBJECT_LINKED = 1, OBJECT_EMBEDDED = 2, PACKAGE_MARK = 2, PACKAGE_FILE = 3 };
+enum {
+    OBJECT_LINKED = 1,
+    OBJECT_EMBEDDED = 2,
+    PACKAGE_MARK = 2,
+    PACKAGE_LINK = 1,
+    PACKAGE_FILE = 3
+};
 
 static Slice take_counted(Cursor *cursor, uint64_t unit)
 {
@@ -26,19 +32,28 @@ static void add_line(GString *words, unsigned code_page, Slice text)
     g_string_append_c(words, '\n');
 }
 
-/* The Packager's wrapping. False if it holds no file, or is of a form that we do not know. */
-static bool unwrap_package(Slice *content, unsigned code_page, GString *name, GString *words)
+/* Leaves in `content` the file that the Packager wrapped, or nothing if it was a link. */
+static void unwrap_package(Slice *content, unsigned code_page, GString *name, GString *words,
+                           Output *output)
 {
     Cursor cursor = {.rest = *content};
     bool marked = cursor_number(&cursor, 2) == PACKAGE_MARK;
     Slice label = take_terminated(&cursor);
     Slice path = take_terminated(&cursor);
-    cursor_number(&cursor, 2);
-    if (!marked || cursor_number(&cursor, 2) != PACKAGE_FILE)
-        return false;
+    uint32_t kind = cursor_number(&cursor, 4) >> 16;
+    if (marked && kind == PACKAGE_LINK) {
+        add_line(words, code_page, label);
+        add_line(words, code_page, path);
+        add_line(words, code_page, cursor_at(cursor.rest, 2).rest);
+        *content = (Slice){0};
+    }
+    if (!marked || kind != PACKAGE_FILE)
+        return;
     take_counted(&cursor, 1);
     *content = take_counted(&cursor, 1);
     add_line(words, code_page, path);
+    if (cursor.overrun)
+        output_reason(output, REASON_CORRUPT, "a file in it is cut short");
 
     /* Newer versions repeat the names in UTF-16. */
     Cursor wide = cursor;
@@ -48,7 +63,6 @@ static bool unwrap_package(Slice *content, unsigned code_page, GString *name, GS
         code_page_decode(CODE_PAGE_UTF16, wide_label, name);
     else
         code_page_decode(code_page, label, name);
-    return !cursor.overrun;
 }
 
 bool rtf_object_read(Slice object, unsigned code_page, const char *place, GString *words,
@@ -70,9 +84,10 @@ bool rtf_object_read(Slice object, unsigned code_page, const char *place, GStrin
         output_reason(output, REASON_CORRUPT, "an object in it is cut short");
 
     g_autoptr(GString) name = g_string_new(NULL);
-    if (embedded && slice_starts_any_case(class, "Package") &&
-        !unwrap_package(&content, code_page, name, words) && name->len)
-        output_reason(output, REASON_CORRUPT, "%s in it is cut short", name->str);
+    if (embedded && slice_starts_any_case(class, "Package"))
+        unwrap_package(&content, code_page, name, words, output);
+    if (content.size == 0)
+        return false;
     const char *folder_end = strrchr(name->str, '\\');
     output_hidden(output, HIDDEN_FILES);
     output_child(output, &(Child){.name = folder_end ? folder_end + 1 : name->str, .place = place},
