@@ -7,6 +7,7 @@
 #include "discovery/extract/pages/pdf_hidden.h"
 #include "discovery/extract/pages/pdf_salvage.h"
 #include "discovery/extract/pages/pdf_scan.h"
+#include "discovery/extract/pages/pdf_text.h"
 #include "discovery/extract/pages/pdf_xfa.h"
 #include "discovery/extract/text/text.h"
 
@@ -77,12 +78,6 @@ static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlag
     pdf->complaint = g_strdup(cause ? cause + 2 : message);
 }
 
-static char *text_of(PopplerPage *page)
-{
-    g_autofree char *raw = poppler_page_get_text(page);
-    return g_utf8_make_valid(raw ? raw : "", -1);
-}
-
 static void scan(Pdf *pdf, PopplerPage *page, const Survey *survey, ScanPlan plan, const char *text)
 {
     int number = poppler_page_get_index(page) + 1;
@@ -96,8 +91,8 @@ static void scan(Pdf *pdf, PopplerPage *page, const Survey *survey, ScanPlan pla
 /* Returns the text of `whole`, which is the page revealed. */
 static char *put_both_texts(Pdf *pdf, PopplerPage *page, PopplerPage *whole)
 {
-    g_autofree char *shown = text_of(page);
-    char *all = text_of(whole);
+    g_autofree char *shown = pdf_text_of(page);
+    char *all = pdf_text_of(whole);
     if (page_text_judge(all).letters > page_text_judge(shown).letters) {
         output_hidden(pdf->output, HIDDEN_TEXT);
         /* Layers that lie on each other may come out mingled. */
@@ -118,7 +113,7 @@ static void read_page(Pdf *pdf, int index)
         return;
     }
     g_autoptr(Page) whole = pdf->revealed ? poppler_document_get_page(pdf->revealed, index) : NULL;
-    g_autofree char *text = whole ? put_both_texts(pdf, page, whole) : text_of(page);
+    g_autofree char *text = whole ? put_both_texts(pdf, page, whole) : pdf_text_of(page);
     if (!whole)
         page_text_put(text, pdf->output);
     output_flush(pdf->output);

@@ -14,9 +14,12 @@ enum {
     SKETCH_SIDE = 1200, /* writing is looked for in a copy of this size */
     GROUND_SPREAD = 20, /* levels of gray, either way */
     WORD_SHAPES_LEAST = 12,
+    SLANT_SIDE_LEAST = 300,
+    SLANT_CONFIDENCE_LEAST = 3,
 };
 
-static const double GROUND_LEAST = 0.6; /* of the area */
+static const float SLANT_LEAST = 0.75F, SLANT_MOST = 12; /* degrees */
+static const double GROUND_LEAST = 0.6;                  /* of the area */
 
 void picture_replace(Pix **picture, Pix *next)
 {
@@ -120,6 +123,22 @@ static void shrink(Pix **picture)
         picture_replace(picture, pixScaleGeneral(*picture, scale, scale, 0, 0));
 }
 
+/* On a slanting page tesseract drops whole lines, and is sure of the rest. */
+static void straighten(Pix **picture)
+{
+    int width = pixGetWidth(*picture), height = pixGetHeight(*picture);
+    if (MIN(width, height) < SLANT_SIDE_LEAST || (double)width * height > OCR_GRAY_MOST ||
+        MAX(width, height) > OCR_SIDE_MOST / 2)
+        return;
+    g_autoptr(Pix) ink = pixConvertTo1(*picture, 150);
+    float degrees = 0, confidence = 0;
+    if (pixFindSkewSweepAndSearch(ink, &degrees, &confidence, 4, 4, SLANT_MOST, 1, 0.1F) ||
+        confidence < SLANT_CONFIDENCE_LEAST || fabsf(degrees) < SLANT_LEAST)
+        return;
+    picture_replace(picture, pixRotate(*picture, degrees * (float)G_PI / 180, L_ROTATE_AREA_MAP,
+                                       L_BRING_IN_WHITE, width, height));
+}
+
 void picture_prepare(Pix **picture, unsigned orientation)
 {
     static const struct {
@@ -131,11 +150,12 @@ void picture_prepare(Pix **picture, unsigned orientation)
     square_pixels(picture);
     shrink(picture);
     if (orientation >= G_N_ELEMENTS(turns))
-        return;
+        orientation = 0;
     if (turns[orientation].mirrored)
         picture_replace(picture, pixFlipLR(NULL, *picture));
     if (turns[orientation].quarters)
         picture_replace(picture, pixRotateOrth(*picture, turns[orientation].quarters));
+    straighten(picture);
 }
 
 static Pix *sketch_of(Pix *picture)

@@ -25,8 +25,8 @@ bool picture_fits(uint64_t width, uint64_t height, unsigned bits, Output *output
 void picture_flatten(Pix *gray, Pix *opacity);
 
 /*
- * Makes it bilevel or gray, with square pixels, of a size that OCR can take, and turned as
- * `orientation` says, which is numbered as in TIFF and EXIF.
+ * Makes it bilevel or gray, with square pixels, of a size that OCR can take, turned as
+ * `orientation` says, which is numbered as in TIFF and EXIF, and with level lines.
  */
 void picture_prepare(Pix **picture, unsigned orientation);
 
