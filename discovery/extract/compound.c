@@ -5,7 +5,7 @@
 
 enum { PIECE = 64 * 1024, SECTOR = 64 };
 
-static const char FILE_SIZE[] = "file-size";
+static const char FILE_SIZE[] = "file-size", DAMAGED[] = "damaged", GSF_LOG[] = "libgsf:msole";
 
 GsfInput *input_as_gsf(const Input *input)
 {
@@ -18,17 +18,35 @@ bool compound_has_mark(const Input *input)
     return slice_starts(input->head, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
 }
 
+static void note_complaint(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                           G_GNUC_UNUSED const char *message, void *complained)
+{
+    *(bool *)complained = true;
+}
+
 GsfInfile *compound_open(const Input *input, GError **error)
 {
     g_autoptr(GsfInput) bytes = input_as_gsf(input);
     g_autoptr(GError) cause = NULL;
+    /* It tells of an entry that it drops only in its log. */
+    bool complained = false;
+    unsigned handler = g_log_set_handler(GSF_LOG, G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING,
+                                         note_complaint, &complained);
     GsfInfile *root = gsf_infile_msole_new(bytes, &cause);
+    g_log_remove_handler(GSF_LOG, handler);
+    if (root && complained)
+        g_object_set_data(G_OBJECT(root), DAMAGED, root);
     if (!root)
         fault_set(error, FAULT_DAMAGED, "its compound file cannot be opened: %s",
                   cause ? cause->message : "it is malformed");
     else
         g_object_set_data(G_OBJECT(root), FILE_SIZE, GSIZE_TO_POINTER(input->size));
     return root;
+}
+
+bool compound_is_intact(GsfInfile *root)
+{
+    return !g_object_get_data(G_OBJECT(root), DAMAGED);
 }
 
 static int find_child(GsfInfile *storage, const char *name)

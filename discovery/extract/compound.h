@@ -15,6 +15,9 @@ bool compound_has_mark(const Input *input);
 /* The root storage. */
 GsfInfile *compound_open(const Input *input, GError **error);
 
+/* False if libgsf met damage in the directory, and so may have left entries out. */
+bool compound_is_intact(GsfInfile *root);
+
 /* Whether it is a compound file with this stream or storage at its root, in any letter case. */
 bool compound_holds(const Input *input, const char *name);
 

@@ -11,6 +11,7 @@ enum {
     END = 0x0a,
     PASSWORD = 0x2f,
     CODE_PAGE = 0x42,
+    LAST_USER = 0x5c,
     OBJECT = 0x5d,
     IMAGE = 0x7f,
     SHEET = 0x85,
@@ -159,6 +160,19 @@ static void put_image(Book *book, Record *record)
         output_child(book->reader->output, &(Child){.place = place}, source_of_slice(&image));
 }
 
+/* The summary, where there is one, names the same person. */
+static void put_last_user(const Book *book, Record *record)
+{
+    Reader *reader = book->reader;
+    size_t count_size = record->version == 8 ? 2 : 1;
+    if ((reader->root && compound_lists(reader->root, "\5SummaryInformation")) ||
+        number_at(record->body, 0, count_size) >= record->body.size)
+        return;
+    g_autoptr(GString) name = g_string_new(NULL);
+    record_string(record, count_size, name);
+    output_property(reader->output, "author", g_strstrip(name->str));
+}
+
 static void read_other_record(Book *book, Record *record)
 {
     unsigned id = record->id;
@@ -168,6 +182,8 @@ static void read_other_record(Book *book, Record *record)
         buffer_append(book->header_drawing, rest_at(record->body, 14));
     else if (id == SHEET && !book->graph)
         add_sheet(book, record);
+    else if (id == LAST_USER)
+        put_last_user(book, record);
     else if (id == CODE_PAGE)
         set_code_page(record);
     else if (id == IMAGE || id == BACKGROUND)
@@ -305,7 +321,8 @@ static bool is_bare_workbook(Slice head)
     uint32_t size = u16_at(head, 2), kind = u16_at(head, 6);
     return is_start(u16_at(head, 0)) && size >= 4 && size <= 20 && size % 2 == 0 &&
            u8_at(head, 4) < 8 &&
-           (kind == 5 || kind == 0x10 || kind == 0x20 || kind == 0x40 || kind == 0x100);
+           (kind == 5 || kind == 0x10 || kind == 0x20 || kind == 0x40 || kind == 0x100 ||
+            kind == 0x1000);
 }
 
 static Match match_excel(const Input *input)

@@ -12,6 +12,7 @@ enum {
     SCENARIO = 0xaf,
     PIVOT_FIELD = 0xc7,
     PIVOT_STRING = 0xcd,
+    VIEW = 0x1a9,
     OTHER_BOOK = 0x1ae,
     TEXT_BOX = 0x1b6,
     LINK = 0x1b8,
@@ -210,6 +211,9 @@ static void put_newer_words(Record *record)
     case OTHER_BOOK:
         for (record_seek(record, 2); body.size > 4 && record->field.rest.size;)
             next_line(record, 2);
+        break;
+    case VIEW:
+        record_line(record, 50, 2);
         break;
     case PIVOT_FIELD:
         record_line(record, 14, 2);

@@ -109,7 +109,9 @@ void object_put_bytes(Reader *reader, Slice bytes, const char *place)
 {
     Input input = input_of_memory(reader->input, bytes);
     g_autoptr(GsfInfile) root = compound_open(&input, NULL);
-    if (bytes.size && !(root && (vba_put(reader, root) || unwrap(reader, root, place))))
+    bool done = root && (vba_put(reader, root) || unwrap(reader, root, place) ||
+                         (!has_content(root) && compound_is_intact(root)));
+    if (bytes.size && !done)
         put_file(reader, NULL, place, source_of_slice(&bytes));
 }
 

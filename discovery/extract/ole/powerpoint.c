@@ -9,9 +9,11 @@ enum {
     SLIDE_ENTRY = 0x03f3,
     MAIN_MASTER = 0x03f8,
     SHOW_SETTINGS = 0x03f9,
+    LINKS = 0x0409,
     DRAWING_GROUP = 0x040b,
     DRAWING = 0x040c,
     NAMED_SHOW = 0x0411,
+    TABLE_STYLES = 0x0428, /* marked as a container, which it is not */
     SOUND_DATA = 0x07e7,
     TEXT_KIND = 0x0f9f,
     WIDE_TEXT = 0x0fa0,
@@ -28,7 +30,7 @@ enum {
     COMMENT = 0x2ee0,
 };
 
-enum { KIND_NOTES = 2, KIND_OTHER = 4, LIST_OF_MASTERS = 1, DEPTH_MOST = 200 };
+enum { KIND_NOTES = 2, LIST_OF_MASTERS = 1, DEPTH_MOST = 200 };
 
 enum { UNPACKED_MOST = 32 * 1024 * 1024 };
 
@@ -46,16 +48,38 @@ typedef struct {
 
 static void read_object(Show *show, uint32_t number, unsigned depth);
 
-/* A master's titles and bodies are only prompts, and a lone asterisk stands for a field. */
+/* What a new master says. Only the English is known; in other languages it is kept as text. */
+static bool is_prompt(Slice line)
+{
+    static const char *const levels[] = {"Second", "Third",   "Fourth", "Fifth",
+                                         "Sixth",  "Seventh", "Eighth", "Ninth"};
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+        Slice rest =
+            slice_starts(line, levels[i]) ? slice_from(line, strlen(levels[i])) : (Slice){0};
+        if ((rest.size == 6 && slice_starts_any_case(rest, " level")) ||
+            slice_equal(rest, slice_of_text(" Outline Level")))
+            return true;
+    }
+    return line.size < 40 && (slice_starts(line, "Click to edit Master ") ||
+                              slice_starts(line, "Click to edit the "));
+}
+
+/* A lone asterisk stands for a field, such as the slide's number. */
 static void put_text(Show *show, ArtRecord record)
 {
-    size_t unit = record.type == WIDE_TEXT ? 2 : 1;
-    if (!record.body.size || (show->in_master && show->text_kind != KIND_OTHER) ||
-        (record.body.size == unit && number_at(record.body, 0, unit) == '*'))
-        return;
-    if (show->text_kind == KIND_NOTES)
-        output_hidden(show->reader->output, HIDDEN_NOTES);
-    reader_line(show->reader, unit == 2 ? CODE_PAGE_UTF16 : CODE_PAGE_LATIN1, record.body);
+    g_autoptr(GString) text = g_string_new(NULL);
+    reader_decode(show->reader, record.type == WIDE_TEXT ? CODE_PAGE_UTF16 : CODE_PAGE_LATIN1,
+                  record.body, text);
+    for (Slice rest = slice_of_buffer(text); rest.size;) {
+        Slice line = slice_take_line(&rest);
+        if (!line.size || slice_equal(line, slice_of_text("*")) ||
+            (show->in_master && is_prompt(line)))
+            continue;
+        if (show->text_kind == KIND_NOTES && !show->in_master)
+            output_hidden(show->reader->output, HIDDEN_NOTES);
+        buffer_append(show->reader->text, line);
+        reader_end_line(show->reader);
+    }
 }
 
 static bool has_own_strings(unsigned parent)
@@ -102,6 +126,7 @@ static void read_container(Show *show, ArtRecord container, unsigned depth)
     if (container.type == COMMENT)
         output_hidden(show->reader->output, HIDDEN_COMMENTS);
     uint32_t listed = 0;
+    ArtRecord links = {0};
     Cursor cursor = {.rest = container.body};
     while (cursor.rest.size >= ART_HEADER) {
         ArtRecord record = art_take(&cursor);
@@ -112,13 +137,18 @@ static void read_container(Show *show, ArtRecord container, unsigned depth)
             read_object(show, listed, depth + 1);
             listed = u32_at(record.body, 0);
             show->slides += container.instance == 0;
-        } else if (record.container || record.type == TAG_RECORDS) {
+        } else if (record.type == LINKS && !links.container) {
+            links = record; /* they follow the slides */
+        } else if ((record.container && record.type != TABLE_STYLES) ||
+                   record.type == TAG_RECORDS) {
             read_container(show, record, depth + 1);
         } else {
             read_atom(show, record, container.type);
         }
     }
     read_object(show, listed, depth + 1);
+    if (links.container)
+        read_container(show, links, depth + 1);
     if (cursor.overrun && container.type != TAG_RECORDS)
         reader_damaged(show->reader, "one of its records");
     if ((container.type == DRAWING || container.type == DRAWING_GROUP) &&

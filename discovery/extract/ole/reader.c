@@ -14,6 +14,8 @@ bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader)
     Reader reader = {input,        output, root,
                      text,         kept,   ALLOWANCE_LEAST + input->size * REREADINGS_MOST,
                      error != NULL};
+    if (root && !compound_is_intact(root))
+        reader_damaged(&reader, "its directory");
     if (error)
         output_reason(output, REASON_CORRUPT, "%s", error->message);
     else

@@ -94,6 +94,8 @@ static void put_document(Word *word)
         put_people(word);
     if (word->version == 8) {
         put_variables(word);
+        Cursor saves = cursor_at(word_table(word, TABLE_SAVES), 6);
+        put_strings(word, &saves, UINT32_MAX, 0);
         put_drawings(word);
     }
 }

@@ -15,6 +15,7 @@ typedef enum {
     TABLE_DRAWINGS = 50,
     TABLE_REVISERS = 51,
     TABLE_VARIABLES = 60,
+    TABLE_SAVES = 71, /* who last saved it, and where */
 } WordTable;
 
 typedef struct {

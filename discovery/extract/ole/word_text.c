@@ -17,7 +17,7 @@ typedef struct {
     Reader *reader;
     GArray *runs, *code_pages;
     GString *former, *asides;
-    bool has_deletion;
+    GArray *deletions; /* where each starts and ends in `former` */
     bool in_aside;
     unsigned fields;
     uint64_t in_code;  /* a bit for each open field whose result has not begun */
@@ -25,18 +25,46 @@ typedef struct {
     bool in_object;    /* in the result of an EMBED field */
 } Text;
 
+static bool is_within_word(const GString *text, size_t at)
+{
+    return at && g_ascii_isalnum(text->str[at - 1]) && g_ascii_isalnum(text->str[at]);
+}
+
+static void note_deletion(Text *text, size_t start)
+{
+    GArray *marks = text->deletions;
+    if (marks->len && g_array_index(marks, size_t, marks->len - 1) == start)
+        g_array_set_size(marks, marks->len - 1);
+    else
+        g_array_append_val(marks, start);
+    g_array_append_val(marks, text->former->len);
+}
+
+/* Deleted words that touch their neighbours are repeated alone, as a reviewer sees them. */
+static void set_apart_deletions(Text *text)
+{
+    for (unsigned i = 0; i < text->deletions->len; i += 2) {
+        const size_t *span = &g_array_index(text->deletions, size_t, i);
+        if (is_within_word(text->former, span[0]) || is_within_word(text->former, span[1]))
+            buffer_append(g_string_append_c(text->asides, '\n'),
+                          slice_of(text->former->str + span[0], span[1] - span[0]));
+    }
+}
+
 static void end_paragraph(Text *text)
 {
     GString *line = text->reader->text;
+    set_apart_deletions(text);
     reader_end_line(text->reader);
-    if (text->has_deletion)
+    if (text->deletions->len)
         buffer_append(line, slice_of_buffer(text->former));
     reader_end_line(text->reader);
     buffer_append(line, slice_of_buffer(text->asides));
     reader_end_line(text->reader);
     g_string_truncate(text->former, 0);
     g_string_truncate(text->asides, 0);
-    text->has_deletion = text->in_aside = false;
+    g_array_set_size(text->deletions, 0);
+    text->in_aside = false;
     text->code_start = 0;
 }
 
@@ -60,7 +88,8 @@ static void add(Text *text, const Look *look, unsigned code_page, Slice bytes)
     if (!aside)
         end_aside(text);
     text->in_aside = aside;
-    text->has_deletion |= look->deleted && !aside;
+    if (!aside && look->deleted)
+        note_deletion(text, start);
     if (!aside && !look->deleted && !look->inserted)
         buffer_append(text->former, slice_from(slice_of_buffer(to), start));
 }
@@ -272,12 +301,14 @@ void word_put_text(Word *word)
     g_autoptr(GArray) code_pages = word_code_pages(word);
     g_autoptr(GString) former = g_string_new(NULL);
     g_autoptr(GString) asides = g_string_new(NULL);
+    g_autoptr(GArray) deletions = g_array_new(false, false, sizeof(size_t));
     Text text = {.word = word,
                  .reader = word->reader,
                  .runs = runs,
                  .code_pages = code_pages,
                  .former = former,
-                 .asides = asides};
+                 .asides = asides,
+                 .deletions = deletions};
     Slice pieces = word_table(word, TABLE_PIECES);
     bool fast_saved = u16_at(word->header, 10) & 4;
     if (fast_saved || (word->version == 8 && pieces.size)) {
