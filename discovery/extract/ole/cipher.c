@@ -27,7 +27,7 @@ static size_t hash_of(GChecksumType type, Slice first, Slice second, int times, 
     return size;
 }
 
-void cipher_decrypt(const Cipher *cipher, uint32_t block, Slice bytes)
+void cipher_decrypt_block(const Cipher *cipher, uint32_t block, Slice bytes)
 {
     uint8_t key[HASH_MOST];
     block = GUINT32_TO_LE(block);
@@ -42,7 +42,7 @@ void cipher_decrypt(const Cipher *cipher, uint32_t block, Slice bytes)
 void cipher_decrypt_blocks(const Cipher *cipher, size_t block_size, Slice bytes)
 {
     for (uint32_t block = 0; block * block_size < bytes.size; block++)
-        cipher_decrypt(cipher, block, part_at(bytes, block * block_size, block_size));
+        cipher_decrypt_block(cipher, block, part_at(bytes, block * block_size, block_size));
 }
 
 static bool fits(Cipher *cipher, const Lock *lock, const char *password)
@@ -60,7 +60,7 @@ static bool fits(Cipher *cipher, const Lock *lock, const char *password)
     }
     memcpy(proof, lock->verifier.data, VERIFIER);
     memcpy(proof + VERIFIER, lock->verifier_hash.data, lock->verifier_hash.size);
-    cipher_decrypt(cipher, 0, slice_of(proof, VERIFIER + lock->verifier_hash.size));
+    cipher_decrypt_block(cipher, 0, slice_of(proof, VERIFIER + lock->verifier_hash.size));
     size = hash_of(cipher->hash, slice_of(proof, VERIFIER), (Slice){0}, 1, hash);
     return memcmp(hash, proof + VERIFIER, size) == 0;
 }
@@ -138,16 +138,16 @@ void cipher_read_bundle(const Cipher *cipher, Reader *reader, const char *name)
     Slice bundle = reader_load(reader, reader->root, name), summaries[2] = {0};
     if (cipher->hash != G_CHECKSUM_SHA1 || !bundle.size)
         return;
-    cipher_decrypt(cipher, 0, slice_first(bundle, 8));
+    cipher_decrypt_block(cipher, 0, slice_first(bundle, 8));
     Cursor list = {.rest = part_at(bundle, u32_at(bundle, 0), u32_at(bundle, 4))};
-    cipher_decrypt(cipher, 0, list.rest);
+    cipher_decrypt_block(cipher, 0, list.rest);
     for (uint32_t left = cursor_number(&list, 4), found = 0; left && !list.overrun; left--) {
         Slice entry = cursor_bytes(&list, 16);
         bool is_summary = u16_at(cursor_bytes(&list, 2 * u8_at(entry, 10) + 2), 0) == 5;
         Slice content = part_at(bundle, u32_at(entry, 0), u32_at(entry, 4));
         if (!reader_spend(reader, content.size))
             break;
-        cipher_decrypt(cipher, u16_at(entry, 8), content);
+        cipher_decrypt_block(cipher, u16_at(entry, 8), content);
         g_autofree char *place = g_strdup_printf("encrypted-%u", left);
         if (is_summary && found < G_N_ELEMENTS(summaries))
             summaries[found++] = content;

@@ -18,7 +18,7 @@ bool cipher_unlock_xor(Cipher *cipher, Reader *reader, uint32_t key, uint32_t ve
                        const char *usual);
 
 /* These change `bytes` in place, so they must be the reader's own copy. */
-void cipher_decrypt(const Cipher *cipher, uint32_t block, Slice bytes);
+void cipher_decrypt_block(const Cipher *cipher, uint32_t block, Slice bytes);
 void cipher_decrypt_blocks(const Cipher *cipher, size_t block_size, Slice bytes);
 
 /* Reads the stream in which RC4 CryptoAPI may keep the summary and embedded objects. */

@@ -50,20 +50,20 @@ bool presentation_find_objects(Presentation *presentation, Slice current_user, u
 static Slice decrypt_field(const Cipher *cipher, Cursor *cursor, uint64_t size)
 {
     Slice field = cursor_bytes(cursor, size);
-    cipher_decrypt(cipher, 0, field);
+    cipher_decrypt_block(cipher, 0, field);
     return field;
 }
 
 static void decrypt_pictures(const Cipher *cipher, Slice pictures)
 {
     for (Cursor stream = {.rest = pictures}; stream.rest.size >= ART_HEADER;) {
-        cipher_decrypt(cipher, 0, slice_first(stream.rest, ART_HEADER));
+        cipher_decrypt_block(cipher, 0, slice_first(stream.rest, ART_HEADER));
         ArtRecord picture = art_take(&stream);
         Cursor fields = {.rest = picture.body};
         for (unsigned i = 0; i <= (picture.instance & 1); i++)
             decrypt_field(cipher, &fields, PICTURE_ID);
         decrypt_field(cipher, &fields, art_is_metafile(picture.type) ? 34 : 1);
-        cipher_decrypt(cipher, 0, fields.rest);
+        cipher_decrypt_block(cipher, 0, fields.rest);
     }
 }
 
@@ -84,10 +84,10 @@ bool presentation_unlock(Presentation *presentation, uint32_t lock)
             continue;
         uint8_t header[ART_HEADER];
         Slice copy = slice_of(memcpy(header, rest.data, sizeof header), sizeof header);
-        cipher_decrypt(&cipher, number, copy);
+        cipher_decrypt_block(&cipher, number, copy);
         Slice object = slice_first(rest, (size_t)u32_at(copy, 4) + ART_HEADER);
         if (reader_spend(reader, object.size))
-            cipher_decrypt(&cipher, number, object);
+            cipher_decrypt_block(&cipher, number, object);
     }
     decrypt_pictures(&cipher, presentation->pictures);
     cipher_read_bundle(&cipher, reader, "EncryptedSummary");
