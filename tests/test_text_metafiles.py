@@ -14,9 +14,9 @@ def test_text(read):
                            m.emf_text("o", 27, 0)),
         "plain.wmf": m.wmf(m.wmf_font(161), m.wmf_text("χρέος".encode("cp1253"), 0, 0),
                            m.wmf_spaced_text(b"reb", 0, 30), m.wmf_spaced_text(b"ate", 30, 30),
-                           placeable=True),
+                           placeable=22),
         "letters.wmf": m.wmf(m.wmf_font(0), *(m.wmf_text(letter, x, 0) for letter, x in
-                                              ((b"n", 0), (b"o", 11), (b"a", 40)))),
+                                              ((b"n", 0), (b"o", 11), (b"a", 40))), placeable=24),
         "both.wmf": m.wmf(m.wmf_enhanced(m.emf(m.emf_text("契約", 0, 0))), m.wmf_text(b"??", 0, 0)),
     })
 

@@ -233,8 +233,27 @@ static bool stream_joined(Source source, Sink sink, GError **error)
            text_joiner_finish(&joiner, error);
 }
 
+/*
+ * Whether all that is not ASCII is Windows' typography, or letters of the names that English has.
+ * uchardet has no model of English, and takes such text for Central European.
+ */
+static bool is_plainly_western(const GString *sample)
+{
+    static const char usual[] =
+        "\x80\x85\x91\x92\x93\x94\x95\x96\x97\x99\xa0\xa3\xa7\xa9\xae\xb0\xb7"
+        "\xbd\xc9\xdf\xe1\xe4\xe7\xe9\xeb\xed\xf1\xf3\xf6\xfa\xfc";
+    for (size_t i = 0; i < sample->len; i++) {
+        char c = sample->str[i];
+        if (c == ESCAPE || (c & 0x80 && !strchr(usual, c)))
+            return false;
+    }
+    return true;
+}
+
 static bool adopt_guess(Charset *charset, const GString *sample)
 {
+    if (is_plainly_western(sample))
+        return adopt(charset, WESTERN);
     g_autoptr(Detector) detector = uchardet_new();
     uchardet_handle_data(detector, sample->str, sample->len);
     uchardet_data_end(detector);

@@ -59,8 +59,8 @@ def wmf_record(function, fields):
     return pack("<IH", 3 + len(padded(fields, 2)) // 2, function) + padded(fields, 2)
 
 
-def wmf(*records, placeable=False):
-    return b"".join([b"\xd7\xcd\xc6\x9a" + bytes(18) if placeable else b"",
+def wmf(*records, placeable=0):
+    return b"".join([b"\xd7\xcd\xc6\x9a" + bytes(placeable - 4) if placeable else b"",
                      pack("<HHH12x", 1, 9, 0x300), *records, wmf_record(0, b"")])
 
 

@@ -46,9 +46,19 @@ static void test_encodings_are_detected(void)
     static const char russian[] = "Договор поставки подписан обеими сторонами в прошлом году.";
     static const char japanese[] = "この契約は、両当事者が署名した日から効力を生じます。";
     static const char *const cases[][2] = {
-        {french, "UTF-16"},  {french, "UTF-16LE"},  {french, "UTF-16BE"},      {french, "UTF-32"},
-        {french, "CP1252"},  {russian, "UTF-16LE"}, {russian, "CP1251"},       {russian, "KOI8-R"},
-        {japanese, "CP932"}, {japanese, "EUC-JP"},  {japanese, "ISO-2022-JP"},
+        {french, "UTF-16"},
+        {french, "UTF-16LE"},
+        {french, "UTF-16BE"},
+        {french, "UTF-32"},
+        {french, "CP1252"},
+        {russian, "UTF-16LE"},
+        {russian, "CP1251"},
+        {russian, "KOI8-R"},
+        {japanese, "CP932"},
+        {japanese, "EUC-JP"},
+        {japanese, "ISO-2022-JP"},
+        {"The price is £500 – it’s final. José", "CP1252"},
+        {"zażółć gęślą jaźń umowa została podpisana", "CP1250"},
     };
     g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &USUAL_SETUP);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -151,7 +151,11 @@ static void read_record(Wmf *wmf, uint32_t function, Slice fields)
 
 static Slice skip_placeable(Slice bytes)
 {
-    return cursor_at(bytes, slice_starts(bytes, "\xd7\xcd\xc6\x9a") ? PLACEABLE_HEADER : 0).rest;
+    if (!slice_starts(bytes, "\xd7\xcd\xc6\x9a"))
+        return bytes;
+    /* Within EMF+ it is padded to a multiple of four. */
+    bool padded = number_at(bytes, PLACEABLE_HEADER + 2, 2) != HEADER / 2;
+    return cursor_at(bytes, padded ? PLACEABLE_HEADER + 2 : PLACEABLE_HEADER).rest;
 }
 
 static bool extract_wmf(const Input *input, Output *output, G_GNUC_UNUSED GError **error)
