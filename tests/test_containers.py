@@ -215,6 +215,17 @@ def test_one_bad_member_does_not_cost_the_rest(read):
             "corrupt", b"first member", b"second member"), item.name
 
 
+def test_absurd_sizes_in_a_header_keep_the_members_before_it(read):
+    cpio = archives.cpio_of(THREE)
+    at = cpio.index(b"three.txt") - 16
+    short = b"\3\2\xe7\x22"
+    rar = (rar5_of(dict(list(THREE.items())[:2]))[:-8] + struct.pack("<I", zlib.crc32(short))
+           + short + b"\2\x10   \x80\x0b\1" + b"\xff" * 200)
+    as_cpio, as_rar = read({"cpio": cpio[:at] + b"E4740000" + cpio[at + 8:], "rar": rar})
+    assert as_cpio.reason in ("limit", "corrupt") and as_rar.reason == "corrupt"
+    assert names(as_cpio) == names(as_rar) == ["one.txt", "two.txt"]
+
+
 def test_a_member_in_an_unknown_method_is_named(read):
     item = read({"odd.zip": zip_by_hand(zip_member(b"odd.txt", b"words", method=77),
                                         zip_member(b"wide.txt", b"words", method=9))})

@@ -103,7 +103,7 @@ static void parse_file5(Slice rest, Slice extra, Block *block)
     block->stored = (take_number(&rest) >> 7 & 7) == 0;
     take_number(&rest); /* the system */
     uint64_t name_size = take_number(&rest);
-    block->name = bytes_at(rest, 0, name_size);
+    block->name = bytes_at(rest, 0, name_size <= rest.size ? name_size : 0);
     while (extra.size) {
         uint64_t size = take_number(&extra);
         block->encrypted |= size && number_at(extra, 0, 1) == EXTRA_ENCRYPTION;
@@ -153,6 +153,12 @@ static Slice opening(const Rar *rar)
 static void put_file(Rar *rar, const Block *block, uint64_t at, uint64_t number)
 {
     Members *members = rar->members;
+    /* libarchive would read on past such a header, and ask for as much memory as it found there. */
+    if (!block->name.size) {
+        output_reason(members->output, REASON_CORRUPT, "a header in it is damaged");
+        g_clear_pointer(&rar->unpacking, unpacking_free);
+        return;
+    }
     if (!rar->unpacking) {
         rar->window = (Window){opening(rar), &rar->data, at, members->input->size};
         rar->unpacking = unpacking_new(rar->five ? PACKING_RAR5 : PACKING_RAR4,
