@@ -4,6 +4,8 @@
 
 enum { DAY = 24 * 60 * 60, SERIAL_OF_1970 = 25569, SERIAL_OF_1904 = 1462, SERIAL_OF_MARCH = 61 };
 
+enum { REPEATED_MOST = 2000 };
+
 typedef struct {
     size_t start, size;
     bool used;
@@ -147,8 +149,10 @@ void book_put_string(Book *book, uint64_t style, uint64_t index)
         return;
     }
     String *string = &g_array_index(book->strings, String, index);
+    /* Else a small file could repeat one long string into gigabytes. */
+    if (!string->used || string->size <= REPEATED_MOST)
+        book_put_text(book, style, text_of(book, string));
     string->used = true;
-    book_put_text(book, style, text_of(book, string));
 }
 
 void book_put_unused_strings(Book *book)

@@ -44,6 +44,12 @@ static void end_chart_values(Markup *markup, G_GNUC_UNUSED const char *gathered)
     flow_break(markup->flow);
 }
 
+/* SmartArt is stored as data, and again as it is drawn. */
+static void start_diagram(Markup *markup, const XmlTag *tag)
+{
+    markup_frame(markup, 0)->echo = g_str_equal(tag->name, "drawing") ? ECHO_COPY : ECHO_ORIGINAL;
+}
+
 const Rule DRAWING_RULES[] = {
     {"t", .role = ROLE_TEXT},
     {"p", .role = ROLE_PARAGRAPH},
@@ -63,6 +69,9 @@ const Rule DRAWING_RULES[] = {
     {"tx", .end = end_chart_values},
     {"formatCode", ROLE_VALUE, .end = end_number_format},
     {"date1904", .start = start_chart_epoch},
+
+    {"dataModel", .start = start_diagram},
+    {"drawing", .start = start_diagram},
 
     {"theme", .role = ROLE_SKIP},
     {"lstStyle", .role = ROLE_SKIP},

@@ -51,10 +51,15 @@ static Level *current(Flow *flow)
     return &flow->levels[MIN(flow->depth, LEVELS - 1)];
 }
 
-static void add_line(GString *lines, Slice text)
+static void end_line(GString *lines)
 {
     if (lines->len && lines->str[lines->len - 1] != '\n')
         g_string_append_c(lines, '\n');
+}
+
+static void add_line(GString *lines, Slice text)
+{
+    end_line(lines);
     buffer_append(lines, text);
     g_string_append_c(lines, '\n');
 }
@@ -145,6 +150,7 @@ static bool is_stock_prompt(const char *text)
         "Click to edit the outline text format",
         "Click to edit the notes format",
         "Click to move the slide",
+        "‹#›",
         "Second Outline Level",
         "Third Outline Level",
         "Fourth Outline Level",
@@ -156,11 +162,15 @@ static bool is_stock_prompt(const char *text)
     return g_strv_contains(prompts, text);
 }
 
-void flow_break_template(Flow *flow)
+void flow_break_echo(Flow *flow, Echo echo)
 {
-    GString *now = current(flow)->now;
-    if (is_stock_prompt(now->str) || !is_new(flow, slice_of_buffer(now)))
-        g_string_truncate(now, 0);
+    Level *level = current(flow);
+    end_cut(level, (Slice){0});
+    GString *wordings[] = {level->now, level->has_removal ? level->before : NULL, NULL};
+    for (GString **text = wordings; *text && echo != ECHO_NONE; text++)
+        if ((echo == ECHO_TEMPLATE && is_stock_prompt((*text)->str)) ||
+            (!is_new(flow, slice_of_buffer(*text)) && echo != ECHO_ORIGINAL))
+            g_string_truncate(*text, 0);
     flow_break(flow);
 }
 
@@ -183,6 +193,11 @@ void flow_leave(Flow *flow)
 void flow_aside(Flow *flow, Slice text)
 {
     buffer_append(current(flow)->asides, text);
+}
+
+void flow_aside_break(Flow *flow)
+{
+    end_line(current(flow)->asides);
 }
 
 void flow_label(Flow *flow, Slice text)

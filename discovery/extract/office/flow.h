@@ -14,15 +14,23 @@ void flow_text(Flow *flow, Slice text, Wording wording);
 /* Ends a paragraph. What was set aside within it follows it. */
 void flow_break(Flow *flow);
 
-/* The same for a template's paragraph, which is dropped if it is a repeat or a stock prompt. */
-void flow_break_template(Flow *flow);
+/* For where a format says things twice. */
+typedef enum {
+    ECHO_NONE,
+    ECHO_ORIGINAL, /* it may be repeated later */
+    ECHO_COPY,     /* it is dropped if it is such a repeat */
+    ECHO_TEMPLATE, /* and also if it is a stock prompt */
+} Echo;
+
+void flow_break_echo(Flow *flow, Echo echo);
 
 /* Text between these two, such as a footnote's, is set aside. They nest. */
 void flow_enter(Flow *flow);
 void flow_leave(Flow *flow);
 
-/* Sets text aside, joined to what the last such call gave. */
+/* Sets text aside, joined to what the last such call gave unless a break came between. */
 void flow_aside(Flow *flow, Slice text);
+void flow_aside_break(Flow *flow);
 
 /* Words that stand alone, such as a link or a picture's description. Each is put out once. */
 void flow_label(Flow *flow, Slice text);

@@ -25,6 +25,7 @@ Markup *markup_new(Output *output)
         .listed = g_array_new(false, false, sizeof(Listed)),
         .hiding_styles = g_tree_new_full(compare_names, NULL, g_free, NULL),
         .frames = g_array_new(false, false, sizeof(Frame)),
+        .cache_fields = g_string_new(NULL),
         .gathered = g_string_new(NULL),
     };
     markup->book = book_new(markup->flow, output);
@@ -50,6 +51,7 @@ void markup_free(Markup *markup)
     g_free(markup->author);
     g_clear_pointer(&markup->created, g_date_time_unref);
     g_clear_pointer(&markup->saved, g_date_time_unref);
+    g_string_free(markup->cache_fields, true);
     g_array_unref(markup->frames);
     g_string_free(markup->gathered, true);
     g_free(markup);
@@ -100,7 +102,7 @@ static void on_text(void *context, Slice text)
     } else if (!text_is_blank(text)) {
         markup->is_stray = true;
         note_text(markup, frame);
-        flow_aside(markup->flow, slice_of_text("\n"));
+        flow_aside_break(markup->flow);
         flow_aside(markup->flow, text);
     }
 }
@@ -108,7 +110,7 @@ static void on_text(void *context, Slice text)
 static void end_stray(Markup *markup)
 {
     if (markup->is_stray)
-        flow_aside(markup->flow, slice_of_text("\n"));
+        flow_aside_break(markup->flow);
     markup->is_stray = false;
 }
 
@@ -177,10 +179,8 @@ static void end_paragraph(Markup *markup, const Frame *frame)
 {
     if (frame->is_gathered)
         g_string_append_c(markup->gathered, '\n');
-    else if (frame->is_template)
-        flow_break_template(markup->flow);
     else
-        flow_break(markup->flow);
+        flow_break_echo(markup->flow, frame->echo);
 }
 
 static void on_end(void *context, G_GNUC_UNUSED int kind)
@@ -230,6 +230,20 @@ void markup_set_name(Markup *markup, Slice name)
 {
     g_free(markup->name);
     markup->name = slice_dup_text(name);
+}
+
+void markup_add_hiding_style(Markup *markup)
+{
+    if (markup->name)
+        g_tree_insert(markup->hiding_styles, g_strdup(markup->name), markup);
+}
+
+bool markup_style_hides(const Markup *markup, Slice style)
+{
+    if (g_tree_nnodes(markup->hiding_styles) == 0)
+        return false;
+    g_autofree char *name = slice_dup_text(style);
+    return g_tree_lookup(markup->hiding_styles, name) != NULL;
 }
 
 void markup_put_base64(Markup *markup, const char *base64)

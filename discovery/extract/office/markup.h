@@ -41,8 +41,9 @@ typedef struct {
     uint64_t pieces_before;
     /* Elements within it start with these. */
     Wording wording;
+    Echo echo;
     unsigned hides;
-    bool is_text, is_code, is_gathered, is_template, is_properties;
+    bool is_text, is_code, is_gathered, is_properties;
 } Frame;
 
 /* A part that the one being read names, in the order of reading. */
@@ -68,7 +69,8 @@ struct Markup {
         uint64_t style;
         char type[16];
     } cell;
-    double baseline; /* of the last glyphs */
+    GString *cache_fields; /* how each field of the last binary pivot cache is stored */
+    double baseline;       /* of the last glyphs */
     bool ends_in_space;
 
     GArray *frames;
@@ -101,6 +103,10 @@ void markup_text(Markup *markup, Slice text);
 void markup_list(Markup *markup, Slice relation, const char *title);
 
 void markup_set_name(Markup *markup, Slice name);
+
+/* Remembers that the style called `name` hides what it is applied to. */
+void markup_add_hiding_style(Markup *markup);
+bool markup_style_hides(const Markup *markup, Slice style);
 
 /* Puts out a file that is written in the XML, under `name`. */
 void markup_put_base64(Markup *markup, const char *base64);

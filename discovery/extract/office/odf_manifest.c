@@ -102,7 +102,7 @@ static bool decrypt(const Lock *lock, Slice key, GString *bytes)
 }
 
 /* The part's deflated bytes, or NULL if the password does not fit. */
-static GString *unlock(const Lock *lock, const char *password)
+static GString *unlock(const Lock *lock, const char *password, bool is_proven)
 {
     Hash start = cipher_hash(lock->password_hash, slice_of_text(password), (Slice){0});
     Slice salt = slice_of_bytes(lock->salt);
@@ -114,8 +114,9 @@ static GString *unlock(const Lock *lock, const char *password)
         return NULL;
     Hash check = cipher_hash(lock->check_hash, slice_first(slice_of_buffer(bytes), CHECKED_SIZE),
                              (Slice){0});
-    return slice_equal(hash_slice(&check), slice_of_bytes(lock->check)) ? g_steal_pointer(&bytes)
-                                                                        : NULL;
+    /* OpenOffice's SHA-1 was wrong for some short parts, so one part's proof is enough. */
+    bool fits = is_proven || slice_equal(hash_slice(&check), slice_of_bytes(lock->check));
+    return fits ? g_steal_pointer(&bytes) : NULL;
 }
 
 static void open_part(Reader *reader)
@@ -128,7 +129,7 @@ static void open_part(Reader *reader)
     }
     /* One password locks all the parts, so none that has failed is tried again. */
     for (const char *const *each = reader->passwords; *each; each++) {
-        GString *deflated = unlock(lock, *each);
+        GString *deflated = unlock(lock, *each, reader->is_open);
         if (deflated) {
             part_replace(lock->part, g_string_free_to_bytes(deflated), ZIP_DEFLATED);
             lock->part->taken = false;

@@ -37,6 +37,7 @@ const Rule ODF_TEXT_RULES[] = {
     {"section-source", .labels = "href"},
     {"hidden-text", .labels = "string-value", .start = start_hidden_text},
     {"hidden-paragraph", .start = start_hidden_text},
+    {"bibliography-source", .role = ROLE_SKIP},
     {"label", .labels = "value"},
     {"list-level-style-number", ROLE_SKIP, .labels = "num-prefix num-suffix"},
     {"outline-level-style", ROLE_SKIP, .labels = "num-prefix num-suffix"},
@@ -80,15 +81,20 @@ const Rule ODF_DRAW_RULES[] = {
     {.role = ROLE_ASIDE},
 };
 
-/* Styles are kept only while they are in use, so to define one that hides is to hide something. */
+static void start_style(Markup *markup, const XmlTag *tag)
+{
+    markup_set_name(markup, xml_attribute(tag, "name"));
+}
+
+/* Those of text and slides are written only if they are in use. */
 static void start_style_properties(Markup *markup, const XmlTag *tag)
 {
     if (tag_is(tag, "display", "none"))
         output_hidden(markup->output, HIDDEN_TEXT);
     if (tag_is(tag, "visibility", "hidden"))
         output_hidden(markup->output, HIDDEN_SLIDES);
-    if (tag_is(tag, "display", "false") && !g_str_equal(tag->name, "text-properties"))
-        output_hidden(markup->output, HIDDEN_SHEETS);
+    if (tag_is(tag, "display", "false"))
+        markup_add_hiding_style(markup);
 }
 
 static void start_table(Markup *markup, const XmlTag *tag)
@@ -98,6 +104,8 @@ static void start_table(Markup *markup, const XmlTag *tag)
         markup_text(markup, xml_attribute(tag, "name"));
         flow_break(markup->flow);
     }
+    if (markup_style_hides(markup, xml_attribute(tag, "style-name")))
+        output_hidden(markup->output, HIDDEN_SHEETS);
 }
 
 static void start_row_or_column(Markup *markup, const XmlTag *tag)
@@ -141,13 +149,13 @@ static void start_properties(Markup *markup, const XmlTag *tag)
 
 static void start_template(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
 {
-    markup_frame(markup, 0)->is_template = true;
+    markup_frame(markup, 0)->echo = ECHO_TEMPLATE;
 }
 
 static void start_notes(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
 {
     Frame *frame = markup_frame(markup, 0);
-    if (!frame->is_template)
+    if (frame->echo != ECHO_TEMPLATE)
         frame->hides |= HIDES(HIDDEN_NOTES);
 }
 
@@ -185,6 +193,7 @@ const Rule ODF_RULES[] = {
     {"binary-data", ROLE_VALUE, .start = start_inline_file, .end = markup_put_base64},
     {"module", .hides = HIDES(HIDDEN_MACROS)},
 
+    {"style", .start = start_style},
     {"properties", ROLE_SKIP, .start = start_style_properties},
     {"text-properties", ROLE_SKIP, .start = start_style_properties},
     {"table-properties", .start = start_style_properties},

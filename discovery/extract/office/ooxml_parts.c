@@ -30,6 +30,7 @@ static const struct {
     {"slideLayout", NULL, USE_LAST},
     {"notesMaster", NULL, USE_LAST},
     {"masters", NULL, USE_LAST},
+    {"diagramDrawing", NULL, USE_LAST},
     {"image", NULL, USE_CHILD},
     {"aFChunk", NULL, USE_CHILD},
     {"oleObject", "oleObject", USE_EMBEDDED},
@@ -53,7 +54,6 @@ static const struct {
     {"diagramLayout", NULL, USE_NONE},
     {"diagramColors", NULL, USE_NONE},
     {"diagramQuickStyle", NULL, USE_NONE},
-    {"diagramDrawing", NULL, USE_NONE},
     {"chartStyle", NULL, USE_NONE},
     {"chartColorStyle", NULL, USE_NONE},
     {"customXmlProps", "itemProps", USE_NONE},
@@ -190,7 +190,8 @@ static Visit *follow(Reader *reader, const Relation *relation)
     if (relation->is_outside) {
         g_autofree char *plain = g_uri_unescape_string(relation->target, NULL);
         bool legible = plain && g_utf8_validate(plain, -1, NULL);
-        markup_label(reader->markup, legible ? plain : relation->target);
+        if (!g_str_has_prefix(relation->target, "#_"))
+            markup_label(reader->markup, legible ? plain : relation->target);
         return NULL;
     }
     Part *part = package_find(reader->package, relation->target);

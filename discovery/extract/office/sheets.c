@@ -89,7 +89,9 @@ static void start_format(Markup *markup, const XmlTag *tag)
 
 static void start_style(Markup *markup, const XmlTag *tag)
 {
-    book_add_style(markup->book, tag_number(tag, "numFmtId"));
+    /* Some programs give a style as alternatives, of which only the first counts. */
+    if (!markup_frame(markup, 1)->marked)
+        book_add_style(markup->book, tag_number(tag, "numFmtId"));
 }
 
 static void end_shared_string(Markup *markup, const char *escaped)
@@ -220,6 +222,7 @@ const Rule SHEET_RULES[] = {
     {"t", .role = ROLE_TEXT},
     {"is", ROLE_GATHER, .end = end_text},
     {"si", ROLE_GATHER, .end = end_shared_string},
+    {"sstItem", ROLE_GATHER, .end = end_shared_string},
     {"rPh", ROLE_GATHER, .end = put_label},
     {"rPr", .role = ROLE_SKIP},
 

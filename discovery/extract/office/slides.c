@@ -15,7 +15,7 @@ static void start_slide(Markup *markup, const XmlTag *tag)
 
 static void start_template(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
 {
-    markup_frame(markup, 0)->is_template = true;
+    markup_frame(markup, 0)->echo = ECHO_TEMPLATE;
 }
 
 /* The shape is three levels out. */

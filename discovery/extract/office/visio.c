@@ -8,6 +8,7 @@ static void start_section(Markup *markup, const XmlTag *tag)
                                          "Reviewer", "User",      NULL};
     g_autofree char *name = slice_dup_text(xml_attribute(tag, "N"));
     markup_frame(markup, 0)->marked = g_strv_contains(worded, name);
+    markup_frame(markup, 0)->is_properties = g_str_equal(name, "Property");
 }
 
 static void start_cell(Markup *markup, const XmlTag *tag)
@@ -19,6 +20,9 @@ static void start_cell(Markup *markup, const XmlTag *tag)
         for (size_t i = 0; i < G_N_ELEMENTS(worded); i++)
             wanted |= tag_is(tag, "N", worded[i]);
     }
+    /* The variables that shapes keep for themselves are nearly all sizes and colours. */
+    if (!markup_frame(markup, 0)->is_properties && tag_is(tag, "N", "Value"))
+        wanted &= tag_is(tag, "U", "STR");
     if (wanted)
         flow_label(markup->flow, xml_attribute(tag, "V"));
 }

@@ -4,11 +4,16 @@
 
 enum { RULES_MOST = 256 };
 
-/* The branches say the same in different ways, so the first that has any text is enough. */
+/* The branches should say the same in different ways. Whatever a later one adds is kept. */
 static void start_branch(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
 {
-    if (markup->pieces > markup_frame(markup, 1)->pieces_before)
-        markup_frame(markup, 0)->role = ROLE_SKIP;
+    Frame *branch = markup_frame(markup, 0), *choice = markup_frame(markup, 1);
+    bool is_copy = markup->pieces > choice->pieces_before;
+    branch->marked = choice->marked; /* it is not the first */
+    choice->marked = true;
+    branch->echo = MAX(branch->echo, is_copy ? ECHO_COPY : ECHO_ORIGINAL);
+    if (is_copy)
+        branch->role = branch->is_gathered ? ROLE_SKIP : ROLE_ASIDE;
 }
 
 static const Rule COMPATIBILITY_RULES[] = {
@@ -25,7 +30,6 @@ static const Rule SIGNATURE_RULES[] = {
     {.role = ROLE_VALUE},
 };
 
-/* A formula's source repeats its symbols, but has its names unbroken. */
 static const Rule MATHML_RULES[] = {
     {"math", .role = ROLE_ASIDE},
     {0},

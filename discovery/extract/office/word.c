@@ -31,16 +31,8 @@ static void start_vanish(Markup *markup, const XmlTag *tag)
         return;
     if (markup_is_within(markup, 2, "r"))
         hide_owner(markup);
-    else if (markup_is_within(markup, 2, "style") && markup->name)
-        g_tree_insert(markup->hiding_styles, g_strdup(markup->name), markup);
-}
-
-static bool names_hiding_style(const Markup *markup, const XmlTag *tag)
-{
-    if (g_tree_nnodes(markup->hiding_styles) == 0)
-        return false;
-    g_autofree char *style = slice_dup_text(xml_attribute(tag, "val"));
-    return g_tree_lookup(markup->hiding_styles, style) != NULL;
+    else if (markup_is_within(markup, 2, "style"))
+        markup_add_hiding_style(markup);
 }
 
 static void start_style(Markup *markup, const XmlTag *tag)
@@ -50,19 +42,19 @@ static void start_style(Markup *markup, const XmlTag *tag)
 
 static void start_base_style(Markup *markup, const XmlTag *tag)
 {
-    if (markup->name && names_hiding_style(markup, tag))
-        g_tree_insert(markup->hiding_styles, g_strdup(markup->name), markup);
+    if (markup_style_hides(markup, xml_attribute(tag, "val")))
+        markup_add_hiding_style(markup);
 }
 
 static void start_style_use(Markup *markup, const XmlTag *tag)
 {
-    if (names_hiding_style(markup, tag))
+    if (markup_style_hides(markup, xml_attribute(tag, "val")))
         hide_owner(markup);
 }
 
 static void start_field_mark(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
 {
-    flow_aside(markup->flow, slice_of_text("\n"));
+    flow_aside_break(markup->flow);
 }
 
 /* Word's own start with an underscore. */
@@ -96,6 +88,8 @@ static void start_inline_file(Markup *markup, const XmlTag *tag)
     markup_set_name(markup, bare.data ? bare : name);
     if (markup_is_within(markup, 1, "docOleData"))
         output_hidden(markup->output, HIDDEN_FILES);
+    if (markup_is_within(markup, 1, "docSuppData"))
+        output_hidden(markup->output, HIDDEN_MACROS);
 }
 
 const Rule WORD_RULES[] = {
@@ -158,6 +152,7 @@ const Rule WORD_RULES[] = {
     {"connectString", .labels = "val"},
     {"mailSubject", .labels = "val"},
 
+    {"docSuppData", .role = ROLE_PLAIN},
     {"docOleData", .role = ROLE_PLAIN},
     {"binData", ROLE_VALUE, .start = start_inline_file, .end = markup_put_base64},
     {0},

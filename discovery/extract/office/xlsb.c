@@ -20,38 +20,39 @@ enum {
     SHORT_SHARED = 18,
     SHARED_STRING = 19,
     CACHED_REAL = 21,
-    CACHED_TEXT = 24,
     CACHED_TIME = 25,
-    CACHED_RECORD = 34,
-    NAME = 39,
-    FONT = 43,
+    CACHED_RECORD = 33,
     FORMAT = 44,
     STYLE = 47,
-    NAMED_STYLE = 48,
     COLUMN = 60,
     CELL_RICH_TEXT = 62,
     FILE_VERSION = 128,
+    CELLS_START = 145,
+    CELLS_END = 146,
     SHEET_OPTIONS = 147,
     BOOK_OPTIONS = 153,
     SHEET = 156,
-    CACHE_FIELD = 183,
+    CACHE_START = 179,
     CACHE_ITEMS = 189,
     CACHE_RUN = 191,
     STYLES_START = 278,
     OUTSIDE_REAL = 368,
-    SHARED_FORMULA = 427,
     MARGINS = 479,
     CELL_STYLES_START = 617,
     CELL_STYLES_END = 618,
     COMMENT_TEXT = 637,
+    REVISION = 3073,
 };
+
+/* How a pivot cache stores a value. */
+enum { STORED_INDEX, STORED_REAL = 1, STORED_TEXT = 2, STORED_TIME = 0x20 };
 
 enum { TOKEN_STRING = 0x17, STRING_MOST = 32767 };
 
 typedef struct {
     Markup *markup;
     GString *pending; /* the start of a record */
-    bool is_styles, in_cell_styles;
+    bool is_styles, in_cell_styles, in_cells;
 } Reader;
 
 bool xlsb_is_part(const Part *part)
@@ -232,6 +233,52 @@ static void put_comment(Markup *markup, Slice rest)
     flow_break(markup->flow);
 }
 
+static void add_cache_field(Markup *markup, Slice record)
+{
+    enum { HAS_TIMES = 4, HAS_TEXT = 8, IS_NUMERIC = 0x40 };
+    uint64_t flags = little(record, 0, 2);
+    char stored = STORED_TEXT;
+    if (little(record, 2, 4))
+        stored = STORED_INDEX;
+    else if (flags & IS_NUMERIC)
+        stored = STORED_REAL;
+    else if ((flags & (HAS_TIMES | HAS_TEXT)) == HAS_TIMES)
+        stored = STORED_TIME;
+    g_string_append_c(markup->cache_fields, stored);
+}
+
+static void take_cached_value(Markup *markup, uint64_t stored, Slice *rest)
+{
+    g_autofree char *text = NULL;
+    if (stored == STORED_REAL)
+        book_put_number(markup->book, BOOK_NO_STYLE, real_at(*rest, 0));
+    else if (stored == STORED_TIME)
+        text = g_strdup_printf("%04u-%02u-%02u", (unsigned)little(*rest, 0, 2),
+                               (unsigned)little(*rest, 2, 2), (unsigned)little(*rest, 4, 1));
+    if (stored == STORED_TEXT)
+        text = take_text(rest);
+    else
+        *rest = after(*rest, stored == STORED_INDEX ? 4 : 8);
+    book_put_text(markup->book, BOOK_NO_STYLE, slice_of_text(text));
+}
+
+static void put_cached_record(Markup *markup, Slice rest)
+{
+    for (size_t i = 0; i < markup->cache_fields->len && rest.size; i++)
+        take_cached_value(markup, (uint8_t)markup->cache_fields->str[i], &rest);
+    put_strings(markup, rest);
+    flow_break(markup->flow);
+}
+
+static void put_cached_run(Markup *markup, Slice record)
+{
+    uint64_t stored = little(record, 0, 2);
+    if (stored == STORED_REAL || stored == STORED_TEXT || stored == STORED_TIME)
+        for (Slice rest = after(record, 6); rest.size;)
+            take_cached_value(markup, stored, &rest);
+    flow_break(markup->flow);
+}
+
 static void read_style_record(Reader *reader, unsigned type, Slice record)
 {
     Book *book = reader->markup->book;
@@ -274,13 +321,28 @@ static void read_other_record(Markup *markup, unsigned type, Slice record)
     case COMMENT_TEXT:
         put_comment(markup, after(record, 1));
         break;
+    case CACHE_START:
+        g_string_truncate(markup->cache_fields, 0);
+        put_strings(markup, record);
+        break;
+    case CACHE_ITEMS:
+        add_cache_field(markup, record);
+        break;
+    case CACHE_RUN:
+        put_cached_run(markup, record);
+        break;
+    case CACHED_RECORD:
+        put_cached_record(markup, record);
+        break;
     case CACHED_REAL:
-        book_put_number(markup->book, BOOK_NO_STYLE, real_at(record, 0));
+    case CACHED_TIME:
+        take_cached_value(markup, type == CACHED_REAL ? STORED_REAL : STORED_TIME, &record);
         break;
     case OUTSIDE_REAL:
         book_put_number(markup->book, BOOK_NO_STYLE, real_at(record, 4));
         break;
     case FILE_VERSION:
+    case REVISION:
     case SHEET_OPTIONS:
         break;
     default:
@@ -291,11 +353,13 @@ static void read_other_record(Markup *markup, unsigned type, Slice record)
 static void read_record(Reader *reader, unsigned type, Slice record)
 {
     reader->is_styles |= type == STYLES_START;
-    if (reader->is_styles)
+    if (type == CELLS_START || type == CELLS_END)
+        reader->in_cells = type == CELLS_START;
+    else if (reader->is_styles)
         read_style_record(reader, type, record);
     else if ((type >= CELL_BLANK && type <= FORMULA_ERROR) || type == CELL_RICH_TEXT)
         put_cell(reader->markup, type, after(record, 4));
-    else if (type >= SHORT_BLANK && type <= SHORT_SHARED)
+    else if (reader->in_cells && type >= SHORT_BLANK && type <= SHORT_SHARED)
         put_cell(reader->markup, type - SHORT_BLANK + CELL_BLANK, record);
     else
         read_other_record(reader->markup, type, record);
