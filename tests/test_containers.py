@@ -132,7 +132,8 @@ def test_names_in_legacy_code_pages(read):
              "cp1251": ["Договор поставки.txt", "Протокол собрания.txt"],
              "cp932": ["契約書/見積もり一覧表.txt"], "shift_jis": ["データ.txt"],
              "gbk": ["会议记录/采购合同.txt"], "cp949": ["회의록/계약서.txt"],
-             "big5": ["會議記錄/採購合同.txt"], "utf-8": ["naïve.txt"]}
+             "big5": ["會議記錄/採購合同.txt"], "utf-8": ["naïve.txt"],
+             "ibm866": ["Счёт.doc"], "ms932": ["見積書.xls"], "gb2312": ["合同.doc"]}
     made = {page: zip_by_hand(*(zip_member(path.encode(page), b"x") for path in paths))
             for page, paths in cases.items()}
     made["tar"] = tar_of({"Договор.txt": b"x"}, tarfile.GNU_FORMAT, "cp866")

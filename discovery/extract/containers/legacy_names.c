@@ -43,14 +43,56 @@ static const char *western_charset(Slice sample)
     return dos * 2 >= high ? "CP850" : "CP1252";
 }
 
+/* Words of the DOS code page for Russian, with no capital after a small letter. */
+static bool is_dos_cyrillic(Slice sample)
+{
+    bool after_small = false;
+    for (size_t i = 0; i < sample.size; i++) {
+        uint8_t c = sample.data[i];
+        bool capital = (c >= 0x80 && c < 0xa0) || c == 0xf0;
+        bool small = (c >= 0xa0 && c < 0xb0) || (c >= 0xe0 && c < 0xf0) || c == 0xf1;
+        if (c >= 0x80 && !small && (!capital || after_small))
+            return false;
+        after_small = small;
+    }
+    return true;
+}
+
+/* Whether all outside ASCII is pairs of bytes, led by one from `first` to `last`. */
+static bool is_pairs(Slice sample, uint8_t first, uint8_t last, uint8_t second_least)
+{
+    for (size_t i = 0; i < sample.size; i++) {
+        uint8_t c = sample.data[i];
+        if (c >= 0x80 &&
+            (c < first || c > last || ++i == sample.size || sample.data[i] < second_least))
+            return false;
+    }
+    return true;
+}
+
+/* The detector takes a word or two in any script for some alphabet of one byte a letter. */
+static const char *other_charset(Slice sample, Charset *guess)
+{
+    static const char *const trusted[] = {"CP932", "GB18030", "BIG5", "CP949",
+                                          "UHC",   "EUC-JP",  NULL};
+    charset_detect(source_of_slice(&sample), NULL, guess, NULL);
+    if (g_strv_contains(trusted, guess->name))
+        return guess->name;
+    if (is_dos_cyrillic(sample))
+        return "CP866";
+    /* The common characters of each come first. */
+    if (is_pairs(sample, 0x81, 0x98, 0x40))
+        return "CP932";
+    return is_pairs(sample, 0xb0, 0xd7, 0xa1) ? "GBK" : guess->name;
+}
+
 static void judge(LegacyNames *names)
 {
     Slice sample = slice_of_buffer(names->sample);
-    const char *name = western_charset(sample);
+    const char *western = western_charset(sample);
     Charset guess;
-    if (!name)
-        name = charset_detect(source_of_slice(&sample), NULL, &guess, NULL) ? guess.name : "CP850";
-    g_strlcpy(names->charset, name, sizeof names->charset);
+    g_strlcpy(names->charset, western ? western : other_charset(sample, &guess),
+              sizeof names->charset);
     names->judged = sample.size;
 }
 

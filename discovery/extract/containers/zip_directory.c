@@ -72,9 +72,9 @@ bool zip_find_directory(View *view, size_t reach, ZipDirectory *directory)
 
 static int64_t seconds_of_dos_time(uint32_t time)
 {
-    g_autoptr(GDateTime) date =
-        g_date_time_new_utc(1980 + (int)(time >> 25), time >> 21 & 15, time >> 16 & 31,
-                            time >> 11 & 31, time >> 5 & 63, (time & 31) * 2);
+    int day = (int)(time >> 16), clock = (int)(time & UINT16_MAX);
+    g_autoptr(GDateTime) date = g_date_time_new_utc(1980 + (day >> 9), day >> 5 & 15, day & 31,
+                                                    clock >> 11, clock >> 5 & 63, (clock & 31) * 2);
     return date ? g_date_time_to_unix(date) : 0;
 }
 
