@@ -3,7 +3,9 @@
 #include "base/fault.h"
 #include "discovery/extract/text/cursor.h"
 
-enum { PIECE = 64 * 1024, SECTOR = 64 };
+enum { PIECE = 64 * 1024, SECTOR = 64, ENTRY = 128, TABLES_IN_HEADER = 109 };
+
+static const uint32_t LAST_SECTOR = 0xfffffffa;
 
 static const char FILE_SIZE[] = "file-size", DAMAGED[] = "damaged", GSF_LOG[] = "libgsf:msole";
 
@@ -18,6 +20,45 @@ bool compound_has_mark(const Input *input)
     return slice_starts(input->head, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
 }
 
+/* A walk along the directory's sectors, without libgsf. */
+typedef struct {
+    Slice file;
+    uint64_t sector_size, left;
+    uint32_t sector;
+    Slice entries;
+    bool lost; /* the way on is beyond the tables that the header lists */
+    bool cut;  /* the file ends before the directory does */
+} Glance;
+
+static Glance glance_start(Slice file)
+{
+    uint64_t size = UINT64_C(1) << MIN(number_at(file, 30, 2), 16);
+    return (Glance){file, size, file.size / size, number_at(file, 48, 4), .lost = size < 512};
+}
+
+static bool glance_next(Glance *glance)
+{
+    uint64_t size = glance->sector_size, links = size / 4, sector = glance->sector;
+    if (glance->lost || sector > LAST_SECTOR || !glance->left--)
+        return false;
+    glance->entries = slice_first(cursor_at(glance->file, (sector + 1) * size).rest, size);
+    glance->cut = glance->entries.size < size;
+    glance->lost = sector / links >= TABLES_IN_HEADER;
+    uint64_t table = number_at(glance->file, 76 + sector / links * 4, 4);
+    glance->sector = glance->cut
+                         ? UINT32_MAX
+                         : number_at(glance->file, (table + 1) * size + sector % links * 4, 4);
+    return true;
+}
+
+static bool is_directory_cut(Slice file)
+{
+    Glance glance = glance_start(file);
+    while (glance_next(&glance))
+        continue;
+    return glance.cut;
+}
+
 static void note_complaint(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                            G_GNUC_UNUSED const char *message, void *complained)
 {
@@ -28,13 +69,13 @@ GsfInfile *compound_open(const Input *input, GError **error)
 {
     g_autoptr(GsfInput) bytes = input_as_gsf(input);
     g_autoptr(GError) cause = NULL;
-    /* It tells of an entry that it drops only in its log. */
+    /* It tells of a malformed entry that it drops only in its log. */
     bool complained = false;
     unsigned handler = g_log_set_handler(GSF_LOG, G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING,
                                          note_complaint, &complained);
     GsfInfile *root = gsf_infile_msole_new(bytes, &cause);
     g_log_remove_handler(GSF_LOG, handler);
-    if (root && complained)
+    if (root && (complained || is_directory_cut(input_map(input))))
         g_object_set_data(G_OBJECT(root), DAMAGED, root);
     if (!root)
         fault_set(error, FAULT_DAMAGED, "its compound file cannot be opened: %s",
@@ -83,25 +124,15 @@ static bool is_named(Slice entry, const char *name)
     }
 }
 
-/* A glance along the directory's sectors, which is far quicker than opening the file. */
+/* Far quicker than opening the file. */
 static bool may_hold(Slice file, const char *name)
 {
-    enum { ENTRY = 128, TABLES_IN_HEADER = 109 };
-    uint64_t size = UINT64_C(1) << MIN(number_at(file, 30, 2), 16), links = size / 4;
-    uint32_t sector = number_at(file, 48, 4);
-    if (size < 512)
-        return true;
-    for (uint64_t left = file.size / size; left && sector < file.size / size; left--) {
-        Cursor entries = {.rest = slice_first(cursor_at(file, (sector + 1) * size).rest, size)};
-        while (entries.rest.size)
+    Glance glance = glance_start(file);
+    while (glance_next(&glance))
+        for (Cursor entries = {.rest = glance.entries}; entries.rest.size;)
             if (is_named(cursor_bytes(&entries, ENTRY), name))
                 return true;
-        if (sector / links >= TABLES_IN_HEADER)
-            return true;
-        uint64_t table = number_at(file, 76 + sector / links * 4, 4);
-        sector = number_at(file, (table + 1) * size + sector % links * 4, 4);
-    }
-    return false;
+    return glance.lost;
 }
 
 bool compound_holds(const Input *input, const char *name)

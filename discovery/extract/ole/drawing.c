@@ -36,12 +36,13 @@ struct Drawing {
     Slice delayed;
     GArray *pictures;
     unsigned count; /* put out before */
+    unsigned object_shapes;
 };
 
 Drawing *drawing_new(Reader *reader, Slice delayed)
 {
     Drawing *drawing = g_new(Drawing, 1);
-    *drawing = (Drawing){reader, delayed, g_array_new(false, false, sizeof(Picture)), 0};
+    *drawing = (Drawing){reader, delayed, g_array_new(false, false, sizeof(Picture)), 0, 0};
     return drawing;
 }
 
@@ -127,6 +128,7 @@ static void read_properties(Drawing *drawing, ArtRecord record)
             hyperlink_put(drawing->reader, value);
     }
     mark_picture(drawing, picture, object);
+    drawing->object_shapes += picture && object;
 }
 
 static void add_entry(Drawing *drawing, Slice entry)
@@ -185,10 +187,13 @@ static void put_picture(Reader *reader, Slice bytes, unsigned number)
 
 void drawing_put_pictures(Drawing *drawing)
 {
+    /* Where an object is only linked, its picture is all that the document has of it. */
+    bool all_embedded = drawing->object_shapes <= drawing->reader->objects;
     for (unsigned i = 0; i < drawing->pictures->len; i++) {
         const Picture *picture = &g_array_index(drawing->pictures, Picture, i);
         drawing->count++;
-        if (picture->record.size >= ART_HEADER && (picture->ordinary || !picture->preview))
+        if (picture->record.size >= ART_HEADER &&
+            (picture->ordinary || !picture->preview || !all_embedded))
             put_picture(drawing->reader, picture->record, drawing->count);
     }
     g_array_set_size(drawing->pictures, 0);

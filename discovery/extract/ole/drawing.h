@@ -33,7 +33,7 @@ Drawing *drawing_new(Reader *reader, Slice delayed);
 /* Puts out WordArt, descriptions and links. It borrows the pictures until they are put out. */
 void drawing_read(Drawing *drawing, Slice records);
 
-/* Puts out the pictures met so far, except those that only show an embedded object. */
+/* Puts out the pictures met so far, except previews of objects that have been put out. */
 void drawing_put_pictures(Drawing *drawing);
 
 void drawing_free(Drawing *drawing);

@@ -303,11 +303,11 @@ static void read_excel(Reader *reader)
     cells_finish(cells);
     g_autoptr(Drawing) drawing = drawing_new(reader, (Slice){0});
     drawing_read(drawing, slice_of_buffer(shapes));
+    if (reader->root)
+        put_other_streams(&book);
     drawing_put_pictures(drawing);
     drawing_read(drawing, slice_of_buffer(header_shapes));
     drawing_put_pictures(drawing);
-    if (reader->root)
-        put_other_streams(&book);
 }
 
 static bool extract_excel(const Input *input, Output *output, G_GNUC_UNUSED GError **error)

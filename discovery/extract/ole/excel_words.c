@@ -84,7 +84,7 @@ void record_put_formula(Record *record, Slice formula, bool always)
         token = token < 0x40 ? token : (token & 0x1f) | 0x20;
         Slice operand = cursor_bytes(&inner.field, sizes[token]);
         if (token == STRING)
-            record_string(&inner, 1, g_string_append_c(text, '\t'));
+            record_string(&inner, 1, text->len ? g_string_append_c(text, '\t') : text);
         else if (token == ATTRIBUTE && u8_at(operand, 0) & CHOICE)
             cursor_bytes(&inner.field, 2 * u16_at(operand, 1) + 2);
         always |= token == CALL && u16_at(operand, 1) == HYPERLINK;

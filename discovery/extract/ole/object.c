@@ -10,6 +10,7 @@ enum { PACKAGE_MARK = 2, PACKAGE_LINK = 1, PACKAGE_FILE = 3 };
 
 static void put_file(Reader *reader, const char *name, const char *place, Source content)
 {
+    reader->objects++;
     output_hidden(reader->output, HIDDEN_FILES);
     output_child(reader->output, &(Child){.name = name, .place = place}, content);
 }

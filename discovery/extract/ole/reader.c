@@ -11,9 +11,13 @@ bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader)
     g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, &error) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    Reader reader = {input,        output, root,
-                     text,         kept,   ALLOWANCE_LEAST + input->size * REREADINGS_MOST,
-                     error != NULL};
+    Reader reader = {.input = input,
+                     .output = output,
+                     .root = root,
+                     .text = text,
+                     .kept = kept,
+                     .allowance = ALLOWANCE_LEAST + input->size * REREADINGS_MOST,
+                     .salvage = error != NULL};
     if (root && !compound_is_intact(root))
         reader_damaged(&reader, "its directory");
     if (error)

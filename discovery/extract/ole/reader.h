@@ -12,7 +12,8 @@ typedef struct {
     GString *text;   /* UTF-8 that is yet to be put out */
     GPtrArray *kept;
     uint64_t allowance;
-    bool salvage; /* parts were not understood, so the file is to be combed for words as well */
+    unsigned objects; /* put out as children */
+    bool salvage;     /* parts were not understood, so the file is to be combed for words as well */
 } Reader;
 
 /* Calls `read`, then puts out the summary. It gives its own reasons, and so is always true. */

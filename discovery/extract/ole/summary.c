@@ -66,6 +66,8 @@ void summary_put_streams(const Slice streams[2], Output *output)
             gsf_input_memory_new(streams[i].data, (gsf_off_t)streams[i].size, false);
         g_autoptr(GError) error =
             streams[i].size ? gsf_doc_meta_data_read_from_msole(all, stream) : NULL;
+        if (error)
+            output_reason(output, REASON_CORRUPT, "its summary is malformed: %s", error->message);
     }
     const char *before = "";
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++) {

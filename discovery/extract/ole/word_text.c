@@ -16,6 +16,7 @@ typedef struct {
     Word *word;
     Reader *reader;
     GArray *runs, *code_pages;
+    unsigned eastern_page;
     GString *former, *asides;
     GArray *deletions; /* where each starts and ends in `former` */
     bool in_aside;
@@ -189,20 +190,49 @@ static void add_control(Text *text, const Look *look, unsigned control)
         read_data(text, look);
 }
 
-static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
+/* Word 95 for East Asia widens its code page: a lead byte, or else a tag, is in the upper half. */
+static void add_widened(Text *text, const Look *look, Slice bytes)
+{
+    for (size_t at = 0; at + 1 < bytes.size; at += 2) {
+        const uint8_t pair[] = {bytes.data[at + 1], bytes.data[at]};
+        if (pair[0] >= 0x80)
+            add(text, look, text->eastern_page, slice_of(pair, 2));
+        else
+            add(text, look, pair[0] ? CODE_PAGE_WESTERN : text->eastern_page,
+                slice_of(pair + 1, 1));
+    }
+}
+
+static void add_words(Text *text, const Look *look, bool wide, Slice bytes)
 {
     unsigned font = look->font < text->code_pages->len ? look->font : 0;
-    unsigned code_page = wide ? CODE_PAGE_UTF16 : g_array_index(text->code_pages, unsigned, font);
+    if (wide && text->word->version < 8)
+        add_widened(text, look, bytes);
+    else
+        add(text, look, wide ? CODE_PAGE_UTF16 : g_array_index(text->code_pages, unsigned, font),
+            bytes);
+}
+
+static unsigned find_eastern_page(const GArray *code_pages)
+{
+    for (unsigned i = 0; i < code_pages->len; i++)
+        if (g_array_index(code_pages, unsigned, i) / 100 == 9)
+            return g_array_index(code_pages, unsigned, i);
+    return g_array_index(code_pages, unsigned, 0);
+}
+
+static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
+{
     size_t unit = wide ? 2 : 1, start = 0;
     text->word->has_changes |= look->deleted || look->inserted;
     for (size_t at = 0; at + unit <= bytes.size; at += unit) {
         if (bytes.data[at] >= ' ' || (wide && bytes.data[at + 1]))
             continue;
-        add(text, look, code_page, part_at(bytes, start, at - start));
+        add_words(text, look, wide, part_at(bytes, start, at - start));
         add_control(text, look, bytes.data[at]);
         start = at + unit;
     }
-    add(text, look, code_page, slice_from(bytes, start));
+    add_words(text, look, wide, slice_from(bytes, start));
 }
 
 typedef struct {
@@ -276,7 +306,8 @@ static bool add_pieces(Text *text, Slice table)
     if (kind != 2 || list.size < 8 + PIECE_ENTRY)
         return false;
     size_t count = (list.size - 4) / (4 + PIECE_ENTRY);
-    bool sound = !cursor.overrun && u32_at(list, 4 * count) >= story_size(word, 0);
+    bool sound =
+        !cursor.overrun && u32_at(list, 0) == 0 && u32_at(list, 4 * count) >= story_size(word, 0);
     for (size_t i = 0; i < count; i++) {
         uint32_t start = u32_at(list, 4 * i), end = u32_at(list, 4 * i + 4);
         Slice entry = part_at(list, 4 * count + 4 + PIECE_ENTRY * i, PIECE_ENTRY);
@@ -306,6 +337,7 @@ void word_put_text(Word *word)
                  .reader = word->reader,
                  .runs = runs,
                  .code_pages = code_pages,
+                 .eastern_page = find_eastern_page(code_pages),
                  .former = former,
                  .asides = asides,
                  .deletions = deletions};
