@@ -8,6 +8,7 @@
 #include "discovery/extract/filters/launcher.h"
 #include "discovery/extract/filters/program.h"
 #include "discovery/extract/landlock.h"
+#include "discovery/extract/pages/ocr.h"
 #include "discovery/extract/sandbox.h"
 #include "discovery/worker_protocol.h"
 
@@ -28,6 +29,8 @@ static bool confine(const WorkerSetup *setup, GError **error)
     /* A core that is piped to a collector ignores the limit. */
     prctl(PR_SET_DUMPABLE, 0);
 #endif
+    if (setup->languages && !landlock_is_present())
+        ocr_preload(setup);
     return memory_limit(setup->memory, error) && sandbox_enter(setup->archive, error);
 }
 

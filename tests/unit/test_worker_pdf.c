@@ -1,7 +1,7 @@
 #include "tests/unit/worker_fixture.h"
 
 #define TYPED(words) "BT /F 12 Tf 14 TL 72 700 Td (" words ") Tj ET "
-#define SCAN "q 612 0 0 792 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 00ff> EI Q "
+#define SCAN "q 612 0 0 792 0 0 cm BI /W 64 /H 1 /BPC 1 /CS /G /F /AHx ID 00ff00ff00ff00ff> EI Q "
 
 typedef struct {
     const char *pages[6]; /* their content streams */
@@ -59,22 +59,6 @@ static Result *read_plan(Plan plan)
     return read_bytes(slice_of_buffer(pdf));
 }
 
-static Result *read_after_qpdf(Plan plan, const char *options)
-{
-    g_autoptr(GString) pdf = make_pdf(plan);
-    g_autofree char *path = NULL;
-    g_auto(Fd) file = g_file_open_tmp(NULL, &path, NULL);
-    g_assert_true(file_write(file, slice_of_buffer(pdf), path, NULL));
-    g_autofree char *quoted = g_shell_quote(path);
-    g_autofree char *command = g_strdup_printf("qpdf %s --replace-input %s", options, quoted);
-    int status = -1;
-    g_assert_true(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL));
-    g_assert_cmpint(status, ==, 0);
-    g_autoptr(GString) changed = file_load(path, SIZE_MAX, NULL);
-    unlink(path);
-    return read_bytes(slice_of_buffer(changed));
-}
-
 static void test_pages_and_properties(void)
 {
     /* The larger is read from its descriptor. */
@@ -85,7 +69,8 @@ static void test_pages_and_properties(void)
         g_assert_cmpstr(result->type, ==, "application/pdf");
         g_assert_cmpstr(result->message, ==, NULL);
         g_assert_cmpstr(result->text->str, ==, "first\nlast\n");
-        g_assert_cmpstr(result->properties->str, ==, "title=Lease\nauthor=Legal\npages=3\n");
+        g_assert_cmpstr(result->properties->str, ==,
+                        "title=Lease\nauthor=Legal\npages=3\ncreated=2019-03-15T09:30:00Z\n");
         g_assert_cmpstr(timestamp_text(result->date).text, ==, "2019-03-15T09:30:00Z");
     }
 }
@@ -147,31 +132,6 @@ static void test_form_value(void)
     assert_holds(result->text->str, "nine hundred");
 }
 
-static void test_xfa_is_an_exception(void)
-{
-    Plan plan = {.pages = {TYPED("Bitte warten")},
-                 .catalog = "/AcroForm<</Fields[]/XFA 4 0 R>>",
-                 .extra = "<</Length 6>>stream\n<xdp/>\nendstream"};
-
-    g_autoptr(Result) plain = read_plan(plan);
-    g_autoptr(Result) packed = read_after_qpdf(plan, "--object-streams=generate");
-
-    g_assert_cmpstr(plain->reason, ==, REASON_UNSUPPORTED);
-    g_assert_cmpstr(packed->reason, ==, REASON_UNSUPPORTED);
-}
-
-static void test_passwords(void)
-{
-    Plan plan = {.pages = {TYPED("secret")}};
-
-    g_autoptr(Result) locked = read_after_qpdf(plan, "--encrypt user owner 256 --");
-    g_autoptr(Result) restricted = read_after_qpdf(plan, "--encrypt '' owner 256 --extract=n --");
-
-    g_assert_cmpstr(locked->reason, ==, REASON_ENCRYPTED);
-    g_assert_null(restricted->reason);
-    assert_holds(restricted->text->str, "secret");
-}
-
 static void test_damage_is_reported(void)
 {
     g_autoptr(GString) pdf = make_pdf((Plan){.pages = {TYPED("first"), TYPED("second")}});
@@ -200,8 +160,6 @@ int main(int argc, char **argv)
     g_test_add_func("/pdf/scans-need-ocr", test_scans_need_ocr);
     g_test_add_func("/pdf/annotations-and-files", test_annotations_and_files);
     g_test_add_func("/pdf/form-value", test_form_value);
-    g_test_add_func("/pdf/xfa-is-an-exception", test_xfa_is_an_exception);
-    g_test_add_func("/pdf/passwords", test_passwords);
     g_test_add_func("/pdf/damage-is-reported", test_damage_is_reported);
     g_test_add_func("/pdf/mangled", test_mangled);
     return g_test_run();

@@ -102,6 +102,16 @@ typedef struct {
     size_t symbols, unprintable;
 } Tally;
 
+/* Not as in a sum, a date or a row of dots. */
+static bool is_odd_symbol(char symbol, gunichar before)
+{
+    if (symbol == '$' || symbol == '(')
+        return before != ' ' && before != '(';
+    if (strchr("%)/:", symbol))
+        return !g_unichar_isalnum(before) && before != ' ' && before != '%';
+    return (gunichar)symbol != before && !strchr(".,-_", symbol);
+}
+
 static void tally_add(Tally *tally, gunichar character, gunichar before)
 {
     tally->all++;
@@ -113,7 +123,7 @@ static void tally_add(Tally *tally, gunichar character, gunichar before)
         tally->letters++;
         tally->accented += character >= 0xc0 && character <= 0xff;
     } else if (character > ' ' && character < 0x7f) {
-        tally->symbols += character != before && !strchr(".,-_$%()/:", (int)character);
+        tally->symbols += is_odd_symbol((char)character, before);
     } else {
         GUnicodeType type = g_unichar_type(character);
         tally->unprintable += character == 0xfffd || type == G_UNICODE_CONTROL ||
@@ -128,7 +138,7 @@ static bool is_nonsense(const Tally *tally)
                     tally->common * 100 < tally->latin * 45;
     return shuffled || (tally->unprintable > 10 && tally->unprintable * 3 > tally->letters) ||
            (tally->unprintable && !tally->letters) ||
-           (tally->symbols > 10 && tally->symbols * 4 > tally->all) ||
+           (tally->symbols > 10 && tally->symbols * 5 > tally->all) ||
            (tally->accented > 10 && tally->accented * 3 > tally->letters * 2);
 }
 
@@ -136,11 +146,13 @@ TextQuality page_text_judge(const char *text)
 {
     TextQuality quality = {0};
     Tally tally = {0};
-    gunichar before = 0;
+    gunichar before = ' ';
     const char *end = text + strlen(text);
     for (const char *c = text; c < end; c = g_utf8_next_char(c)) {
-        if (g_ascii_isspace(*c))
+        if (g_ascii_isspace(*c)) {
+            before = ' ';
             continue;
+        }
         gunichar character = g_utf8_get_char(c);
         tally_add(&tally, character, before);
         before = character;

@@ -144,10 +144,16 @@ static bool has_end(Slice bytes)
 
 static Document *open_once(const Pdf *pdf, GError **error)
 {
-    if (!pdf->salvaged && pdf->input->file >= 0 && pdf->bytes.size > MAPPED_MOST)
-        return poppler_document_new_from_fd(dup(pdf->input->file), pdf->password, error);
     g_autoptr(GBytes) bytes = g_bytes_new_static(pdf->bytes.data, pdf->bytes.size);
-    return poppler_document_new_from_bytes(bytes, pdf->password, error);
+    if (pdf->password) {
+        /* After a wrong password, poppler 22's other ways to open use what they have freed. */
+        g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(bytes);
+        return poppler_document_new_from_stream(stream, (goffset)pdf->bytes.size, pdf->password,
+                                                NULL, error);
+    }
+    if (!pdf->salvaged && pdf->input->file >= 0 && pdf->bytes.size > MAPPED_MOST)
+        return poppler_document_new_from_fd(dup(pdf->input->file), NULL, error);
+    return poppler_document_new_from_bytes(bytes, NULL, error);
 }
 
 /* False if it needs a password that is not given. */

@@ -33,7 +33,7 @@ bool picture_may_hold_words(uint64_t width, uint64_t height)
 {
     uint64_t shorter = MIN(width, height), longer = MAX(width, height);
     return shorter >= WORD_HEIGHT_LEAST && longer >= WORD_WIDTH_LEAST &&
-           (longer > ICON_MOST || longer >= 2 * shorter);
+           (longer > ICON_MOST || longer * 4 > shorter * 5);
 }
 
 bool picture_fits(uint64_t width, uint64_t height, unsigned bits, Output *output)
