@@ -3,7 +3,7 @@ import struct
 from datetime import datetime, timezone
 
 from builders import doc, ole, ppt, xls
-from builders.compound import compound, summary
+from builders.compound import SUMMARY, compound, summary
 from builders.ole import Cipher
 from harness import write
 
@@ -20,6 +20,24 @@ def test_an_unknown_compound_file_gives_its_summary(read):
         ["План"], ["Drafter", "Checker"], ["3"]]
     assert item.date == "2004-05-06T00:00:00Z"
     assert sorted(item.text.splitlines()) == ["Acme", "Matter: Tolls", "bridge"]
+
+
+def test_a_time_that_was_never_set_is_no_date(read):
+    never = datetime(1601, 1, 1, tzinfo=timezone.utc)
+
+    item = read({"a": doc.document("Body\r", more=summary(created=never, saved=never))})
+
+    assert not {"created", "saved"} & set(item.properties)
+
+
+def test_a_flawed_summary_is_reported_and_the_rest_of_it_is_kept(read):
+    streams = summary(author="Drafter", title="Plans")
+    streams[SUMMARY] = streams[SUMMARY].replace(b"\x08\0\0\0Drafter", b"\x08\0\0\x7fDrafter")
+
+    item = read({"a": doc.document("Body\r", more=streams)})
+
+    assert item.reason == "corrupt"
+    assert (item.properties["author"], item.properties["title"]) == (["Drafter"], ["Plans"])
 
 
 def test_an_object_is_unwrapped_to_its_file(read):

@@ -34,15 +34,6 @@ static inline void record_seek(Record *record, uint64_t offset)
     record->field = cursor_at(record->body, offset);
 }
 
-static inline double double_at(Slice bytes, uint64_t offset)
-{
-    union {
-        uint64_t bits;
-        double value;
-    } number = {(uint64_t)u32_at(bytes, offset + 4) << 32 | u32_at(bytes, offset)};
-    return number.value;
-}
-
 /* Puts out the string at `offset` as a line. */
 void record_line(Record *record, uint64_t offset, size_t count_size);
 

@@ -61,6 +61,15 @@ static inline uint32_t u32_at(Slice bytes, uint64_t offset)
     return u16_at(bytes, offset) | u16_at(bytes, offset + 2) << 16;
 }
 
+static inline double double_at(Slice bytes, uint64_t offset)
+{
+    union {
+        uint64_t bits;
+        double value;
+    } number = {(uint64_t)u32_at(bytes, offset + 4) << 32 | u32_at(bytes, offset)};
+    return number.value;
+}
+
 /* As much of that range as there is. */
 static inline Slice part_at(Slice bytes, uint64_t offset, uint64_t size)
 {
