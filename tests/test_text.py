@@ -1,6 +1,7 @@
 """Plain text, and the formats that are text underneath."""
 import random
 
+from builders.rtf import document
 from builders.texts import FILE, calendar, card, flat, folded, uuencoded
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg">'
@@ -8,7 +9,7 @@ NOISE = b"\x93" + random.Random(1).randbytes(6000)
 
 
 def read_all(read, documents):
-    return read({str(number): document for number, document in enumerate(documents)})
+    return read({str(number): each for number, each in enumerate(documents)})
 
 
 def assert_phrases(read, cases, media_type, reason=None):
@@ -139,6 +140,14 @@ def test_encoded_files_are_children(read):
         (child,) = item.inside()
         assert (child.content, item.reason) == (FILE, None), number
         assert (child.name == "letter.txt") == (number < len(named)) and "after" in item.text
+
+
+def test_a_file_saved_as_base64_is_decoded(read):
+    inner = document("in" + "{}" * 100 + "side")
+
+    (child,) = read({"a.b64": folded(inner)}).inside()
+
+    assert (child.content, child.text.strip()) == (inner, "inside")
 
 
 def test_an_unknown_encoded_file_is_listed_but_a_key_is_not(read):

@@ -14,11 +14,17 @@ enum { PROPERTIES_MOST = 50000 };
 /* Longer than this, the name and parameters of a line say nothing of how it goes on. */
 enum { LINE_HEAD = 1024 };
 
+/* What the start of a line says of how it goes on. */
+typedef struct {
+    bool known, named, quoted_printable, base64;
+} Folding;
+
 typedef struct {
     Output *output;
     const char *charset; /* of the lines as they come */
     GString *line;       /* being unfolded */
-    bool old;            /* vCard 2.1 or vCalendar, which keep a fold's space and have no \n */
+    Folding folding;
+    bool old; /* vCard 2.1 or vCalendar, which keep a fold's space and have no \n */
     int64_t depth;
     bool in_zone, in_alarm;
     CardZones *zones;
@@ -70,16 +76,18 @@ static GString *decode_value(Cards *cards, const CardLine *line)
     }
     g_autofree char *charset = named.size ? slice_dup_text(named) : g_strdup(cards->charset);
     g_autoptr(GString) text = decode_text(cards, bytes, charset);
-    bool literal = cards->old && (decoded || !slice_holds(bytes, "\\n"));
+    bool literal = cards->old && (decoded || !strstr(text->str, "\\n"));
     return literal ? g_steal_pointer(&text) : card_unescape(slice_of_buffer(text));
 }
 
-/* With the escapes of RFC 6868, and the \n that addresses' labels have. */
+/* With the ^n of RFC 6868, and the \n that addresses' labels have. */
 static char *decode_parameter(Cards *cards, Slice value)
 {
     g_autoptr(GString) text = decode_text(cards, value, cards->charset);
-    g_string_replace(text, "^n", "\n", 0);
-    g_string_replace(text, "^'", "\"", 0);
+    for (char *mark = text->str; (mark = strchr(mark, '^')); mark++) {
+        if (mark[1] == 'n')
+            *mark = '\\';
+    }
     return g_string_free(card_unescape(slice_of_buffer(text)), false);
 }
 
@@ -194,21 +202,30 @@ static void read_line(Cards *cards, Slice text)
     }
 }
 
+static Folding folding_of(Slice start)
+{
+    CardLine line;
+    if (!card_line_parse(slice_first(start, LINE_HEAD), &line))
+        return (Folding){.known = start.size >= LINE_HEAD};
+    return (Folding){true, true, card_is_quoted_printable(&line), card_is_base64(&line)};
+}
+
 static void unfold(void *context, Slice next)
 {
     Cards *cards = context;
     GString *held = cards->line;
-    CardLine line = {0};
-    card_line_parse(slice_first(slice_of_buffer(held), LINE_HEAD), &line);
-    if (card_is_quoted_printable(&line) && held->str[held->len - 1] == '=') {
+    if (!cards->folding.known)
+        cards->folding = folding_of(slice_of_buffer(held));
+    if (cards->folding.quoted_printable && held->str[held->len - 1] == '=') {
         /* Outlook leaves an empty line after some soft breaks. */
         if (next.size)
             g_string_truncate(held, held->len - 1);
     } else if (next.size && (next.data[0] == ' ' || next.data[0] == '\t')) {
-        next = slice_from(next, cards->old && line.value.data ? 0 : 1);
-    } else if (next.size && (!card_is_base64(&line) || slice_holds(next, ":"))) {
+        next = slice_from(next, cards->old && cards->folding.named ? 0 : 1);
+    } else if (next.size && (!cards->folding.base64 || slice_holds(next, ":"))) {
         read_line(cards, slice_of_buffer(held));
         g_string_truncate(held, 0);
+        cards->folding = (Folding){0};
     }
     buffer_append(held, held->len ? next : charset_skip_blank(next));
 }

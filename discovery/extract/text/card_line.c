@@ -3,7 +3,7 @@
 #include "discovery/extract/input.h"
 
 /* The offset of the first `mark` outside quotes, or else the size. */
-static size_t find_unquoted(Slice text, char mark)
+static size_t find_unquoted(Slice text, uint8_t mark)
 {
     bool quoted = false;
     size_t i = 0;

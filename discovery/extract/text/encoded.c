@@ -76,6 +76,16 @@ static bool is_letter(uint8_t c)
     return g_ascii_isalnum(c) || c == '+' || c == '/' || c == '-' || c == '_';
 }
 
+bool encoded_starts_file(Slice head)
+{
+    head = slice_first(head, LINE_LEAST);
+    for (size_t i = 0; i < LINE_LEAST; i++)
+        if (i == head.size || !is_letter(head.data[i]))
+            return false;
+    g_autoptr(GString) bytes = decode_base64(head);
+    return magic_is_sure(slice_of_buffer(bytes));
+}
+
 /* As base64 has, and a rule of dashes, a long number or a list of words has not. */
 static bool has_every_kind_of_letter(Slice run)
 {

@@ -20,3 +20,6 @@ typedef struct {
 
 void encoded_finder_write(EncodedFinder *finder, Slice text);
 void encoded_finder_finish(EncodedFinder *finder);
+
+/* Whether a text starts as the base64 of a known kind of file does. */
+bool encoded_starts_file(Slice head);

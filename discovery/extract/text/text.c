@@ -3,6 +3,7 @@
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/blocks.h"
 #include "discovery/extract/text/delimited.h"
+#include "discovery/extract/text/encoded.h"
 
 enum { LINE_START = 48, STRIDE = 32 };
 
@@ -163,8 +164,27 @@ static const char *identify_text(const Input *input)
     return is_postscript(input) ? "application/postscript" : delimited_type(input->head);
 }
 
+static bool find_files(void *finder, Slice text, G_GNUC_UNUSED GError **error)
+{
+    encoded_finder_write(finder, text);
+    return true;
+}
+
+static bool read_base64(const Input *input, Output *output, GError **error)
+{
+    EncodedFinder finder = {.output = output, .text = output_text_sink(output)};
+    Charset charset;
+    bool read = charset_detect(source_of_input(input), input->charset, &charset, error) &&
+                charset_decode(source_of_input(input), &charset, (Sink){find_files, &finder},
+                               output, error);
+    encoded_finder_finish(&finder);
+    return read;
+}
+
 static bool extract_text(const Input *input, Output *output, GError **error)
 {
+    if (encoded_starts_file(input->head))
+        return read_base64(input, output, error);
     if (is_postscript(input))
         output_reason(output, REASON_UNSUPPORTED,
                       "there is no reader for PostScript, so it was read as plain text");
