@@ -86,6 +86,8 @@ static bool extract_odf(const Input *input, Output *output, G_GNUC_UNUSED GError
     g_autoptr(Package) package = package_open(input, output);
     g_autoptr(Markup) markup = markup_new(output);
     odf_read_manifest(package, input, output);
+    if (!package_find(package, "content.xml"))
+        output_reason(output, REASON_CORRUPT, "its part content.xml is missing");
     read_part(markup, package_find(package, "content.xml"));
     read_part(markup, package_find(package, "styles.xml"));
     for (size_t i = 0; package_part(package, i); i++)

@@ -42,8 +42,6 @@ static void start_entry(Reader *reader, const XmlTag *tag)
     g_autofree char *path = slice_dup_text(xml_attribute(tag, "full-path"));
     Slice type = xml_attribute(tag, "media-type");
     reader->lock.part = package_find(reader->package, path);
-    if (!reader->lock.part && g_str_equal(path, "content.xml"))
-        output_reason(reader->output, REASON_CORRUPT, "its part %s is missing", path);
     if (strlen(path) > 1 && slice_holds(type, "opendocument.") && !slice_holds(type, ".chart") &&
         !slice_holds(type, ".formula") && !g_str_equal(path, "encrypted-package"))
         output_hidden(reader->output, HIDDEN_FILES);
