@@ -330,7 +330,8 @@ def zeros_as_zstd(gigabytes):
     return b"\x28\xb5\x2f\xfd\0\x38" + block * 8192 * gigabytes + b"\1\0\0"
 
 
-@pytest.mark.parametrize("nested", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("nested", [False, True])
 def test_a_bomb_of_many_bytes_ends_as_limit(archive, read, nested):
     archive.configure("extract.expansion = 1")
     bomb = zip_by_hand(zip_member(b"zeros", bytes(1), method=93, packed=zeros_as_zstd(100)))
