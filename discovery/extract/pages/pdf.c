@@ -118,7 +118,7 @@ static void read_page(Pdf *pdf, int index)
         page_text_put(text, pdf->output);
     output_flush(pdf->output);
 
-    g_auto(Survey) survey = pdf_survey(pdf->objects, index);
+    g_auto(Survey) survey = pdf_survey(pdf->objects, index, strlen(text));
     pdf->drawing = true;
     ScanPlan plan = pdf_scan_plan(whole ? whole : page, text, &survey, pdf->seen);
     if (plan.scale > 0 && ocr_admit(pdf->ocr, index + 1)) {

@@ -5,7 +5,13 @@
 #include <cairo.h>
 #include <math.h>
 
-enum { OPERANDS = 6, DEPTH_MOST = 30, OBJECTS_MOST = 20 * 1000 /* drawn on one page */ };
+enum {
+    OPERANDS = 6,
+    DEPTH_MOST = 30,
+    OBJECTS_MOST = 20 * 1000, /* drawn on one page */
+    TYPED_LEAST = 500,        /* bytes of text */
+    BYTES_A_LETTER = 3,       /* that text takes in a compressed content stream */
+};
 
 typedef struct {
     cairo_matrix_t matrix;
@@ -223,7 +229,32 @@ Survey pdf_survey_boxes(Objects *objects, Object page)
     return survey;
 }
 
-Survey pdf_survey(Objects *objects, int index)
+static bool is_only_text(Objects *objects, Object parts, Object resources, size_t text_size)
+{
+    double size = 0;
+    for (int i = 0, count = object_length(objects, parts); i < count; i++) {
+        Object part = qpdf_oh_get_array_item(objects, parts, i);
+        size += object_number(objects, object_get(objects, part, "/Length"));
+    }
+    return text_size >= TYPED_LEAST && size > 0 && size <= (double)text_size * BYTES_A_LETTER &&
+           qpdf_oh_is_null(objects, object_get(objects, resources, "/XObject")) &&
+           qpdf_oh_is_null(objects, object_get(objects, resources, "/Pattern"));
+}
+
+static void walk_page(Walk *walk, Object page, size_t text_size)
+{
+    Objects *objects = walk->objects;
+    Object parts = qpdf_oh_wrap_in_array(objects, object_get(objects, page, "/Contents"));
+    Object resources = object_inherit(objects, page, "/Resources");
+    if (is_only_text(objects, parts, resources, text_size))
+        return;
+    g_autoptr(GString) content = g_string_new(NULL);
+    for (int i = 0, count = object_length(objects, parts); i < count; i++)
+        append_content(walk, qpdf_oh_get_array_item(objects, parts, i), content);
+    walk_content(walk, slice_of_buffer(content), resources, (State){.matrix = {.xx = 1, .yy = 1}});
+}
+
+Survey pdf_survey(Objects *objects, int index, size_t text_size)
 {
     Object page = objects ? qpdf_get_page_n(objects, (size_t)index) : 0;
     Survey survey = objects ? pdf_survey_boxes(objects, page) : (Survey){0};
@@ -232,14 +263,7 @@ Survey pdf_survey(Objects *objects, int index)
         return survey;
     survey.complete = true;
     Walk walk = {objects, &survey, 0, 0};
-    g_autoptr(GString) content = g_string_new(NULL);
-    Object parts = object_get(objects, page, "/Contents");
-    if (!qpdf_oh_is_array(objects, parts))
-        append_content(&walk, parts, content);
-    for (int i = 0, count = object_length(objects, parts); i < count; i++)
-        append_content(&walk, qpdf_oh_get_array_item(objects, parts, i), content);
-    walk_content(&walk, slice_of_buffer(content), object_inherit(objects, page, "/Resources"),
-                 (State){.matrix = {.xx = 1, .yy = 1}});
+    walk_page(&walk, page, text_size);
     walk_stamps(&walk, page);
     qpdf_oh_release_all(objects);
     return survey;

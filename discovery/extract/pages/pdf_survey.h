@@ -38,8 +38,11 @@ typedef struct {
 /* Fills in only the boxes and the rotation. */
 Survey pdf_survey_boxes(Objects *objects, Object page);
 
-/* If `objects` is NULL, it is incomplete and empty. */
-Survey pdf_survey(Objects *objects, int index);
+/*
+ * `text_size` is that of the page's text: a page with no room for anything else is not walked.
+ * If `objects` is NULL, the result is incomplete and empty.
+ */
+Survey pdf_survey(Objects *objects, int index, size_t text_size);
 
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)

@@ -131,8 +131,9 @@ static void straighten(Pix **picture)
         MAX(width, height) > OCR_SIDE_MOST / 2)
         return;
     g_autoptr(Pix) ink = pixConvertTo1(*picture, 150);
+    int step = MIN(width, height) > 2000 ? 4 : MIN(width, height) > 1000 ? 2 : 1;
     float degrees = 0, confidence = 0;
-    if (pixFindSkewSweepAndSearch(ink, &degrees, &confidence, 4, 4, SLANT_MOST, 1, 0.1F) ||
+    if (pixFindSkewSweepAndSearch(ink, &degrees, &confidence, step, step, SLANT_MOST, 1, 0.1F) ||
         confidence < SLANT_CONFIDENCE_LEAST || fabsf(degrees) < SLANT_LEAST)
         return;
     picture_replace(picture, pixRotate(*picture, degrees * (float)G_PI / 180, L_ROTATE_AREA_MAP,
