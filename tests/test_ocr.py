@@ -177,6 +177,21 @@ def test_a_scan_in_a_pdf_that_is_cut_short_is_read(read):
     assert (item.reason, item.text.strip()) == ("corrupt", WORDS)
 
 
+def test_a_scan_that_cannot_be_decoded_is_not_taken_for_a_blank_page(read):
+    def page(data, coding):
+        pdf = Pdf()
+        image = pdf.add(f"<</Subtype/Image/Width 400/Height 200/ColorSpace/DeviceGray/Filter/"
+                        f"{coding}/BitsPerComponent 8/Length {len(data)}>>stream\n".encode()
+                        + data + b"\nendstream")
+        return pdf.page(placed(), image).build()
+
+    items = read({f"{coding}.pdf": page(b"damaged" * 50, f"{coding}Decode")
+                  for coding in ("DCT", "Flate", "JPX", "JBIG2")}
+                 | {"header.pdf": page(b"\xff\xd8" + b"damaged" * 50, "DCTDecode")})
+
+    assert [item.reason for item in items] == ["corrupt"] * 5
+
+
 def test_a_missing_language_is_named_and_ocr_catches_up(archive, read):
     archive.configure("ocr.languages = eng zzz_old")
     waiting = read({"a.png": encode(PAGE, "PNG")})

@@ -55,6 +55,13 @@ static void pdf_clear(Pdf *pdf)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pdf, pdf_clear)
 
+static bool mentions(const char *message, const char *const *words)
+{
+    while (*words && !strstr(message, *words))
+        words++;
+    return *words != NULL;
+}
+
 /* Poppler carries on past damage, and tells of it only in its log. */
 static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                    const char *message, void *context)
@@ -62,20 +69,30 @@ static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlag
     /* Faults in links, colours and the like, which sound files have and which cost no words. */
     static const char *const harmless[] = {"destination", "Annotation",          "annotation",
                                            "olor",        "Invalid Font Weight", "Suspects",
-                                           "hint",        "Leftover args"};
+                                           "hint",        "Leftover args",       NULL};
+    static const char *const in_images[] = {"mage", "JBIG2", "JPX", "CCITT", "jpeg",
+                                            "DCT",  "flate", "LZW", NULL};
     Pdf *pdf = context;
-    if (pdf->drawing && !strstr(message, "mage") && !strstr(message, "JBIG2") &&
-        !strstr(message, "JPX") && !strstr(message, "CCITT"))
+    if (pdf->drawing && !mentions(message, in_images))
         return;
     if (strstr(message, "Missing language pack") || strstr(message, "CMap file"))
         pdf->lacks_map = true;
-    if (pdf->complaint || !slice_starts_any_case(slice_of_text(message), "Syntax error"))
+    if (pdf->complaint || !slice_starts_any_case(slice_of_text(message), "Syntax error") ||
+        mentions(message, harmless))
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
-        if (strstr(message, harmless[i]))
-            return;
     const char *cause = strstr(message, ": ");
     pdf->complaint = g_strdup(cause ? cause + 2 : message);
+}
+
+static void check_images(Pdf *pdf, const Survey *survey, int number)
+{
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < survey->images->len; i++) {
+        int object = g_array_index(survey->images, PlacedImage, i).object;
+        if (object && g_hash_table_add(checked, GINT_TO_POINTER(object)) &&
+            object_is_cut_jpeg(pdf->objects, qpdf_get_object_by_id(pdf->objects, object, 0)))
+            output_reason(pdf->output, REASON_CORRUPT, "a picture on page %d is damaged", number);
+    }
 }
 
 static void scan(Pdf *pdf, PopplerPage *page, const Survey *survey, ScanPlan plan, const char *text)
@@ -122,6 +139,7 @@ static void read_page(Pdf *pdf, int index)
     pdf->drawing = true;
     ScanPlan plan = pdf_scan_plan(whole ? whole : page, text, &survey, pdf->seen);
     if (plan.scale > 0 && ocr_admit(pdf->ocr, index + 1)) {
+        check_images(pdf, &survey, index + 1);
         /* A layer that is switched on may cover what showed. */
         if (!whole || pdf->concealment.layers)
             scan(pdf, page, &survey, plan, text);

@@ -1,5 +1,7 @@
 #include "discovery/extract/pages/pdf_objects.h"
 
+#include "discovery/extract/input.h"
+
 enum { ANCESTORS_MOST = 100 };
 
 /* Whether the last call failed. The error is taken, or it would be held against the next. */
@@ -111,4 +113,20 @@ GBytes *object_content(Objects *objects, Object stream)
     qpdf_oh_get_stream_data(objects, stream, qpdf_dl_specialized, &decoded, &data, &size);
     g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(data, size, free, data);
     return failed(objects) || !decoded ? NULL : g_steal_pointer(&bytes);
+}
+
+bool object_is_cut_jpeg(Objects *objects, Object stream)
+{
+    Object filters = qpdf_oh_wrap_in_array(objects, object_get(objects, stream, "/Filter"));
+    if (object_length(objects, filters) != 1 ||
+        !qpdf_oh_is_name_and_equals(objects, qpdf_oh_get_array_item(objects, filters, 0),
+                                    "/DCTDecode"))
+        return false;
+    g_autofree unsigned char *data = NULL;
+    size_t size = 0;
+    qpdf_oh_get_stream_data(objects, stream, qpdf_dl_none, NULL, &data, &size);
+    Slice last_scan = {0};
+    for (Slice rest = slice_of(data, size); (rest = slice_after(rest, "\xff\xda")).data;)
+        last_scan = rest;
+    return !slice_holds(last_scan, "\xff\xd9");
 }

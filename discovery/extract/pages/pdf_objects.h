@@ -38,5 +38,8 @@ bool object_numbers(Objects *objects, Object array, double *numbers, int count);
 /* A string, in UTF-8. NULL for anything else. */
 char *object_text(Objects *objects, Object string);
 
+/* Whether a stream is a JPEG image that lacks its data or its end, which poppler passes over. */
+bool object_is_cut_jpeg(Objects *objects, Object stream);
+
 /* The decoded bytes of a stream; NULL on failure, or for anything else. */
 GBytes *object_content(Objects *objects, Object stream);

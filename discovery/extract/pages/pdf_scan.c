@@ -150,9 +150,11 @@ ScanPlan pdf_scan_plan(PopplerPage *page, const char *text, const Survey *survey
         return (ScanPlan){0};
     Pictures pictures = gather(survey, seen);
     bool sizeable = pictures.size > PICTURES_LEAST * area_size(survey->media);
-    bool unknown = !survey->complete || area_size(survey->media) <= 0;
-    bool drawn = quality.nonsense ||
-                 (unknown && quality.letters <= STAMP_MOST && quality.letters) ||
+    /* Without even its size, the whole file is reported, and only likely scans are worth reading.
+     */
+    bool unknown =
+        !survey->complete && (area_size(survey->media) > 0 || quality.letters <= STAMP_MOST);
+    bool drawn = quality.nonsense || (unknown && quality.letters) ||
                  survey->curves >= CLAMP(quality.letters * 2, CURVES_LEAST, CURVES_ENOUGH);
     bool wordless = !quality.letters && (survey->paints || survey->text || unknown);
     if (!drawn && !sizeable && !(wordless && (survey->images->len || shows_ink(page))))

@@ -220,6 +220,8 @@ static void append_content(Walk *walk, Object stream, GString *content)
 Survey pdf_survey_boxes(Objects *objects, Object page)
 {
     Survey survey = {.media = area_of(objects, object_inherit(objects, page, "/MediaBox"))};
+    if (area_size(survey.media) <= 0)
+        survey.media = (Area){0, 0, 612, 792}; /* as poppler assumes */
     survey.crop =
         area_within(area_of(objects, object_inherit(objects, page, "/CropBox")), survey.media);
     if (area_size(survey.crop) <= 0)
