@@ -95,6 +95,8 @@ static Person *person_in(MapiObject *object, const Fields *fields)
         g_autofree char *capitals = mapi_decode(object, MAPI_STRING8, key);
         offer_address(person, g_ascii_strdown(capitals, -1));
     }
+    if (g_strcmp0(person->name, person->directory) == 0)
+        g_clear_pointer(&person->directory, g_free);
     if (!person->address && person->name && is_internet_address(person->name))
         person->address = g_strdup(person->name);
     return person;

@@ -66,12 +66,17 @@ static int compare_nodes(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Blocks' ids only grow, so the highest is the latest. */
+/* The best of a node's versions first. Blocks' ids only grow, so the highest is the latest. */
 static int compare_versions(const void *a, const void *b)
 {
     const PstNode *first = a, *second = b;
-    int order = compare_nodes(a, b);
-    return order ? order : (first->data < second->data) - (first->data > second->data);
+    if (first->id != second->id)
+        return compare_nodes(a, b);
+    if (first->lost != second->lost)
+        return first->lost - second->lost;
+    if (first->recovered != second->recovered)
+        return first->recovered - second->recovered;
+    return (first->data < second->data) - (first->data > second->data);
 }
 
 static const void *find(const GArray *sorted, unsigned count, const void *key, GCompareFunc compare)
@@ -158,7 +163,7 @@ static void read_page(Reader *reader, PstTree tree, Slice page)
             add_block(reader, (PstBlock){id, second, third});
         else
             add_node(reader, (PstNode){(uint32_t)id, (uint32_t)mapi_read(entry, 3 * word, 4),
-                                       second, third, reader->scanning});
+                                       second, third, reader->scanning, false});
     }
 }
 
@@ -205,7 +210,8 @@ static void drop_remnants(PstIndex *index)
     unsigned kept = 0;
     for (unsigned i = 0; i < index->nodes->len; i++) {
         PstNode node = g_array_index(index->nodes, PstNode, i);
-        if (!node.recovered || pst_index_has_block(index, node.data))
+        node.lost = !pst_index_has_block(index, node.data);
+        if (!node.recovered || !node.lost)
             g_array_index(index->nodes, PstNode, kept++) = node;
     }
     g_array_set_size(index->nodes, kept);
@@ -247,7 +253,8 @@ PstIndex *pst_index_read(const Input *input, Output *output, GError **error)
     sort_uniquely(index->blocks, compare_blocks, compare_blocks);
     sort_uniquely(index->nodes, compare_versions, compare_nodes);
     reader.live_blocks = index->blocks->len;
-    reader.live_nodes = index->nodes->len;
+    /* After damage, an earlier version may be all that is left of a node. */
+    reader.live_nodes = index->damaged ? 0 : index->nodes->len;
 
     scan(&reader);
     sort_uniquely(index->blocks, compare_blocks, compare_blocks);

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t id, parent;
     uint64_t data, subnodes; /* blocks' ids */
     bool recovered;          /* only a page that is outside the tree has it */
+    bool lost;               /* its data is not there */
 } PstNode;
 
 typedef struct {
