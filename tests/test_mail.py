@@ -23,7 +23,8 @@ def test_a_date_is_when_it_was_sent_or_else_received_and_never_today(read):
     both, one, none = read({"both": message(b"x", received + b"Date: 31 Dec 2019 23:00 +0000\n"),
                             "one": message(b"x", received), "none": message(b"x")})
 
-    assert (both.date, one.date, none.date) == ("2019-12-31T23:00:00Z", "2020-01-02T02:04:05Z", None)
+    assert (both.date, one.date) == ("2019-12-31T23:00:00Z", "2020-01-02T02:04:05Z")
+    assert none.date is None
     assert both.properties["received"] == ["2020-01-02T02:04:05Z"]
 
 

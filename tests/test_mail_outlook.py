@@ -1,4 +1,4 @@
-"""Outlook's items, which must read the same from MSG, TNEF and PST; then what is each form's own."""
+"""Outlook's items, which read the same from MSG, TNEF and PST; then what is each form's own."""
 import email
 import email.policy
 import struct
@@ -275,7 +275,8 @@ def test_no_damage_to_a_mailbox_is_passed_over(read):
     body, *others = read({
         "body": damaged(lose_body),
         "changed": sound.replace("second".encode("utf-16-le"), "sekond".encode("utf-16-le"), 1),
-        "page": sound[:-512] + bytes(512), "node": damaged(lambda writer: writer.nodes.pop()),
+        "page": damaged(pst.Writer.save)[:-512] + bytes(512),
+        "node": damaged(lambda writer: writer.nodes.pop()),
         "item": damaged(unreadable(-1)), "folder": damaged(unreadable(1))})
 
     for box in (body, *others):

@@ -31,18 +31,28 @@ static void release_before(Mailbox *mailbox, size_t offset)
     mailbox->released = end;
 }
 
-/* A sender and a time, or no more than one word, as in "From -". */
-static bool has_envelope_form(Slice line)
+typedef enum {
+    FORM_NONE,
+    FORM_WORD,  /* no more than one word follows */
+    FORM_TIME,  /* it has a time of day, as prose may */
+    FORM_USUAL, /* a sender and a date as asctime writes it, or a dash */
+} Form;
+
+static Form form_of(Slice line)
 {
-    bool time = false, words = false;
-    size_t digits = 0;
+    static const char weekdays[][6] = {" Mon ", " Tue ", " Wed ", " Thu ",
+                                       " Fri ", " Sat ", " Sun "};
+    bool time = false, words = false, weekday = false;
     for (size_t i = strlen(FROM); i < line.size; i++) {
         const uint8_t *c = line.data + i;
         time |= *c == ':' && i + 1 < line.size && g_ascii_isdigit(c[-1]) && g_ascii_isdigit(c[1]);
         words |= i > strlen(FROM) && c[-1] == ' ' && *c != ' ';
-        digits += g_ascii_isdigit(*c) != 0;
     }
-    return !words || (time && digits >= 6);
+    for (size_t i = 0; i < G_N_ELEMENTS(weekdays) && time; i++)
+        weekday |= slice_holds(slice_from(line, strlen(FROM)), weekdays[i]);
+    if (!words)
+        return slice_starts(line, "From -") ? FORM_USUAL : FORM_WORD;
+    return weekday ? FORM_USUAL : time ? FORM_TIME : FORM_NONE;
 }
 
 static bool follows_blank_line(const Mailbox *mailbox, size_t offset)
@@ -59,13 +69,14 @@ static bool starts_message(const Mailbox *mailbox, size_t offset)
     if (!slice_starts(line, FROM) || line.size > ENVELOPE_MOST ||
         (!mailbox->patches && slice_holds(line, PATCH_DATE)))
         return false;
-    bool formed = has_envelope_form(line), gap = follows_blank_line(mailbox, offset);
-    bool marked = slice_holds(line, ":") || slice_starts(line, "From -");
+    Form form = form_of(line);
+    bool gap = follows_blank_line(mailbox, offset);
     if (slice_starts(rest, ">From "))
         slice_take_line(&rest);
-    if (formed && gap && marked)
+    if (form == FORM_USUAL && gap)
         return mail_headers_is_line(slice_take_line(&rest));
-    return (formed ? gap || marked : gap && mailbox->loose) && mail_headers_recognise(rest);
+    return (form == FORM_USUAL || (gap && (form != FORM_NONE || mailbox->loose))) &&
+           mail_headers_recognise(rest);
 }
 
 /* Where the next message starts after `offset`, or the end. */
@@ -170,7 +181,7 @@ static Mailbox mailbox_of(const Input *input)
     Slice head = mail_skip_margin(input->head);
     Mailbox mailbox = {input, input_map(input), .first = input->head.size - head.size};
     Slice envelope = slice_take_line(&head);
-    mailbox.loose = !has_envelope_form(envelope);
+    mailbox.loose = form_of(envelope) == FORM_NONE;
     mailbox.patches = slice_holds(envelope, PATCH_DATE);
     return mailbox;
 }
@@ -202,7 +213,7 @@ static Match match_mbox(const Input *input)
     if (!slice_starts(head, FROM) || slice_starts(head, "From :"))
         return MATCH_NONE;
     Slice envelope = slice_take_line(&head), rest = head;
-    bool formed = has_envelope_form(envelope) && mail_headers_is_line(slice_take_line(&rest));
+    bool formed = form_of(envelope) == FORM_USUAL && mail_headers_is_line(slice_take_line(&rest));
     if (!formed && !mail_headers_recognise(head))
         return MATCH_NONE;
     Mailbox mailbox = mailbox_of(input);

@@ -28,6 +28,12 @@ size_t pst_entry_size(const PstLayout *layout, PstTree tree, unsigned level)
     return layout->word * (tree == PST_NODE_TREE && level == 0 ? 4 : 3);
 }
 
+size_t pst_block_extent(const PstLayout *layout, size_t data_size)
+{
+    size_t unit = layout->block_unit;
+    return (data_size + layout->block_trailer_size + unit - 1) / unit * unit;
+}
+
 static void note_damage(Reader *reader, const char *what)
 {
     if (reader->scanning)
@@ -102,8 +108,7 @@ static void add_block(Reader *reader, PstBlock block)
     GArray *blocks = reader->index->blocks;
     if (find(blocks, reader->live_blocks, &block, compare_blocks))
         return;
-    size_t size = block.sizes & UINT16_MAX, unit = layout->block_unit;
-    size_t whole = (size + layout->block_trailer_size + unit - 1) / unit * unit;
+    size_t size = block.sizes & UINT16_MAX, whole = pst_block_extent(layout, size);
     g_autoptr(GBytes) loaded = load(reader, block.offset, whole);
     Slice bytes = loaded ? slice_of_bytes(loaded) : (Slice){0};
     Slice trailer = mapi_slice(bytes, whole - layout->block_trailer_size, SIZE_MAX);
@@ -116,6 +121,8 @@ static void add_block(Reader *reader, PstBlock block)
     bool sound = !checksum || checksum == mapi_checksum(slice_first(bytes, size));
     if (!sound)
         note_damage(reader, "a block of it does not match its checksum");
+    uint64_t full = layout == &LARGE_PAGES ? mapi_read(trailer, PST_TRAILER_FULL_SIZE, 2) : 0;
+    block.sizes = full == size ? size : full << 16 | size;
     if (sound || !reader->scanning)
         g_array_append_val(blocks, block);
 }

@@ -5,7 +5,7 @@
 #pragma once
 #include "discovery/extract/output.h"
 
-enum { PST_HEADER_SIZE = 564, PST_NAME_MAP = 0x61 };
+enum { PST_HEADER_SIZE = 564, PST_NAME_MAP = 0x61, PST_TRAILER_FULL_SIZE = 18 };
 
 /* The low five bits of a node's id. */
 enum { PST_KIND_MASK = 0x1f, PST_FOLDER = 2, PST_MESSAGE = 4 };
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     uint64_t id, offset;
-    uint64_t sizes; /* the low 16 bits are that of its data */
+    uint64_t sizes; /* 16 bits for that of its data; and above them, if deflated, its full size */
 } PstBlock;
 
 typedef struct {
@@ -50,6 +50,9 @@ bool pst_index_has_block(const PstIndex *index, uint64_t id);
 
 /* NULL if there is none. */
 const PstNode *pst_index_node(const PstIndex *index, uint32_t id);
+
+/* With its padding and trailer. */
+size_t pst_block_extent(const PstLayout *layout, size_t data_size);
 
 /* Where the header has a tree's root: the id of its page, and then its offset. */
 size_t pst_root_place(const PstLayout *layout, PstTree tree);

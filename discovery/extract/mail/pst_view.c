@@ -4,8 +4,9 @@
 #include "discovery/extract/mail/mapi.h"
 
 #include <stdio.h>
+#include <zlib.h>
 
-enum { PAGE_MOST = 4096, LEVELS_MOST = 16 };
+enum { PAGE_MOST = 4096, BLOCK_MOST = 64 * 1024, LEVELS_MOST = 16 };
 
 /* Far above the ids that a file gives to attached messages. */
 static const uint32_t FIRST_ID = 0xfff00000;
@@ -65,6 +66,36 @@ static void put_reference(const PstView *view, uint8_t *place, size_t page)
                    view->pages_start + page * layout->page_size);
 }
 
+/* Each deflated block has a place of its own after the pages, where it is read in full. */
+static void put_block(const PstView *view, uint8_t *entry, size_t position)
+{
+    const PstLayout *layout = view->index->layout;
+    uint64_t full = g_array_index(view->index->blocks, PstBlock, position).sizes >> 16;
+    if (!full)
+        return;
+    put_number(entry + layout->word, layout->word, view->size + (uint64_t)position * BLOCK_MOST);
+    put_number(entry + 2 * layout->word, layout->word, full);
+}
+
+static bool make_block(const PstView *view, uint64_t position, uint8_t *buffer, size_t size)
+{
+    const PstIndex *index = view->index;
+    if (position >= index->blocks->len)
+        return false;
+    PstBlock block = g_array_index(index->blocks, PstBlock, position);
+    uLongf full = block.sizes >> 16;
+    g_autoptr(GBytes) loaded =
+        input_load(index->input, block.offset, block.sizes & UINT16_MAX, NULL);
+    if (!loaded || size != pst_block_extent(index->layout, full))
+        return false;
+    memset(buffer, 0, size);
+    uint8_t *trailer = buffer + size - index->layout->block_trailer_size;
+    put_number(trailer, 2, full);
+    put_number(trailer + PST_TRAILER_FULL_SIZE, 2, full);
+    Slice deflated = slice_of_bytes(loaded);
+    return uncompress(buffer, &full, deflated.data, deflated.size) == Z_OK;
+}
+
 static void make_page(const PstView *view, size_t number, uint8_t *page)
 {
     const PstLayout *layout = view->index->layout;
@@ -86,6 +117,8 @@ static void make_page(const PstView *view, size_t number, uint8_t *page)
         if (level)
             put_reference(view, page + count * size + word,
                           tree->first_page[level - 1] + first + count);
+        else if (tree == &view->blocks)
+            put_block(view, page + count * size, first + count);
     }
     uint8_t *counts = page + layout->counts, *trailer = page + layout->page_trailer;
     put_number(counts, layout->count_size, count);
@@ -121,8 +154,11 @@ static ssize_t on_read(intptr_t *context, uint8_t *buffer, size_t size,
     uint64_t at = view->position;
     if (at == 0 && size == PST_HEADER_SIZE) {
         memcpy(buffer, view->header, size);
+    } else if (at >= view->size) {
+        if (!make_block(view, (at - view->size) / BLOCK_MOST, buffer, size))
+            return -1;
     } else if (at >= view->pages_start) {
-        if (at >= view->size || at % page_size || size != page_size)
+        if (at % page_size || size != page_size)
             return -1;
         make_page(view, (at - view->pages_start) / page_size, buffer);
     } else if (at > input->size || size > input->size - at) {

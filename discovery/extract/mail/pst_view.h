@@ -2,7 +2,8 @@
  * A PST as libpff is shown it: the file's own blocks, under a new index that holds a few nodes.
  * With the real index, libpff takes a time that grows as the square of the number of items, gives
  * up if the roots or the map of names are lost, and mistakes an attached message for any other
- * that has its id.
+ * that has its id. An OST's blocks are shown inflated, since it drops a value whose list of blocks
+ * is deflated.
  */
 #pragma once
 #include "discovery/extract/mail/pst_index.h"
