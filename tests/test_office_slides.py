@@ -18,6 +18,7 @@ def test_slides_are_in_their_order_and_templates_add_only_their_own_words(read):
     assert (item.type, item.reason) == (SLIDES, None)
     assert item.text == "first\nSecond level\na map\nlast\ncut it\nProject Falcon\n"
     assert item.properties["hidden"] == ["slides", "comments"]
+    assert item.properties["pages"] == ["2"]
 
 
 def test_a_page_of_notes_counts_only_if_it_has_notes(read):

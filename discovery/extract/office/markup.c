@@ -39,6 +39,9 @@ void markup_finish(Markup *markup)
     book_put_unused_strings(markup->book);
     flow_finish(markup->flow);
     output_document_times(markup->output, markup->created, markup->saved);
+    uint64_t pages = markup->pages_counted ? markup->pages_counted : markup->pages_stated;
+    g_autofree char *count = pages ? g_strdup_printf("%" G_GUINT64_FORMAT, pages) : NULL;
+    output_property(markup->output, "pages", count);
 }
 
 void markup_free(Markup *markup)
@@ -203,11 +206,11 @@ static void on_end(void *context, G_GNUC_UNUSED int kind)
     markup->frames->len--;
 }
 
-/* No office program writes comments into its XML, but a person may. */
+/* A person may add comments. Office adds only instructions that name a program or a type. */
 static void on_aside(void *context, Slice text)
 {
     const Markup *markup = context;
-    if (markup->frames->len > 1)
+    if (!slice_starts(text, "progid=") && !slice_starts(text, "type="))
         flow_label(markup->flow, text);
 }
 

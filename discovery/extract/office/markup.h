@@ -64,6 +64,7 @@ struct Markup {
     char *name; /* of the style or inline file being read */
     GTree *hiding_styles;
     char *author;
+    uint64_t pages_stated, pages_counted;
     GDateTime *created, *saved;
     struct {
         uint64_t style;

@@ -66,6 +66,8 @@ static void start_image(Markup *markup, const XmlTag *tag)
 static void start_page(Markup *markup, const XmlTag *tag)
 {
     g_autofree char *name = slice_dup_text(xml_attribute(tag, "name"));
+    /* In a flat file, an embedded drawing's lie deeper. */
+    markup->pages_counted += !markup->is_embedded && tag->depth <= 4;
     if (!g_str_has_prefix(name, "page") || name[strspn(name, "page0123456789")])
         markup_label(markup, name);
 }

@@ -5,6 +5,7 @@
 #include "discovery/extract/office/cipher.h"
 #include "discovery/extract/office/little.h"
 #include "discovery/extract/office/markup.h"
+#include "discovery/extract/ole/summary.h"
 
 enum { SIZE_FIELD = 8, SEGMENT = 4096, STANDARD_ROUNDS = 50000, ROUNDS_MOST = 10 * 1000 * 1000 };
 enum { KEY_MOST = 32, FILLER = 0x36 };
@@ -195,6 +196,7 @@ static bool extract_locked(const Input *input, Output *output, GError **error)
     g_autoptr(GString) info = load(root, "EncryptionInfo");
     g_auto(Lock) lock = {0};
     if (!lock_parse(&lock, slice_of_buffer(info), output)) {
+        summary_put(root, output);
         output_reason(output, REASON_ENCRYPTED, "%s",
                       info->len ? "its kind of encryption cannot be opened"
                                 : "it is protected by rights management");
@@ -205,6 +207,7 @@ static bool extract_locked(const Input *input, Output *output, GError **error)
     for (const char *const *each = input->passwords; *each && !found; each++)
         found = find_key(&lock, *each, &key);
     if (!found) {
+        summary_put(root, output);
         output_reason(output, REASON_ENCRYPTED, "it needs a password");
         return true;
     }

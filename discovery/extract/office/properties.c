@@ -41,8 +41,8 @@ static void end_subject(Markup *markup, const char *subject)
 
 static void end_pages(Markup *markup, const char *count)
 {
-    if (is_own(markup) && g_ascii_string_to_unsigned(count, 10, 1, INT_MAX, NULL, NULL))
-        put(markup, "pages", count);
+    if (is_own(markup))
+        g_ascii_string_to_unsigned(count, 10, 1, INT_MAX, &markup->pages_stated, NULL);
 }
 
 static void start_statistics(Markup *markup, const XmlTag *tag)

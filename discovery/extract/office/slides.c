@@ -9,6 +9,7 @@ static void start_listed_slide(Markup *markup, const XmlTag *tag)
 
 static void start_slide(Markup *markup, const XmlTag *tag)
 {
+    markup->pages_counted++;
     if (tag_is_false(tag, "show"))
         output_hidden(markup->output, HIDDEN_SLIDES);
 }

@@ -29,6 +29,7 @@ static void start_cell(Markup *markup, const XmlTag *tag)
 
 static void start_page(Markup *markup, const XmlTag *tag)
 {
+    markup->pages_counted++;
     markup_set_name(markup, xml_attribute(tag, xml_attribute(tag, "Name").size ? "Name" : "NameU"));
 }
 

@@ -22,8 +22,14 @@ static void start_glyphs(Markup *markup, const XmlTag *tag)
     markup->ends_in_space = text.size && text.data[text.size - 1] == ' ';
 }
 
+static void start_page(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
+{
+    markup->pages_counted++;
+}
+
 const Rule XPS_RULES[] = {
     {"Glyphs", .labels = "FixedPage.NavigateUri", .start = start_glyphs},
+    {"FixedPage", .start = start_page},
     {"OutlineEntry", .labels = "Description"},
     {.labels = "FixedPage.NavigateUri AutomationProperties.Name AutomationProperties.HelpText"},
 };
