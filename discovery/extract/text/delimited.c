@@ -2,6 +2,9 @@
 
 enum { JUDGED = 4096, RECORDS_MOST = 12, UNPARTED_MOST = 4 };
 
+/* A table has a separator so early, and prose is not searched further for one. */
+enum { LEAD_MOST = 200 };
+
 static const char SEPARATORS[] = "\t;,|";
 enum { KINDS = sizeof SEPARATORS - 1 };
 
@@ -10,15 +13,18 @@ typedef struct {
     size_t records;
 } Tally;
 
-/* Takes one record off `rest`, and counts the separators that are outside quotes. */
-static bool take_record(Slice *rest, unsigned counts[KINDS])
+/*
+ * Takes one record off `rest`, and counts the separators that are outside quotes. False if there
+ * is none among its first `lead` bytes.
+ */
+static bool take_record(Slice *rest, size_t lead, unsigned counts[KINDS])
 {
     static const uint8_t marks[256] = {
         ['\t'] = 1, [';'] = 2, [','] = 3, ['|'] = 4, ['"'] = 5, ['\n'] = 6, ['\r'] = 6};
     enum { QUOTE = 5, END = 6 };
     bool quoted = false, parted = false;
     size_t i = 0;
-    for (; i < rest->size; i++) {
+    for (; i < rest->size && (parted || i < lead); i++) {
         unsigned mark = marks[rest->data[i]];
         if (mark == 0)
             continue;
@@ -54,9 +60,13 @@ const char *delimited_type(Slice head)
     Slice rest = slice_first(head, JUDGED);
     for (size_t unparted = 0; rest.size && tally.records < RECORDS_MOST;) {
         bool empty = rest.data[0] < ' ' && rest.data[0] != '\t';
+        size_t taken = (size_t)(rest.data - head.data);
+        if (!tally.records && taken >= LEAD_MOST)
+            return NULL;
         if (empty)
             rest = slice_from(rest, 1);
-        else if (take_record(&rest, tally.counts[tally.records]))
+        else if (take_record(&rest, tally.records ? JUDGED : LEAD_MOST - taken,
+                             tally.counts[tally.records]))
             tally.records++;
         else if (++unparted > UNPARTED_MOST)
             return NULL;
