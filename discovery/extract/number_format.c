@@ -157,8 +157,9 @@ static bool append_number(const Section *section, double magnitude, GString *tex
 static double best_denominator(double value, double most)
 {
     double before = 0, now = 1;
-    for (double rest = value - floor(value); rest > 1e-9; rest -= floor(rest)) {
-        rest = 1 / rest;
+    double rest = value;
+    while (rest - floor(rest) > 1e-9) {
+        rest = 1 / (rest - floor(rest));
         double next = floor(rest) * now + before;
         if (next > most)
             break;
@@ -191,7 +192,7 @@ static bool append_fraction(const Section *section, double magnitude, GString *t
         g_string_append_c(text, '0');
     for (; end < section->count; end++)
         append_token(&tokens[end], text);
-    return all;
+    return all != 0;
 }
 
 static bool append_worded(const Section *section, double magnitude, GString *text)
@@ -201,7 +202,7 @@ static bool append_worded(const Section *section, double magnitude, GString *tex
             append_general(magnitude, text);
         else
             append_token(&section->tokens[i], text);
-    return magnitude;
+    return magnitude != 0;
 }
 
 typedef struct {

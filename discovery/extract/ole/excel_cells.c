@@ -158,8 +158,8 @@ static Slice show_shared(Cells *cells, uint32_t index)
 
 static double unpack(uint32_t packed)
 {
-    uint32_t high = GUINT32_TO_LE(packed & ~3U), bits[2] = {0, high};
-    double value = packed & 2 ? (int32_t)packed >> 2 : double_at(slice_of(bits, sizeof bits), 0);
+    double value =
+        packed & 2 ? (int32_t)packed >> 2 : double_of_bits((uint64_t)(packed & ~3U) << 32);
     return packed & 1 ? value / 100 : value;
 }
 

@@ -36,7 +36,7 @@ static void put_header(Record *record, size_t count_size)
     GString *text = record->reader->text;
     record_string(record, count_size, coded);
     for (const char *at = coded->str; *at; at++) {
-        if (*at != '&' || !at[1] || *++at == '&') {
+        if (*at != '&' || !at[1] || (!g_ascii_isalnum(*++at) && *at != '"')) {
             g_string_append_c(text, *at);
         } else if (*at == '"') {
             at = strchrnul(at + 1, '"');
@@ -45,8 +45,6 @@ static void put_header(Record *record, size_t count_size)
             at += MIN(strspn(at, "0123456789"), 3) - 1;
         } else if (*at == 'K') {
             at += MIN(strspn(at + 1, "0123456789ABCDEFabcdef+-"), 6);
-        } else if (!g_ascii_isalpha(*at)) {
-            g_string_append_c(text, *at);
         } else if (!strchr("BIUESXYOH", *at) && text->len) {
             g_string_append_c(text, strchr("LCR", *at) ? '\n' : ' ');
         }

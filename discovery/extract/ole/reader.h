@@ -61,13 +61,18 @@ static inline uint32_t u32_at(Slice bytes, uint64_t offset)
     return u16_at(bytes, offset) | u16_at(bytes, offset + 2) << 16;
 }
 
-static inline double double_at(Slice bytes, uint64_t offset)
+static inline double double_of_bits(uint64_t bits)
 {
     union {
         uint64_t bits;
         double value;
-    } number = {(uint64_t)u32_at(bytes, offset + 4) << 32 | u32_at(bytes, offset)};
+    } number = {bits};
     return number.value;
+}
+
+static inline double double_at(Slice bytes, uint64_t offset)
+{
+    return double_of_bits((uint64_t)u32_at(bytes, offset + 4) << 32 | u32_at(bytes, offset));
 }
 
 /* As much of that range as there is. */
