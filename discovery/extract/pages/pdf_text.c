@@ -26,7 +26,7 @@ static bool is_raised(const PopplerRectangle *mark, const PopplerRectangle *lett
 }
 
 /* What belongs between two neighbours that poppler has joined, or 0. */
-static char separator(const char *before, const char *after, const PopplerRectangle boxes[2])
+static int separator(const char *before, const char *after, const PopplerRectangle boxes[2])
 {
     if (g_ascii_isspace(*before) || g_ascii_isspace(*after))
         return 0;
@@ -52,10 +52,10 @@ char *pdf_text_of(PopplerPage *page)
     for (const char *c = text; *c; c = g_utf8_next_char(c)) {
         if (is_direction_mark(c))
             continue;
-        char between = before && index < count ? separator(before, c, &boxes[index - 1]) : 0;
+        int between = before && index < count ? separator(before, c, &boxes[index - 1]) : 0;
         if (between) {
             g_string_append_len(parted, copied, c - copied);
-            g_string_append_c(parted, between);
+            g_string_append_c(parted, (char)between);
             copied = c;
         }
         before = c;
