@@ -192,3 +192,9 @@ Pix *pdf_scan_render(PopplerPage *page, const Survey *survey, ScanPlan plan)
     picture_prepare(&picture, 0);
     return picture;
 }
+
+/* For LeakSanitizer: fontconfig holds its settings by offsets, which it takes for lost memory. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
