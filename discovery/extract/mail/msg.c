@@ -73,7 +73,7 @@ static void read_value(Msg *msg, GsfInfile *storage, int index, const char *digi
     uint32_t tag = (uint32_t)g_ascii_strtoull(digits, &end, 16);
     g_autofree char *name = NULL;
     uint32_t key = end == digits + TAG_DIGITS ? key_of(msg, tag >> 16, &name) : 0;
-    if (!key || ((tag & MAPI_MULTIPLE) && *end != '-'))
+    if (!key || ((tag & MAPI_MULTIPLE) && digits[TAG_DIGITS] != '-'))
         return;
     g_autoptr(GsfInput) child = gsf_infile_child_by_index(storage, index);
     bool inner = child && compound_is_storage(child) && key == MAPI_ATTACH_DATA;

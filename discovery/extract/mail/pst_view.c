@@ -145,29 +145,33 @@ static void make_header(PstView *view)
 }
 
 /* libpff asks for the header, a page or a block, and never for a mixture. */
+static bool read_at(const PstView *view, uint64_t at, uint8_t *buffer, size_t size)
+{
+    const Input *input = view->index->input;
+    size_t page_size = view->index->layout->page_size;
+    if (at >= view->size)
+        return make_block(view, (at - view->size) / BLOCK_MOST, buffer, size);
+    if (at >= view->pages_start && at % page_size == 0 && size == page_size) {
+        make_page(view, (at - view->pages_start) / page_size, buffer);
+        return true;
+    }
+    if (at > input->size || size > input->size - at)
+        return false;
+    if (at == 0 && size == PST_HEADER_SIZE)
+        memcpy(buffer, view->header, size);
+    else if (input->file < 0)
+        memcpy(buffer, input->memory.data + at, size);
+    else
+        return file_read_at(input->file, buffer, size, at, "the item", NULL);
+    return true;
+}
+
 static ssize_t on_read(intptr_t *context, uint8_t *buffer, size_t size,
                        G_GNUC_UNUSED libbfio_error_t **error)
 {
     PstView *view = (PstView *)context;
-    const Input *input = view->index->input;
-    size_t page_size = view->index->layout->page_size;
-    uint64_t at = view->position;
-    if (at == 0 && size == PST_HEADER_SIZE) {
-        memcpy(buffer, view->header, size);
-    } else if (at >= view->size) {
-        if (!make_block(view, (at - view->size) / BLOCK_MOST, buffer, size))
-            return -1;
-    } else if (at >= view->pages_start) {
-        if (at % page_size || size != page_size)
-            return -1;
-        make_page(view, (at - view->pages_start) / page_size, buffer);
-    } else if (at > input->size || size > input->size - at) {
+    if (!read_at(view, view->position, buffer, size))
         return -1;
-    } else if (input->file < 0) {
-        memcpy(buffer, input->memory.data + at, size);
-    } else if (!file_read_at(input->file, buffer, size, at, "the item", NULL)) {
-        return -1;
-    }
     view->position += size;
     return (ssize_t)size;
 }
