@@ -81,9 +81,13 @@ def test_an_entry_lost_from_the_directory_is_reported(read):
     moved = bytearray(file)
     struct.pack_into("<I", moved, 512 * table + 512 + 4 * first, table + 1)
     struct.pack_into("<I", moved, 512 * table + 512 + 4 * (table + 1), 0xFFFFFFFE)
+    # What was within the root is put beside it.
+    beside, root = bytearray(file), 512 * first + 512
+    beside[root + 72:root + 80] = file[root + 76:root + 80] + b"\xff" * 4
     struct.pack_into("<I", file, file.index(ole.wide("Lost")) + 120, 1 << 30)
 
-    for item in read({"too large": bytes(file), "cut": bytes(moved) + bytes(100)}):
+    for item in read({"too large": bytes(file), "cut": bytes(moved) + bytes(100),
+                      "beside": bytes(beside)}):
         assert item.reason == "corrupt" and "Still here" in item.text
 
 

@@ -3,6 +3,10 @@
 #include "base/fault.h"
 #include "discovery/extract/text/cursor.h"
 
+/* Set only where the leak checker is linked. */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+
 enum { PIECE = 64 * 1024, SECTOR = 64, ENTRY = 128, TABLES_IN_HEADER = 109 };
 
 static const uint32_t LAST_SECTOR = 0xfffffffa;
@@ -59,6 +63,14 @@ static bool is_directory_cut(Slice file)
     return glance.cut;
 }
 
+/* Entries beside the root are in no storage: libgsf drops them, and leaks them. */
+static bool has_strays(Slice file)
+{
+    Glance glance = glance_start(file);
+    return glance_next(&glance) &&
+           MIN(number_at(glance.entries, 68, 4), number_at(glance.entries, 72, 4)) != UINT32_MAX;
+}
+
 static void note_complaint(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                            G_GNUC_UNUSED const char *message, void *complained)
 {
@@ -73,9 +85,14 @@ GsfInfile *compound_open(const Input *input, GError **error)
     bool complained = false;
     unsigned handler = g_log_set_handler(GSF_LOG, G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING,
                                          note_complaint, &complained);
+    bool strays = has_strays(input_map(input));
+    if (strays && __lsan_disable)
+        __lsan_disable();
     GsfInfile *root = gsf_infile_msole_new(bytes, &cause);
+    if (strays && __lsan_enable)
+        __lsan_enable();
     g_log_remove_handler(GSF_LOG, handler);
-    if (root && (complained || is_directory_cut(input_map(input))))
+    if (root && (complained || strays || is_directory_cut(input_map(input))))
         g_object_set_data(G_OBJECT(root), DAMAGED, root);
     if (!root)
         fault_set(error, FAULT_DAMAGED, "its compound file cannot be opened: %s",
