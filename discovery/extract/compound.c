@@ -1,7 +1,7 @@
 #include "discovery/extract/compound.h"
 
 #include "base/fault.h"
-#include "discovery/extract/text/cursor.h"
+#include "discovery/extract/bytes.h"
 
 /* Set only where the leak checker is linked. */
 void __lsan_disable(void) __attribute__((weak));
@@ -37,7 +37,7 @@ typedef struct {
 static Glance glance_start(Slice file)
 {
     uint64_t size = UINT64_C(1) << MIN(number_at(file, 30, 2), 16);
-    return (Glance){file, size, file.size / size, number_at(file, 48, 4), .lost = size < 512};
+    return (Glance){file, size, file.size / size, u32_at(file, 48), .lost = size < 512};
 }
 
 static bool glance_next(Glance *glance)
@@ -51,7 +51,7 @@ static bool glance_next(Glance *glance)
     uint64_t table = number_at(glance->file, 76 + sector / links * 4, 4);
     glance->sector = glance->cut
                          ? UINT32_MAX
-                         : number_at(glance->file, (table + 1) * size + sector % links * 4, 4);
+                         : u32_at(glance->file, (table + 1) * size + sector % links * 4);
     return true;
 }
 
@@ -133,7 +133,7 @@ bool compound_lists(GsfInfile *storage, const char *name)
 static bool is_named(Slice entry, const char *name)
 {
     for (size_t i = 0;; i++) {
-        uint32_t c = number_at(entry, 2 * i, 2);
+        uint32_t c = u16_at(entry, 2 * i);
         if (c > 0x7f || g_ascii_tolower((char)c) != g_ascii_tolower(name[i]))
             return false;
         if (!c)
@@ -195,4 +195,12 @@ static bool stream_gsf(const void *context, Sink sink, GError **error)
 Source source_of_gsf(GsfInput *stream)
 {
     return (Source){stream_gsf, stream};
+}
+
+GsfInfile *compound_open_whole(const Input *input, Output *output, GError **error)
+{
+    GsfInfile *root = compound_open(input, error);
+    if (root && !compound_is_intact(root))
+        output_reason(output, REASON_CORRUPT, "its directory is damaged, and may have lost parts");
+    return root;
 }

@@ -1,6 +1,6 @@
 /* Microsoft's compound files (MS-CFB), which hold binary Office documents and Outlook messages. */
 #pragma once
-#include "discovery/extract/input.h"
+#include "discovery/extract/output.h"
 
 #include <gsf/gsf.h>
 
@@ -14,6 +14,9 @@ bool compound_has_mark(const Input *input);
 
 /* The root storage. */
 GsfInfile *compound_open(const Input *input, GError **error);
+
+/* The same for reading all of it: damage in the directory gives a reason. */
+GsfInfile *compound_open_whole(const Input *input, Output *output, GError **error);
 
 /* False if libgsf met damage in the directory, and so may have left entries out. */
 bool compound_is_intact(GsfInfile *root);

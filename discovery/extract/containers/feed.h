@@ -1,5 +1,6 @@
 /* Reading an archive's bytes a piece at a time, so that its size does not matter. */
 #pragma once
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/input.h"
 
 /* Bytes that the reader asks for. Each piece lasts until the next, and the last is empty. */
@@ -40,21 +41,6 @@ typedef struct {
 } Window;
 
 Feed feed_of_window(Window *window);
-
-/* The little-endian number of `size` bytes at `offset`; 0 if it is not all there. */
-static inline uint64_t number_at(Slice bytes, size_t offset, size_t size)
-{
-    uint64_t number = 0;
-    while (size && offset + size <= bytes.size)
-        number = number << 8 | bytes.data[offset + --size];
-    return number;
-}
-
-/* As much as there is of `size` bytes at `offset`. */
-static inline Slice bytes_at(Slice bytes, uint64_t offset, uint64_t size)
-{
-    return slice_first(slice_from(bytes, MIN(offset, bytes.size)), MIN(size, bytes.size));
-}
 
 #define MARK(literal) slice_of(literal, sizeof(literal) - 1)
 

@@ -70,7 +70,7 @@ void filter_run(const Input *input, unsigned command, FilterReader reader, Outpu
 bool filter_run_compound(const Input *input, unsigned command, FilterReader reader, Output *output,
                          GError **error)
 {
-    g_autoptr(GsfInfile) root = compound_open(input, error);
+    g_autoptr(GsfInfile) root = compound_open_whole(input, output, error);
     if (!root)
         return false;
     g_autoptr(GsfInput) protection = compound_child(root, "\6DataSpaces");

@@ -24,7 +24,8 @@ static Match match_wordperfect(const Input *input)
 
 static bool extract_wordperfect(const Input *input, Output *output, GError **error)
 {
-    g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, error) : NULL;
+    g_autoptr(GsfInfile) root =
+        compound_has_mark(input) ? compound_open_whole(input, output, error) : NULL;
     if (compound_has_mark(input) && !root)
         return false;
     g_autoptr(GsfInput) stream = root ? compound_child(root, STREAM) : NULL;

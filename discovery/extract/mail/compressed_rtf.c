@@ -38,15 +38,15 @@ static void expand(Slice runs, GString *rtf)
 
 bool compressed_rtf_expand(Slice packed, GString *rtf)
 {
-    Slice kind = mapi_slice(packed, 8, 4), rest = mapi_slice(packed, HEADER, SIZE_MAX);
-    size_t declared = mapi_read(packed, 0, 4);
+    Slice kind = bytes_at(packed, 8, 4), rest = bytes_at(packed, HEADER, SIZE_MAX);
+    size_t declared = number_at(packed, 0, 4);
     if (slice_equal(kind, slice_of_text("MELA"))) {
         buffer_append(rtf, rest);
-        return rest.size + HEADER >= mapi_read(packed, 4, 4);
+        return rest.size + HEADER >= number_at(packed, 4, 4);
     }
     if (!slice_equal(kind, slice_of_text("LZFu")) || declared < HEADER - 4)
         return false;
     Slice runs = slice_first(rest, declared - (HEADER - 4));
     expand(runs, rtf);
-    return mapi_checksum(runs) == mapi_read(packed, 12, 4);
+    return mapi_checksum(runs) == number_at(packed, 12, 4);
 }

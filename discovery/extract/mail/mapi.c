@@ -143,7 +143,7 @@ Slice mapi_bytes(const MapiObject *object, uint32_t key)
 uint32_t mapi_number(const MapiObject *object, uint32_t key)
 {
     Slice bytes = mapi_bytes(object, key);
-    return (uint32_t)mapi_read(bytes, 0, MIN(bytes.size, 4));
+    return (uint32_t)number_at(bytes, 0, MIN(bytes.size, 4));
 }
 
 GDateTime *mapi_time_of(const MapiProperty *property)
@@ -153,7 +153,7 @@ GDateTime *mapi_time_of(const MapiProperty *property)
     if (!property || property->type != MAPI_TIME)
         return NULL;
     int64_t time =
-        year_1601 + (int64_t)(mapi_read(slice_of_bytes(property->value), 0, 8) / 10000000);
+        year_1601 + (int64_t)(number_at(slice_of_bytes(property->value), 0, 8) / 10000000);
     /* Outlook writes a year of 1601 or 4501 for no date. */
     return time >= year_1602 && time < year_4500 ? g_date_time_new_from_unix_utc(time) : NULL;
 }

@@ -1,6 +1,7 @@
 /* An Outlook item as MSG, PST and TNEF all keep it: properties, recipients and attachments. */
 #pragma once
 #include "base/slice.h"
+#include "discovery/extract/bytes.h"
 
 /* Of messages within messages. It is above the deepest that is read as items of their own. */
 enum { MAPI_DEPTH_MOST = 100 };
@@ -118,19 +119,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MapiObject, mapi_free)
 
 /* The CRC of PST files and compressed RTF. */
 uint32_t mapi_checksum(Slice bytes);
-
-/* The little-endian number of `size` bytes at `offset`, or 0 if they are not all there. */
-static inline uint64_t mapi_read(Slice bytes, size_t offset, size_t size)
-{
-    uint64_t number = 0;
-    if (offset <= bytes.size && size <= bytes.size - offset)
-        while (size--)
-            number = number << 8 | bytes.data[offset + size];
-    return number;
-}
-
-/* As much as there is of `size` bytes at `offset`. */
-static inline Slice mapi_slice(Slice bytes, size_t offset, size_t size)
-{
-    return slice_first(slice_from(bytes, MIN(offset, bytes.size)), size);
-}

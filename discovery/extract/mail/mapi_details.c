@@ -85,7 +85,7 @@ static void put_members(Details *details, const char *label, Slice value)
 static char *number_text(const MapiProperty *property)
 {
     Slice bytes = slice_of_bytes(property->value);
-    uint64_t bits = mapi_read(bytes, 0, mapi_fixed_size(property->type) == 8 ? 8 : 4);
+    uint64_t bits = number_at(bytes, 0, mapi_fixed_size(property->type) == 8 ? 8 : 4);
     double real;
     memcpy(&real, &bits, sizeof real);
     switch ((int)property->type) {

@@ -37,7 +37,7 @@ static GString *finish_part(GString *part, Slice content)
     g_string_append(part, "Content-Transfer-Encoding: base64\r\n\r\n");
     size_t size = part->len;
     g_string_set_size(part, size + (content.size / BASE64_LINE + 2) * 78);
-    for (; content.size; content = mapi_slice(content, BASE64_LINE, SIZE_MAX)) {
+    for (; content.size; content = bytes_at(content, BASE64_LINE, SIZE_MAX)) {
         int state = 0, saved = 0;
         size += g_base64_encode_step(content.data, MIN(content.size, BASE64_LINE), false,
                                      part->str + size, &state, &saved);

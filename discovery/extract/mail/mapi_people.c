@@ -52,10 +52,10 @@ static void offer_address(Person *person, char *text)
 static char *take_string(MapiObject *message, MapiType type, Slice *rest)
 {
     size_t unit = type == MAPI_UNICODE ? 2 : 1, size = 0;
-    while (mapi_read(*rest, size, unit))
+    while (number_at(*rest, size, unit))
         size += unit;
     Slice string = slice_first(*rest, size);
-    *rest = mapi_slice(*rest, size + unit, SIZE_MAX);
+    *rest = bytes_at(*rest, size + unit, SIZE_MAX);
     return mapi_decode(message, type, string);
 }
 
@@ -68,8 +68,8 @@ GPtrArray *mapi_people_listed(MapiObject *message, Slice value)
     for (const uint8_t *found;
          value.size && (found = memmem(value.data, value.size, provider, SIZE));) {
         value = slice_from(value, (size_t)(found - value.data));
-        MapiType type = mapi_read(value, FLAGS, 2) & WIDE ? MAPI_UNICODE : MAPI_STRING8;
-        value = mapi_slice(value, STRINGS, SIZE_MAX);
+        MapiType type = number_at(value, FLAGS, 2) & WIDE ? MAPI_UNICODE : MAPI_STRING8;
+        value = bytes_at(value, STRINGS, SIZE_MAX);
         Person *person = g_new0(Person, 1);
         person->name = take_string(message, type, &value);
         g_free(take_string(message, type, &value));

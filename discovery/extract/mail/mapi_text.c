@@ -149,7 +149,7 @@ char *mapi_decode(MapiObject *object, MapiType type, Slice bytes)
 {
     size_t unit = type == MAPI_UNICODE ? 2 : 1;
     bytes.size -= bytes.size % unit;
-    while (bytes.size && mapi_read(bytes, bytes.size - unit, unit) == 0)
+    while (bytes.size && number_at(bytes, bytes.size - unit, unit) == 0)
         bytes.size -= unit;
 
     GString *text = g_string_sized_new(bytes.size);

@@ -42,17 +42,17 @@ static uint32_t key_of(const Msg *msg, uint32_t id, char **name)
 {
     if (id < MAPI_FIRST_NAMED)
         return id;
-    Slice entry = mapi_slice(slice_of_bytes(msg->entries), (size_t)(id - MAPI_FIRST_NAMED) * 8, 8);
-    size_t value = mapi_read(entry, 0, 4), kind = mapi_read(entry, 4, 2), index = kind >> 1;
+    Slice entry = bytes_at(slice_of_bytes(msg->entries), (size_t)(id - MAPI_FIRST_NAMED) * 8, 8);
+    size_t value = number_at(entry, 0, 4), kind = number_at(entry, 4, 2), index = kind >> 1;
     if (index < 2)
         return 0;
     Slice set = index == 2
                     ? mapi_custom_set()
-                    : mapi_slice(slice_of_bytes(msg->sets), (index - 3) * GUID_SIZE, GUID_SIZE);
-    Slice string = mapi_slice(slice_of_bytes(msg->strings), value, SIZE_MAX);
+                    : bytes_at(slice_of_bytes(msg->sets), (index - 3) * GUID_SIZE, GUID_SIZE);
+    Slice string = bytes_at(slice_of_bytes(msg->strings), value, SIZE_MAX);
     if (kind & 1)
         *name = mapi_decode(NULL, MAPI_UNICODE,
-                            mapi_slice(string, 4, MIN(mapi_read(string, 0, 4), MAPI_NAME_MOST)));
+                            bytes_at(string, 4, MIN(number_at(string, 0, 4), MAPI_NAME_MOST)));
     return mapi_named_key(set, (uint32_t)value, *name);
 }
 
@@ -98,14 +98,14 @@ static void read_table(Msg *msg, Slice table, MapiObject *object)
 {
     bool missing = false;
     for (; table.size >= ENTRY_SIZE; table = slice_from(table, ENTRY_SIZE)) {
-        MapiType type = (MapiType)mapi_read(table, 0, 2);
+        MapiType type = (MapiType)number_at(table, 0, 2);
         g_autofree char *name = NULL;
-        uint32_t key = key_of(msg, (uint32_t)mapi_read(table, 2, 2), &name);
+        uint32_t key = key_of(msg, (uint32_t)number_at(table, 2, 2), &name);
         size_t size = mapi_fixed_size(type);
         if (size && size <= 8)
             mapi_add(object, key, name, type, g_bytes_new(table.data + 8, size));
         else if (mapi_is_content(key) && !missing && !object->embedded &&
-                 mapi_read(table, 8, 4) > 4)
+                 number_at(table, 8, 4) > 4)
             missing = !mapi_find(object, key);
     }
     if (missing)
@@ -146,17 +146,17 @@ static void read_object(Msg *msg, GsfInfile *storage, MapiObject *object, bool m
     g_autoptr(GBytes) loaded = load_named(msg, storage, PROPERTIES, object);
     Slice table = slice_of_bytes(loaded);
     size_t header = !message ? 8 : table.size % ENTRY_SIZE == 8 ? 24 : 32;
-    read_table(msg, mapi_slice(table, header, SIZE_MAX), object);
+    read_table(msg, bytes_at(table, header, SIZE_MAX), object);
     if (table.size == 0)
         mapi_note_loss(object, "a table of its properties is missing");
-    if (message && (mapi_read(table, 16, 4) > object->recipients->len ||
-                    mapi_read(table, 20, 4) > object->attachments->len))
+    if (message && (number_at(table, 16, 4) > object->recipients->len ||
+                    number_at(table, 20, 4) > object->attachments->len))
         mapi_note_loss(object, "some of its recipients or attachments are missing");
 }
 
 static bool extract_msg(const Input *input, Output *output, GError **error)
 {
-    g_autoptr(GsfInfile) root = compound_open(input, error);
+    g_autoptr(GsfInfile) root = compound_open_whole(input, output, error);
     if (!root)
         return false;
     g_autoptr(MapiObject) message = mapi_new();

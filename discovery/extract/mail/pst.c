@@ -113,7 +113,7 @@ static void read_each(Pst *pst, uint32_t kind,
 /* Where the header says how blocks are encoded, Windows Information Protection has its mark. */
 static bool is_protected(const PstIndex *index)
 {
-    return mapi_read(index->input->head, index->layout->word == 4 ? 461 : 513, 1) == 0x10;
+    return number_at(index->input->head, index->layout->word == 4 ? 461 : 513, 1) == 0x10;
 }
 
 static bool extract_pst(const Input *input, Output *output, GError **error)
@@ -147,7 +147,7 @@ static bool extract_pst(const Input *input, Output *output, GError **error)
 
 static Match match_pst(const Input *input)
 {
-    return slice_starts(input->head, "!BDN") && mapi_read(input->head, 8, 1) == 'S' ? MATCH_EXACT
+    return slice_starts(input->head, "!BDN") && number_at(input->head, 8, 1) == 'S' ? MATCH_EXACT
                                                                                     : MATCH_NONE;
 }
 

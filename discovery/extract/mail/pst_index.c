@@ -111,17 +111,17 @@ static void add_block(Reader *reader, PstBlock block)
     size_t size = block.sizes & UINT16_MAX, whole = pst_block_extent(layout, size);
     g_autoptr(GBytes) loaded = load(reader, block.offset, whole);
     Slice bytes = loaded ? slice_of_bytes(loaded) : (Slice){0};
-    Slice trailer = mapi_slice(bytes, whole - layout->block_trailer_size, SIZE_MAX);
-    if (!loaded || mapi_read(trailer, 0, 2) != size ||
-        mapi_read(trailer, layout->trailer_id, layout->word) / 2 != block.id / 2) {
+    Slice trailer = bytes_at(bytes, whole - layout->block_trailer_size, SIZE_MAX);
+    if (!loaded || number_at(trailer, 0, 2) != size ||
+        number_at(trailer, layout->trailer_id, layout->word) / 2 != block.id / 2) {
         note_damage(reader, "a block of it is lost");
         return;
     }
-    uint64_t checksum = mapi_read(trailer, layout->trailer_checksum, 4);
+    uint64_t checksum = number_at(trailer, layout->trailer_checksum, 4);
     bool sound = !checksum || checksum == mapi_checksum(slice_first(bytes, size));
     if (!sound)
         note_damage(reader, "a block of it does not match its checksum");
-    uint64_t full = layout == &LARGE_PAGES ? mapi_read(trailer, PST_TRAILER_FULL_SIZE, 2) : 0;
+    uint64_t full = layout == &LARGE_PAGES ? number_at(trailer, PST_TRAILER_FULL_SIZE, 2) : 0;
     block.sizes = full == size ? size : full << 16 | size;
     if (sound || !reader->scanning)
         g_array_append_val(blocks, block);
@@ -138,18 +138,18 @@ static void add_node(Reader *reader, PstNode node)
 
 static bool is_page_of(const PstLayout *layout, Slice page, PstTree tree)
 {
-    return mapi_read(page, layout->page_trailer, 2) == tree * 0x101U;
+    return number_at(page, layout->page_trailer, 2) == tree * 0x101U;
 }
 
 static bool is_sound(const PstLayout *layout, Slice page)
 {
-    return mapi_read(page, layout->page_trailer + layout->trailer_checksum, 4) ==
+    return number_at(page, layout->page_trailer + layout->trailer_checksum, 4) ==
            mapi_checksum(slice_first(page, layout->page_trailer));
 }
 
 static unsigned level_of(const PstLayout *layout, Slice page)
 {
-    return (unsigned)mapi_read(page, layout->counts + 2 * layout->count_size + 1, 1);
+    return (unsigned)number_at(page, layout->counts + 2 * layout->count_size + 1, 1);
 }
 
 static void follow(Reader *reader, PstTree tree, Slice reference, unsigned above);
@@ -159,17 +159,17 @@ static void read_page(Reader *reader, PstTree tree, Slice page)
     const PstLayout *layout = reader->index->layout;
     unsigned level = level_of(layout, page);
     size_t word = layout->word, size = pst_entry_size(layout, tree, level);
-    size_t count = mapi_read(page, layout->counts, layout->count_size);
+    size_t count = number_at(page, layout->counts, layout->count_size);
     for (size_t i = 0; i < MIN(count, layout->counts / size); i++) {
-        Slice entry = mapi_slice(page, i * size, size);
-        uint64_t id = mapi_read(entry, 0, word), second = mapi_read(entry, word, word),
-                 third = mapi_read(entry, 2 * word, word);
+        Slice entry = bytes_at(page, i * size, size);
+        uint64_t id = number_at(entry, 0, word), second = number_at(entry, word, word),
+                 third = number_at(entry, 2 * word, word);
         if (level)
             follow(reader, tree, slice_from(entry, word), level);
         else if (tree == PST_BLOCK_TREE)
             add_block(reader, (PstBlock){id, second, third});
         else
-            add_node(reader, (PstNode){(uint32_t)id, (uint32_t)mapi_read(entry, 3 * word, 4),
+            add_node(reader, (PstNode){(uint32_t)id, (uint32_t)number_at(entry, 3 * word, 4),
                                        second, third, reader->scanning, false});
     }
 }
@@ -178,12 +178,12 @@ static void follow(Reader *reader, PstTree tree, Slice reference, unsigned above
 {
     const PstLayout *layout = reader->index->layout;
     size_t word = layout->word;
-    g_autoptr(GBytes) loaded = load(reader, mapi_read(reference, word, word), layout->page_size);
+    g_autoptr(GBytes) loaded = load(reader, number_at(reference, word, word), layout->page_size);
     Slice page = loaded ? slice_of_bytes(loaded) : (Slice){0};
     bool found = is_page_of(layout, page, tree) && level_of(layout, page) < above;
     if (!found || !is_sound(layout, page) ||
-        mapi_read(page, layout->page_trailer + layout->trailer_id, word) !=
-            mapi_read(reference, 0, word))
+        number_at(page, layout->page_trailer + layout->trailer_id, word) !=
+            number_at(reference, 0, word))
         note_damage(reader, "a page of its index is lost or damaged");
     if (found)
         read_page(reader, tree, page);
@@ -228,13 +228,13 @@ static void check_header(Reader *reader)
 {
     const Input *input = reader->index->input;
     const PstLayout *layout = reader->index->layout;
-    uint64_t declared = mapi_read(input->head, layout->root, layout->word);
+    uint64_t declared = number_at(input->head, layout->root, layout->word);
     if (declared > input->size) {
         g_autofree char *what = g_strdup_printf(
             "it is cut short, at %s of %s", size_text(input->size).text, size_text(declared).text);
         note_damage(reader, what);
     }
-    if (mapi_read(input->head, 4, 4) != mapi_checksum(mapi_slice(input->head, 8, 471)))
+    if (number_at(input->head, 4, 4) != mapi_checksum(bytes_at(input->head, 8, 471)))
         note_damage(reader, "its header does not match its checksum");
 }
 
@@ -244,7 +244,7 @@ PstIndex *pst_index_read(const Input *input, Output *output, GError **error)
         fault_set(error, FAULT_DAMAGED, "it is cut short within its header");
         return NULL;
     }
-    uint64_t version = mapi_read(input->head, 10, 2);
+    uint64_t version = number_at(input->head, 10, 2);
     PstIndex *index = g_new(PstIndex, 1);
     *index = (PstIndex){input,
                         version < 21   ? &ANSI

@@ -49,10 +49,10 @@ static void add_several(MapiObject *object, uint32_t key, const char *name, Mapi
                         GBytes *all)
 {
     Slice bytes = slice_of_bytes(all);
-    size_t count = mapi_fixed_size(type) ? 0 : MIN(mapi_read(bytes, 0, 4), bytes.size / 4);
+    size_t count = mapi_fixed_size(type) ? 0 : MIN(number_at(bytes, 0, 4), bytes.size / 4);
     for (size_t i = 0; i < count; i++) {
-        size_t start = mapi_read(bytes, 4 + 4 * i, 4);
-        size_t end = i + 1 < count ? mapi_read(bytes, 8 + 4 * i, 4) : bytes.size;
+        size_t start = number_at(bytes, 4 + 4 * i, 4);
+        size_t end = i + 1 < count ? number_at(bytes, 8 + 4 * i, 4) : bytes.size;
         if (start > end || end > bytes.size) {
             mapi_note_loss(object, "a list of values in it is malformed");
             return;

@@ -34,25 +34,20 @@ typedef struct {
     size_t objects;
 } Tnef;
 
-typedef struct {
-    Slice rest;
-    bool failed;
-} Cursor;
-
 static void read_stream(Tnef *tnef, Slice bytes, MapiObject *message);
 
 /* Values are padded to four bytes. */
 static Slice take(Cursor *cursor, size_t size)
 {
     Slice taken = slice_first(cursor->rest, size);
-    cursor->failed |= taken.size < size;
-    cursor->rest = mapi_slice(cursor->rest, (taken.size + 3) / 4 * 4, SIZE_MAX);
+    cursor->overrun |= taken.size < size;
+    cursor->rest = bytes_at(cursor->rest, (taken.size + 3) / 4 * 4, SIZE_MAX);
     return taken;
 }
 
 static uint32_t take_number(Cursor *cursor)
 {
-    return (uint32_t)mapi_read(take(cursor, 4), 0, 4);
+    return (uint32_t)number_at(take(cursor, 4), 0, 4);
 }
 
 static void add(MapiObject *object, uint32_t key, const char *name, MapiType type, Slice value)
@@ -71,7 +66,7 @@ static bool may_add_object(Tnef *tnef)
 /* After the id of its interface comes a message in this same format, or a compound file. */
 static void read_attached_object(Tnef *tnef, Slice value, MapiObject *attachment)
 {
-    Slice content = mapi_slice(value, GUID_SIZE, SIZE_MAX);
+    Slice content = bytes_at(value, GUID_SIZE, SIZE_MAX);
     if (!slice_starts(content, SIGNATURE) || attachment->embedded)
         add(attachment, MAPI_ATTACH_DATA, NULL, MAPI_BINARY, content);
     else if (attachment->depth == MAPI_DEPTH_MOST)
@@ -98,9 +93,9 @@ static void read_property(Tnef *tnef, Cursor *cursor, MapiObject *object)
     bool varies =
         type == MAPI_STRING8 || type == MAPI_UNICODE || type == MAPI_BINARY || type == MAPI_OBJECT;
     size_t size = type == MAPI_NULL ? 4 : mapi_fixed_size(type);
-    cursor->failed |= !varies && !size;
+    cursor->overrun |= !varies && !size;
     uint32_t count = varies || (tag & MAPI_MULTIPLE) ? take_number(cursor) : 1;
-    for (; count && !cursor->failed; count--) {
+    for (; count && !cursor->overrun; count--) {
         Slice value = take(cursor, varies ? take_number(cursor) : size);
         if (type == MAPI_OBJECT && key == MAPI_ATTACH_DATA)
             read_attached_object(tnef, value, object);
@@ -111,9 +106,9 @@ static void read_property(Tnef *tnef, Cursor *cursor, MapiObject *object)
 
 static void read_properties(Tnef *tnef, Cursor *cursor, MapiObject *object)
 {
-    for (uint32_t count = take_number(cursor); count && !cursor->failed; count--)
+    for (uint32_t count = take_number(cursor); count && !cursor->overrun; count--)
         read_property(tnef, cursor, object);
-    if (cursor->failed)
+    if (cursor->overrun)
         mapi_note_loss(object, "a list of its properties is cut short or malformed");
 }
 
@@ -122,7 +117,7 @@ static void add_date(MapiObject *message, uint32_t key, Slice value)
 {
     int fields[6];
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        fields[i] = (int)mapi_read(value, 2 * i, 2);
+        fields[i] = (int)number_at(value, 2 * i, 2);
     g_autoptr(GDateTime) date =
         g_date_time_new_utc(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]);
     if (!date || fields[0] < 1601)
@@ -149,14 +144,14 @@ static void read_attribute(Tnef *tnef, uint32_t attribute, Slice value, MapiObje
     if (attribute == ATTRIBUTE_MESSAGE_PROPERTIES || attribute == ATTRIBUTE_ATTACHMENT_PROPERTIES) {
         read_properties(tnef, &cursor, object);
     } else if (attribute == ATTRIBUTE_RECIPIENTS) {
-        for (uint32_t rows = take_number(&cursor); rows && !cursor.failed && may_add_object(tnef);
+        for (uint32_t rows = take_number(&cursor); rows && !cursor.overrun && may_add_object(tnef);
              rows--)
             read_properties(tnef, &cursor, mapi_add_recipient(object));
     } else if (attribute == ATTRIBUTE_FROM) {
-        size_t size = mapi_read(value, 4, 2);
-        add(object, MAPI_SENDER_NAME, NULL, MAPI_STRING8, mapi_slice(value, 8, size));
+        size_t size = number_at(value, 4, 2);
+        add(object, MAPI_SENDER_NAME, NULL, MAPI_STRING8, bytes_at(value, 8, size));
         add(object, MAPI_SENDER_ADDRESS, NULL, MAPI_STRING8,
-            mapi_slice(value, 8 + size, mapi_read(value, 6, 2)));
+            bytes_at(value, 8 + size, number_at(value, 6, 2)));
     } else {
         read_simple(attribute, value, object);
     }
@@ -181,15 +176,15 @@ static bool is_padding(Slice rest)
 static void read_stream(Tnef *tnef, Slice bytes, MapiObject *message)
 {
     MapiObject *attachment = NULL;
-    for (Slice rest = mapi_slice(bytes, HEADER, SIZE_MAX); !is_padding(rest);) {
+    for (Slice rest = bytes_at(bytes, HEADER, SIZE_MAX); !is_padding(rest);) {
         uint8_t level = rest.data[0];
-        uint32_t attribute = (uint32_t)mapi_read(rest, 1, 2);
-        size_t size = mapi_read(rest, 5, 4);
-        Slice value = mapi_slice(rest, ATTRIBUTE_HEADER, size);
+        uint32_t attribute = (uint32_t)number_at(rest, 1, 2);
+        size_t size = number_at(rest, 5, 4);
+        Slice value = bytes_at(rest, ATTRIBUTE_HEADER, size);
         if (rest.size < ATTRIBUTE_HEADER + size + 2 || level < 1 || level > 2)
             mapi_note_loss(message, "it is cut short or malformed");
         /* Old versions of Outlook sum the class wrongly. */
-        else if (sum_of(value) != mapi_read(rest, ATTRIBUTE_HEADER + size, 2) &&
+        else if (sum_of(value) != number_at(rest, ATTRIBUTE_HEADER + size, 2) &&
                  attribute != ATTRIBUTE_CLASS && attribute != ATTRIBUTE_ORIGINAL_CLASS)
             mapi_note_loss(message, "a part of it does not match its checksum");
         if (level < 1 || level > 2)
@@ -200,7 +195,7 @@ static void read_stream(Tnef *tnef, Slice bytes, MapiObject *message)
             attachment = mapi_add_attachment(message);
         }
         read_attribute(tnef, attribute, value, level == 2 ? attachment : message);
-        rest = mapi_slice(rest, ATTRIBUTE_HEADER + size + 2, SIZE_MAX);
+        rest = bytes_at(rest, ATTRIBUTE_HEADER + size + 2, SIZE_MAX);
     }
 }
 

@@ -1,9 +1,9 @@
 /* An Office package that is encrypted, and wrapped in a compound file (MS-OFFCRYPTO 2.3.4). */
 #include "base/fault.h"
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/compound.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/office/cipher.h"
-#include "discovery/extract/office/little.h"
 #include "discovery/extract/office/markup.h"
 #include "discovery/extract/ole/summary.h"
 
@@ -70,7 +70,7 @@ static void on_start(void *context, const XmlTag *tag)
 
 static GBytes *copy_within(Slice bytes, size_t offset, size_t size)
 {
-    Slice piece = slice_within(bytes, offset, size);
+    Slice piece = bytes_at(bytes, offset, size);
     return g_bytes_new(piece.data, piece.size);
 }
 
@@ -78,21 +78,21 @@ static GBytes *copy_within(Slice bytes, size_t offset, size_t size)
 static bool lock_parse(Lock *lock, Slice info, Output *output)
 {
     enum { FLAG_AES = 0x20 };
-    uint64_t minor = little(info, 2, 2);
+    uint64_t minor = number_at(info, 2, 2);
     lock->is_agile = minor == 4;
     if (lock->is_agile) {
-        Slice xml = slice_within(info, 8, SIZE_MAX);
+        Slice xml = bytes_at(info, 8, SIZE_MAX);
         xml_read(source_of_slice(&xml), &(XmlHandlers){.start = on_start}, lock, output, NULL);
         return lock->data.hash && lock->password.hash;
     }
-    Slice header = slice_within(info, 12, little(info, 8, 4));
-    Slice verifier = slice_within(info, 12 + header.size, SIZE_MAX);
-    lock->password = (Scheme){EVP_sha1(), little(header, 16, 4) / CHAR_BIT,
+    Slice header = bytes_at(info, 12, number_at(info, 8, 4));
+    Slice verifier = bytes_at(info, 12 + header.size, SIZE_MAX);
+    lock->password = (Scheme){EVP_sha1(), number_at(header, 16, 4) / CHAR_BIT,
                               copy_within(verifier, 4, CIPHER_BLOCK)};
     lock->rounds = STANDARD_ROUNDS;
     lock->verifier = copy_within(verifier, 20, CIPHER_BLOCK);
     lock->verifier_hash = copy_within(verifier, 40, 2 * CIPHER_BLOCK);
-    return minor == 2 && little(info, 4, 4) & FLAG_AES && lock->password.key_size <= KEY_MOST;
+    return minor == 2 && number_at(info, 4, 4) & FLAG_AES && lock->password.key_size <= KEY_MOST;
 }
 
 /* Cut or filled to that size. */
@@ -190,7 +190,7 @@ static GString *load(GsfInfile *root, const char *name)
 
 static bool extract_locked(const Input *input, Output *output, GError **error)
 {
-    g_autoptr(GsfInfile) root = compound_open(input, error);
+    g_autoptr(GsfInfile) root = compound_open_whole(input, output, error);
     if (!root)
         return false;
     g_autoptr(GString) info = load(root, "EncryptionInfo");
@@ -217,7 +217,7 @@ static bool extract_locked(const Input *input, Output *output, GError **error)
                          package->len - SIZE_FIELD))
         return fail(error, FAULT_DAMAGED, "its encrypted content is missing or malformed");
     Slice bytes = slice_of_buffer(package);
-    extract_unwrapped(input, slice_within(bytes, SIZE_FIELD, little(bytes, 0, SIZE_FIELD)), output);
+    extract_unwrapped(input, bytes_at(bytes, SIZE_FIELD, number_at(bytes, 0, SIZE_FIELD)), output);
     return true;
 }
 

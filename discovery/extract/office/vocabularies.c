@@ -1,6 +1,6 @@
 #include "discovery/extract/office/vocabularies.h"
 
-#include "discovery/extract/office/little.h"
+#include "discovery/extract/bytes.h"
 
 enum { RULES_MOST = 256 };
 
@@ -41,7 +41,7 @@ static void end_queries(Markup *markup, const char *base64)
     enum { HEADER = 8 };
     size_t size = 0;
     g_autofree uint8_t *bytes = g_base64_decode(base64, &size);
-    Slice all = slice_of(bytes, size), zip = slice_within(all, HEADER, little(all, 4, 4));
+    Slice all = slice_of(bytes, size), zip = bytes_at(all, HEADER, number_at(all, 4, 4));
     g_autofree char *place = g_strdup_printf("inline-%u", ++markup->inline_files);
     if (zip.size)
         output_child(markup->output, &(Child){.name = "queries.zip", .place = place},

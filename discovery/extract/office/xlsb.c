@@ -1,7 +1,7 @@
 #include "discovery/extract/office/xlsb.h"
 
 #include "base/fault.h"
-#include "discovery/extract/office/little.h"
+#include "discovery/extract/bytes.h"
 
 enum {
     ROW = 0,
@@ -84,7 +84,8 @@ static char *decode(Slice units)
 {
     GString *text = g_string_sized_new(units.size / 2);
     for (size_t at = 0; at + 2 <= units.size; at += 2) {
-        gunichar unit = (gunichar)little(units, at, 2), low = (gunichar)little(units, at + 2, 2);
+        gunichar unit = (gunichar)number_at(units, at, 2),
+                 low = (gunichar)number_at(units, at + 2, 2);
         if (unit >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
             unit = 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff);
             at += 2;
@@ -97,21 +98,21 @@ static char *decode(Slice units)
 /* Takes a string off `rest`. One that is absent is empty. */
 static char *take_text(Slice *rest)
 {
-    uint64_t count = little(*rest, 0, 4), size = count == UINT32_MAX ? 0 : count * 2;
-    Slice units = slice_within(*rest, 4, size);
-    *rest = slice_within(*rest, 4 + size, SIZE_MAX);
+    uint64_t count = number_at(*rest, 0, 4), size = count == UINT32_MAX ? 0 : count * 2;
+    Slice units = bytes_at(*rest, 4, size);
+    *rest = bytes_at(*rest, 4 + size, SIZE_MAX);
     return decode(units);
 }
 
 static Slice after(Slice record, size_t size)
 {
-    return slice_within(record, size, SIZE_MAX);
+    return bytes_at(record, size, SIZE_MAX);
 }
 
 static bool is_legible(Slice units)
 {
     for (size_t at = 0; at < units.size; at += 2) {
-        gunichar unit = (gunichar)little(units, at, 2);
+        gunichar unit = (gunichar)number_at(units, at, 2);
         bool surrogate = unit >> 11 == 0xd800 >> 11;
         if (!g_unichar_isprint(unit) && !surrogate && (unit < '\t' || unit > '\r'))
             return false;
@@ -123,10 +124,10 @@ static bool is_legible(Slice units)
 static void put_strings(Markup *markup, Slice record)
 {
     for (size_t at = 0; at + 4 < record.size; at++) {
-        bool token = record.data[at] == TOKEN_STRING && little(record, at + 1, 2);
-        size_t count = token ? little(record, at + 1, 2) : little(record, at, 4);
+        bool token = record.data[at] == TOKEN_STRING && number_at(record, at + 1, 2);
+        size_t count = token ? number_at(record, at + 1, 2) : number_at(record, at, 4);
         size_t start = at + (token ? 3 : 4);
-        Slice units = slice_within(record, start, count * 2);
+        Slice units = bytes_at(record, start, count * 2);
         if (count < 2 || count > STRING_MOST || units.size < count * 2 || !is_legible(units))
             continue;
         g_autofree char *text = decode(units);
@@ -138,7 +139,7 @@ static void put_strings(Markup *markup, Slice record)
 
 static double real_at(Slice record, size_t offset)
 {
-    uint64_t bits = little(record, offset, 8);
+    uint64_t bits = number_at(record, offset, 8);
     double real = 0;
     memcpy(&real, &bits, sizeof real);
     return real;
@@ -147,7 +148,7 @@ static double real_at(Slice record, size_t offset)
 /* A whole number or the top of a double, perhaps in hundredths. */
 static double rk_at(Slice record)
 {
-    uint32_t rk = (uint32_t)little(record, 0, 4);
+    uint32_t rk = (uint32_t)number_at(record, 0, 4);
     uint64_t top = GUINT64_TO_LE((uint64_t)(rk & ~3U) << 32);
     double number = rk & 2 ? (double)((int32_t)rk >> 2) : real_at(slice_of(&top, sizeof top), 0);
     return rk & 1 ? number / 100 : number;
@@ -176,7 +177,7 @@ static const char *error_text(uint64_t code)
 /* `cell` starts with the style. */
 static void put_cell(Markup *markup, unsigned type, Slice cell)
 {
-    uint64_t style = little(cell, 0, 3);
+    uint64_t style = number_at(cell, 0, 3);
     Slice value = after(cell, type == CELL_RICH_TEXT ? 5 : 4);
     if (type == CELL_RK) {
         book_put_number(markup->book, style, rk_at(value));
@@ -184,11 +185,12 @@ static void put_cell(Markup *markup, unsigned type, Slice cell)
         book_put_number(markup->book, style, real_at(value, 0));
         value = after(value, sizeof(double));
     } else if (type == CELL_SHARED) {
-        book_put_string(markup->book, style, little(value, 0, 4));
+        book_put_string(markup->book, style, number_at(value, 0, 4));
     } else if (type == CELL_BOOLEAN || type == FORMULA_BOOLEAN) {
-        book_put_text(markup->book, style, slice_of_text(little(value, 0, 1) ? "TRUE" : "FALSE"));
+        book_put_text(markup->book, style,
+                      slice_of_text(number_at(value, 0, 1) ? "TRUE" : "FALSE"));
     } else if (type == CELL_ERROR || type == FORMULA_ERROR) {
-        book_put_text(markup->book, style, slice_of_text(error_text(little(value, 0, 1))));
+        book_put_text(markup->book, style, slice_of_text(error_text(number_at(value, 0, 1))));
     } else if (type != CELL_BLANK) {
         g_autofree char *text = take_text(&value);
         book_put_text(markup->book, style, slice_of_text(text));
@@ -203,7 +205,7 @@ static void add_shared_string(Markup *markup, Slice record)
     Slice rest = after(record, 1);
     g_autofree char *text = take_text(&rest);
     book_add_string(markup->book, slice_of_text(text));
-    if (little(record, 0, 1) & HAS_PHONETICS)
+    if (number_at(record, 0, 1) & HAS_PHONETICS)
         put_strings(markup, rest);
 }
 
@@ -213,7 +215,7 @@ static void list_sheet(Markup *markup, Slice record)
     g_autofree char *relation = take_text(&rest);
     g_autofree char *name = take_text(&rest);
     markup_list(markup, slice_of_text(relation), name);
-    if (little(record, 0, 4))
+    if (number_at(record, 0, 4))
         output_hidden(markup->output, HIDDEN_SHEETS);
 }
 
@@ -236,9 +238,9 @@ static void put_comment(Markup *markup, Slice rest)
 static void add_cache_field(Markup *markup, Slice record)
 {
     enum { HAS_TIMES = 4, HAS_TEXT = 8, IS_NUMERIC = 0x40 };
-    uint64_t flags = little(record, 0, 2);
+    uint64_t flags = number_at(record, 0, 2);
     char stored = STORED_TEXT;
-    if (little(record, 2, 4))
+    if (number_at(record, 2, 4))
         stored = STORED_INDEX;
     else if (flags & IS_NUMERIC)
         stored = STORED_REAL;
@@ -253,8 +255,8 @@ static void take_cached_value(Markup *markup, uint64_t stored, Slice *rest)
     if (stored == STORED_REAL)
         book_put_number(markup->book, BOOK_NO_STYLE, real_at(*rest, 0));
     else if (stored == STORED_TIME)
-        text = g_strdup_printf("%04u-%02u-%02u", (unsigned)little(*rest, 0, 2),
-                               (unsigned)little(*rest, 2, 2), (unsigned)little(*rest, 4, 1));
+        text = g_strdup_printf("%04u-%02u-%02u", (unsigned)number_at(*rest, 0, 2),
+                               (unsigned)number_at(*rest, 2, 2), (unsigned)number_at(*rest, 4, 1));
     if (stored == STORED_TEXT)
         text = take_text(rest);
     else
@@ -272,7 +274,7 @@ static void put_cached_record(Markup *markup, Slice rest)
 
 static void put_cached_run(Markup *markup, Slice record)
 {
-    uint64_t stored = little(record, 0, 2);
+    uint64_t stored = number_at(record, 0, 2);
     if (stored == STORED_REAL || stored == STORED_TEXT || stored == STORED_TIME)
         for (Slice rest = after(record, 6); rest.size;)
             take_cached_value(markup, stored, &rest);
@@ -285,9 +287,9 @@ static void read_style_record(Reader *reader, unsigned type, Slice record)
     if (type == FORMAT) {
         Slice rest = after(record, 2);
         g_autofree char *code = take_text(&rest);
-        book_add_format(book, little(record, 0, 2), code);
+        book_add_format(book, number_at(record, 0, 2), code);
     } else if (type == STYLE && reader->in_cell_styles) {
-        book_add_style(book, little(record, 2, 2));
+        book_add_style(book, number_at(record, 2, 2));
     } else if (type == CELL_STYLES_START || type == CELL_STYLES_END) {
         reader->in_cell_styles = type == CELL_STYLES_START;
     }
@@ -298,18 +300,18 @@ static void read_other_record(Markup *markup, unsigned type, Slice record)
     switch (type) {
     case ROW:
         flow_break(markup->flow);
-        if (little(record, 11, 1) & 0x10)
+        if (number_at(record, 11, 1) & 0x10)
             output_hidden(markup->output, HIDDEN_CELLS);
         break;
     case COLUMN:
-        if (little(record, 16, 1) & 1)
+        if (number_at(record, 16, 1) & 1)
             output_hidden(markup->output, HIDDEN_CELLS);
         break;
     case SHARED_STRING:
         add_shared_string(markup, record);
         break;
     case BOOK_OPTIONS:
-        if (little(record, 0, 1) & 1)
+        if (number_at(record, 0, 1) & 1)
             book_count_from_1904(markup->book);
         break;
     case SHEET:

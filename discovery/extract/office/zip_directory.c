@@ -1,7 +1,7 @@
 #include "discovery/extract/office/zip_directory.h"
 
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/input.h"
-#include "discovery/extract/office/little.h"
 
 enum { LOCAL_SIZE = 30, CENTRAL_SIZE = 46, END_SIZE = 22, LOCATOR_SIZE = 20, COMMENT_MOST = 65535 };
 enum { FLAG_ENCRYPTED = 1, FLAG_SIZES_FOLLOW = 8, EXTRA_ZIP64 = 1 };
@@ -10,27 +10,27 @@ static const char LOCAL_MARK[] = "PK\3\4";
 
 static bool has_mark(Slice zip, uint64_t offset, const char *mark)
 {
-    return slice_starts(slice_within(zip, offset, strlen(mark)), mark);
+    return slice_starts(bytes_at(zip, offset, strlen(mark)), mark);
 }
 
 /* The fields that both kinds of header have, from the flags on. */
 static ZipEntry entry_of(Slice fields)
 {
-    return (ZipEntry){.encrypted = little(fields, 0, 2) & FLAG_ENCRYPTED,
-                      .method = (unsigned)little(fields, 2, 2),
+    return (ZipEntry){.encrypted = number_at(fields, 0, 2) & FLAG_ENCRYPTED,
+                      .method = (unsigned)number_at(fields, 2, 2),
                       .has_checksum = true,
-                      .checksum = (uint32_t)little(fields, 8, 4),
-                      .packed_size = little(fields, 12, 4)};
+                      .checksum = (uint32_t)number_at(fields, 8, 4),
+                      .packed_size = number_at(fields, 12, 4)};
 }
 
 static void widen(ZipEntry *entry, uint64_t size, Slice extras)
 {
-    while (extras.size && little(extras, 0, 2) != EXTRA_ZIP64)
-        extras = slice_within(extras, 4 + little(extras, 2, 2), SIZE_MAX);
+    while (extras.size && number_at(extras, 0, 2) != EXTRA_ZIP64)
+        extras = bytes_at(extras, 4 + number_at(extras, 2, 2), SIZE_MAX);
     uint64_t *fields[] = {&size, &entry->packed_size, &entry->offset};
     for (size_t i = 0, at = 4; i < G_N_ELEMENTS(fields); i++)
         if (*fields[i] == UINT32_MAX) {
-            *fields[i] = little(extras, at, 8);
+            *fields[i] = number_at(extras, at, 8);
             at += 8;
         }
 }
@@ -42,9 +42,9 @@ static Slice find_directory(Slice zip)
         if (!has_mark(zip, end, "PK\5\6"))
             continue;
         if (end < LOCATOR_SIZE || !has_mark(zip, end - LOCATOR_SIZE, "PK\6\7"))
-            return slice_within(zip, little(zip, end + 16, 4), little(zip, end + 12, 4));
-        Slice wide = slice_within(zip, little(zip, end - LOCATOR_SIZE + 8, 8), SIZE_MAX);
-        return slice_within(zip, little(wide, 48, 8), little(wide, 40, 8));
+            return bytes_at(zip, number_at(zip, end + 16, 4), number_at(zip, end + 12, 4));
+        Slice wide = bytes_at(zip, number_at(zip, end - LOCATOR_SIZE + 8, 8), SIZE_MAX);
+        return bytes_at(zip, number_at(wide, 48, 8), number_at(wide, 40, 8));
     }
     return (Slice){0};
 }
@@ -52,16 +52,16 @@ static Slice find_directory(Slice zip)
 static bool walk_directory(Slice rest, ZipVisit visit, void *context)
 {
     while (rest.size) {
-        size_t name_size = little(rest, 28, 2), extras_size = little(rest, 30, 2);
-        size_t size = CENTRAL_SIZE + name_size + extras_size + little(rest, 32, 2);
+        size_t name_size = number_at(rest, 28, 2), extras_size = number_at(rest, 30, 2);
+        size_t size = CENTRAL_SIZE + name_size + extras_size + number_at(rest, 32, 2);
         if (size > rest.size || !has_mark(rest, 0, "PK\1\2"))
             return false;
         if (visit) {
             ZipEntry entry = entry_of(slice_from(rest, 8));
-            entry.name = slice_within(rest, CENTRAL_SIZE, name_size);
-            entry.offset = little(rest, 42, 4);
-            widen(&entry, little(rest, 24, 4),
-                  slice_within(rest, CENTRAL_SIZE + name_size, extras_size));
+            entry.name = bytes_at(rest, CENTRAL_SIZE, name_size);
+            entry.offset = number_at(rest, 42, 4);
+            widen(&entry, number_at(rest, 24, 4),
+                  bytes_at(rest, CENTRAL_SIZE + name_size, extras_size));
             visit(context, &entry);
         }
         rest = slice_from(rest, size);
@@ -81,7 +81,7 @@ static size_t measure(Slice data)
 {
     for (Slice rest = data; (rest = slice_after(rest, "PK")).data;) {
         size_t size = (size_t)(rest.data - data.data) - strlen("PK");
-        if (slice_starts(rest, "\7\10") && little(data, size + 8, 4) == (uint32_t)size)
+        if (slice_starts(rest, "\7\10") && number_at(data, size + 8, 4) == (uint32_t)size)
             return size;
     }
     return SIZE_MAX;
@@ -93,14 +93,14 @@ void zip_salvage(Slice zip, ZipVisit visit, void *context)
     for (Slice rest = zip; (rest = slice_after(rest, LOCAL_MARK)).size >= LOCAL_SIZE;) {
         size_t offset = (size_t)(rest.data - zip.data) - strlen(LOCAL_MARK);
         Slice header = slice_from(zip, offset);
-        size_t name_size = little(header, 26, 2), extras_size = little(header, 28, 2);
+        size_t name_size = number_at(header, 26, 2), extras_size = number_at(header, 28, 2);
         ZipEntry entry = entry_of(slice_from(header, 6));
-        entry.name = slice_within(header, LOCAL_SIZE, name_size);
-        widen(&entry, little(header, 22, 4),
-              slice_within(header, LOCAL_SIZE + name_size, extras_size));
+        entry.name = bytes_at(header, LOCAL_SIZE, name_size);
+        widen(&entry, number_at(header, 22, 4),
+              bytes_at(header, LOCAL_SIZE + name_size, extras_size));
         entry.offset = offset;
-        rest = slice_within(header, LOCAL_SIZE + name_size + extras_size, SIZE_MAX);
-        if (little(header, 6, 2) & FLAG_SIZES_FOLLOW) {
+        rest = bytes_at(header, LOCAL_SIZE + name_size + extras_size, SIZE_MAX);
+        if (number_at(header, 6, 2) & FLAG_SIZES_FOLLOW) {
             entry.has_checksum = false;
             entry.packed_size = measurable ? measure(rest) : SIZE_MAX;
             measurable = entry.packed_size != SIZE_MAX;
@@ -109,7 +109,7 @@ void zip_salvage(Slice zip, ZipVisit visit, void *context)
                 entry.packed_size = rest.size - next.size - strlen(LOCAL_MARK);
         }
         visit(context, &entry);
-        rest = slice_within(rest, entry.packed_size, SIZE_MAX);
+        rest = bytes_at(rest, entry.packed_size, SIZE_MAX);
     }
 }
 
@@ -117,6 +117,6 @@ uint64_t zip_data_offset(Slice zip, const ZipEntry *entry)
 {
     if (!has_mark(zip, entry->offset, LOCAL_MARK))
         return UINT64_MAX;
-    return entry->offset + LOCAL_SIZE + little(zip, entry->offset + 26, 2) +
-           little(zip, entry->offset + 28, 2);
+    return entry->offset + LOCAL_SIZE + number_at(zip, entry->offset + 26, 2) +
+           number_at(zip, entry->offset + 28, 2);
 }

@@ -42,7 +42,7 @@ void cipher_decrypt_block(const Cipher *cipher, uint32_t block, Slice bytes)
 void cipher_decrypt_blocks(const Cipher *cipher, size_t block_size, Slice bytes)
 {
     for (uint32_t block = 0; block * block_size < bytes.size; block++)
-        cipher_decrypt_block(cipher, block, part_at(bytes, block * block_size, block_size));
+        cipher_decrypt_block(cipher, block, bytes_at(bytes, block * block_size, block_size));
 }
 
 static bool fits(Cipher *cipher, const Lock *lock, const char *password)
@@ -77,7 +77,7 @@ bool cipher_unlock(Cipher *cipher, Reader *reader, Slice header, const char *usu
     *cipher = (Cipher){.hash = G_CHECKSUM_MD5, .secret_size = SHORT_KEY, .key_size = FULL_KEY};
     Cursor cursor = cursor_at(header, crypto_api ? 8 : 4);
     if (crypto_api) {
-        uint32_t bits = u32_at(take_counted(&cursor, 4, 1), 16);
+        uint32_t bits = u32_at(cursor_counted(&cursor, 4, 1), 16);
         *cipher = (Cipher){G_CHECKSUM_SHA1, {0}, HASH_MOST, CLAMP(bits / 8, SHORT_KEY, FULL_KEY)};
         cursor_bytes(&cursor, 4);
     }
@@ -139,12 +139,12 @@ void cipher_read_bundle(const Cipher *cipher, Reader *reader, const char *name)
     if (cipher->hash != G_CHECKSUM_SHA1 || !bundle.size)
         return;
     cipher_decrypt_block(cipher, 0, slice_first(bundle, 8));
-    Cursor list = {.rest = part_at(bundle, u32_at(bundle, 0), u32_at(bundle, 4))};
+    Cursor list = {.rest = bytes_at(bundle, u32_at(bundle, 0), u32_at(bundle, 4))};
     cipher_decrypt_block(cipher, 0, list.rest);
     for (uint32_t left = cursor_number(&list, 4), found = 0; left && !list.overrun; left--) {
         Slice entry = cursor_bytes(&list, 16);
         bool is_summary = u16_at(cursor_bytes(&list, 2 * u8_at(entry, 10) + 2), 0) == 5;
-        Slice content = part_at(bundle, u32_at(entry, 0), u32_at(entry, 4));
+        Slice content = bytes_at(bundle, u32_at(entry, 0), u32_at(entry, 4));
         if (!reader_spend(reader, content.size))
             break;
         cipher_decrypt_block(cipher, u16_at(entry, 8), content);

@@ -58,12 +58,12 @@ static void put_moniker(Reader *reader, Cursor *cursor)
     uint32_t class = u32_at(cursor_bytes(cursor, CLASS_ID), 0);
     if (class == URL) {
         reader_line(reader, CODE_PAGE_UTF16,
-                    take_terminated(&(Cursor){.rest = take_counted(cursor, 4, 1)}, 2));
+                    cursor_terminated(&(Cursor){.rest = cursor_counted(cursor, 4, 1)}, 2));
     } else if (class == FILE_NAME) {
         cursor_bytes(cursor, 2);
-        Slice narrow = take_counted(cursor, 4, 1);
+        Slice narrow = cursor_counted(cursor, 4, 1);
         cursor_bytes(cursor, 24);
-        Slice wide = rest_at(take_counted(cursor, 4, 1), 6);
+        Slice wide = rest_at(cursor_counted(cursor, 4, 1), 6);
         reader_line(reader, wide.size ? CODE_PAGE_UTF16 : CODE_PAGE_WESTERN,
                     wide.size ? wide : narrow);
     } else {
@@ -77,15 +77,15 @@ void hyperlink_put(Reader *reader, Slice link)
     Cursor cursor = cursor_at(link, CLASS_ID + 4);
     uint32_t flags = cursor_number(&cursor, 4);
     if (flags & NAME)
-        reader_line(reader, CODE_PAGE_UTF16, take_counted(&cursor, 4, 2));
+        reader_line(reader, CODE_PAGE_UTF16, cursor_counted(&cursor, 4, 2));
     if (flags & FRAME)
-        take_counted(&cursor, 4, 2);
+        cursor_counted(&cursor, 4, 2);
     if (flags & TARGET && flags & TARGET_IS_TEXT)
-        reader_line(reader, CODE_PAGE_UTF16, take_counted(&cursor, 4, 2));
+        reader_line(reader, CODE_PAGE_UTF16, cursor_counted(&cursor, 4, 2));
     else if (flags & TARGET)
         put_moniker(reader, &cursor);
     if (flags & LOCATION)
-        reader_line(reader, CODE_PAGE_UTF16, take_counted(&cursor, 4, 2));
+        reader_line(reader, CODE_PAGE_UTF16, cursor_counted(&cursor, 4, 2));
 }
 
 /* The size of an array of points and the like sometimes leaves out the array's header. */

@@ -182,7 +182,7 @@ static void put_formula(Cells *cells, Record *record, uint32_t style, Slice resu
         put_truth(cells, row, u8_at(result, 2), kind == ERROR);
     else if (row != cells->row)
         start_cell(cells, row);
-    record_put_formula(record, part_at(record->body, 22, u16_at(record->body, 20)), false);
+    record_put_formula(record, bytes_at(record->body, 22, u16_at(record->body, 20)), false);
 }
 
 static bool read_cell(Cells *cells, Record *record, unsigned kind)

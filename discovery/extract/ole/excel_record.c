@@ -5,7 +5,7 @@ enum { WIDE = 1, HAS_PHONETICS = 4, HAS_RUNS = 8 };
 static Slice take_body(Record *record)
 {
     cursor_bytes(&record->stream, 2);
-    return take_counted(&record->stream, 2, 1);
+    return cursor_counted(&record->stream, 2, 1);
 }
 
 bool record_next(Record *record)

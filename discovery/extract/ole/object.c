@@ -5,8 +5,7 @@
 #include "discovery/extract/ole/salvage.h"
 #include "discovery/extract/ole/storage.h"
 #include "discovery/extract/ole/vba.h"
-
-enum { PACKAGE_MARK = 2, PACKAGE_LINK = 1, PACKAGE_FILE = 3 };
+#include "discovery/extract/packager.h"
 
 static void put_file(Reader *reader, const char *name, const char *place, Source content)
 {
@@ -18,33 +17,13 @@ static void put_file(Reader *reader, const char *name, const char *place, Source
 /* An object of OLE 1: a file wrapped by the Packager, or else whatever its program stored. */
 static void put_native(Reader *reader, Slice stream, const char *place)
 {
-    Slice content = part_at(stream, 4, u32_at(stream, 0));
-    Cursor cursor = {.rest = content};
-    bool marked = cursor_number(&cursor, 2) == PACKAGE_MARK;
-    Slice label = take_terminated(&cursor, 1);
-    Slice path = take_terminated(&cursor, 1);
-    uint32_t kind = cursor_number(&cursor, 4) >> 16;
-    if (marked && kind == PACKAGE_LINK) {
-        salvage_words(reader, content, SALVAGE_AMONG_FIELDS);
-        return;
-    }
     g_autoptr(GString) name = g_string_new(NULL);
-    if (marked && kind == PACKAGE_FILE) {
-        Slice saved_as = take_counted(&cursor, 4, 1);
-        content = take_counted(&cursor, 4, 1);
-        if (cursor.overrun)
-            output_reason(reader->output, REASON_CORRUPT, "a file in it is cut short");
-        /* Newer versions repeat the names in UTF-16. */
-        Slice wide[3];
-        for (size_t i = 0; i < G_N_ELEMENTS(wide); i++)
-            wide[i] = take_counted(&cursor, 4, 2);
-        unsigned code_page = cursor.overrun ? CODE_PAGE_WESTERN : CODE_PAGE_UTF16;
-        reader_line(reader, code_page, cursor.overrun ? path : wide[2]);
-        label = label.size ? label : take_terminated(&(Cursor){.rest = saved_as}, 1);
-        reader_decode(reader, code_page, cursor.overrun ? label : wide[1], name);
-    }
-    const char *folder_end = strrchr(name->str, '\\');
-    put_file(reader, folder_end ? folder_end + 1 : name->str, place, source_of_slice(&content));
+    reader_end_line(reader);
+    Slice content = packager_unwrap(bytes_at(stream, 4, u32_at(stream, 0)), CODE_PAGE_WESTERN, name,
+                                    reader->text, reader->output);
+    reader_end_line(reader);
+    if (content.size)
+        put_file(reader, name->str, place, source_of_slice(&content));
 }
 
 /* Streams whose names start with a control character are OLE's own, such as previews. */

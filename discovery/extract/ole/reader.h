@@ -1,9 +1,9 @@
 /* What the readers of Word, Excel and PowerPoint files share while they read one. */
 #pragma once
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/compound.h"
 #include "discovery/extract/output.h"
 #include "discovery/extract/text/code_page.h"
-#include "discovery/extract/text/cursor.h"
 
 typedef struct {
     const Input *input;
@@ -46,21 +46,6 @@ void reader_decode(Reader *reader, unsigned code_page, Slice bytes, GString *tex
 /* The same, as a line of its own. */
 void reader_line(Reader *reader, unsigned code_page, Slice bytes);
 
-static inline uint32_t u8_at(Slice bytes, uint64_t offset)
-{
-    return offset < bytes.size ? bytes.data[offset] : 0;
-}
-
-static inline uint32_t u16_at(Slice bytes, uint64_t offset)
-{
-    return u8_at(bytes, offset) | u8_at(bytes, offset + 1) << 8;
-}
-
-static inline uint32_t u32_at(Slice bytes, uint64_t offset)
-{
-    return u16_at(bytes, offset) | u16_at(bytes, offset + 2) << 16;
-}
-
 static inline double double_of_bits(uint64_t bits)
 {
     union {
@@ -72,31 +57,5 @@ static inline double double_of_bits(uint64_t bits)
 
 static inline double double_at(Slice bytes, uint64_t offset)
 {
-    return double_of_bits((uint64_t)u32_at(bytes, offset + 4) << 32 | u32_at(bytes, offset));
-}
-
-/* As much of that range as there is. */
-static inline Slice part_at(Slice bytes, uint64_t offset, uint64_t size)
-{
-    return slice_first(cursor_at(bytes, offset).rest, size);
-}
-
-static inline Slice rest_at(Slice bytes, uint64_t offset)
-{
-    return cursor_at(bytes, offset).rest;
-}
-
-/* What follows a count of `count_size` bytes, in units of `unit` bytes. */
-static inline Slice take_counted(Cursor *cursor, size_t count_size, uint64_t unit)
-{
-    return cursor_bytes(cursor, unit * cursor_number(cursor, count_size));
-}
-
-/* Text up to a NUL of `unit` bytes, which is taken too. */
-static inline Slice take_terminated(Cursor *cursor, size_t unit)
-{
-    size_t size = 0;
-    while (number_at(cursor->rest, size, unit))
-        size += unit;
-    return slice_first(cursor_bytes(cursor, size + unit), size);
+    return double_of_bits(number_at(bytes, offset, 8));
 }

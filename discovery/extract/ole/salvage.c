@@ -53,7 +53,7 @@ void salvage_words(Reader *reader, Slice bytes, size_t least)
         bool wanted = false;
         size_t size = narrow_run(slice_from(bytes, at), least, &wanted);
         if (wanted)
-            reader_line(reader, CODE_PAGE_WESTERN, part_at(bytes, at, size));
+            reader_line(reader, CODE_PAGE_WESTERN, bytes_at(bytes, at, size));
         at += size + 1;
     }
     for (unsigned pass = 0; pass < 4; pass++) {
@@ -61,7 +61,7 @@ void salvage_words(Reader *reader, Slice bytes, size_t least)
             bool wanted = false;
             size_t size = wide_run(slice_from(bytes, at), pass >= 2, MIN(least, 4), &wanted);
             if (wanted)
-                reader_line(reader, CODE_PAGE_UTF16, part_at(bytes, at, size));
+                reader_line(reader, CODE_PAGE_UTF16, bytes_at(bytes, at, size));
             at += size + 2;
         }
     }

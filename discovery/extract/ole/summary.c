@@ -41,8 +41,8 @@ static Slice find(const Set *set, uint32_t id)
 
 static char *decode(Set *set, unsigned code_page, Slice bytes)
 {
-    bytes = take_terminated(&(Cursor){.rest = slice_first(bytes, set->room)},
-                            code_page == CODE_PAGE_UTF16 ? 2 : 1);
+    bytes = cursor_terminated(&(Cursor){.rest = slice_first(bytes, set->room)},
+                              code_page == CODE_PAGE_UTF16 ? 2 : 1);
     set->room -= bytes.size;
     set->flawed |= set->room == 0;
     GString *text = g_string_new(NULL);
@@ -57,7 +57,7 @@ static char *text_of(Set *set, Slice value)
     if (type != NARROW_TEXT && type != WIDE_TEXT)
         return NULL;
     Cursor cursor = cursor_at(value, 4);
-    Slice bytes = take_counted(&cursor, 4, type == WIDE_TEXT ? 2 : 1);
+    Slice bytes = cursor_counted(&cursor, 4, type == WIDE_TEXT ? 2 : 1);
     set->flawed |= cursor.overrun;
     return decode(set, type == WIDE_TEXT ? CODE_PAGE_UTF16 : set->code_page, bytes);
 }
@@ -122,7 +122,7 @@ static void put_custom(Set *set)
     bool wide = set->code_page == CODE_PAGE_UTF16;
     for (uint32_t left = cursor_number(&cursor, 4); left && cursor.rest.size; left--) {
         uint32_t id = cursor_number(&cursor, 4);
-        Slice name = take_counted(&cursor, 4, wide ? 2 : 1);
+        Slice name = cursor_counted(&cursor, 4, wide ? 2 : 1);
         cursor_bytes(&cursor, wide ? name.size % 4 : 0);
         g_hash_table_insert(names, GUINT_TO_POINTER(id), decode(set, set->code_page, name));
     }
@@ -159,7 +159,7 @@ void summary_put_streams(const Slice streams[2], Output *output)
     for (const Slice *stream = streams; stream < streams + 2; stream++) {
         bool marked = u16_at(*stream, 0) == BYTE_ORDER_MARK, sound = marked || !u16_at(*stream, 0);
         for (uint32_t i = 0; marked && i < MIN(u32_at(*stream, 24), SETS_MOST); i++) {
-            Slice entry = part_at(*stream, 28 + SET_ENTRY * i, SET_ENTRY);
+            Slice entry = bytes_at(*stream, 28 + SET_ENTRY * i, SET_ENTRY);
             sound &= put_set(u32_at(entry, 0), rest_at(*stream, u32_at(entry, 16)), output);
         }
         if (!sound)

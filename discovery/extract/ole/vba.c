@@ -91,7 +91,7 @@ bool vba_put(Reader *reader, GsfInfile *project)
     Cursor cursor = {.rest = slice_of_buffer(directory)};
     while (cursor.rest.size >= 6 && reader_spend(reader, 0)) {
         uint32_t id = cursor_number(&cursor, 2);
-        Slice body = id == VERSION ? cursor_bytes(&cursor, 10) : take_counted(&cursor, 4, 1);
+        Slice body = id == VERSION ? cursor_bytes(&cursor, 10) : cursor_counted(&cursor, 4, 1);
         if (id == CODE_PAGE)
             code_page = u16_at(body, 0);
         else if (id == OFFSET)

@@ -14,8 +14,8 @@ Slice word_table(const Word *word, WordTable table)
         at = 0x58 + 6 * table;
     else if (word->version == 6)
         at = table < 38 ? 0x58 + 8 * table : 0x192 + 8 * (table - 38);
-    uint32_t size = number_at(word->header, at + 4, word->version == 2 ? 2 : 4);
-    return part_at(word->tables, u32_at(word->header, at), size);
+    uint64_t size = number_at(word->header, at + 4, word->version == 2 ? 2 : 4);
+    return bytes_at(word->tables, u32_at(word->header, at), size);
 }
 
 static void decrypt_stream(const Cipher *cipher, bool obfuscated, Slice stream)
@@ -53,7 +53,7 @@ static void put_strings(const Word *word, Cursor *cursor, uint32_t count, uint32
     size_t unit = word->version == 8 ? 2 : 1;
     for (; count && cursor->rest.size; count--) {
         reader_line(word->reader, unit == 2 ? CODE_PAGE_UTF16 : word->code_page,
-                    take_counted(cursor, unit, unit));
+                    cursor_counted(cursor, unit, unit));
         cursor_bytes(cursor, extra);
     }
 }
@@ -66,7 +66,7 @@ static void put_people(const Word *word)
     output_hidden(word->reader->output, HIDDEN_CHANGES);
     Cursor revisers = cursor_at(word_table(word, TABLE_REVISERS), word->version == 8 ? 6 : 2);
     /* The first is always "Unknown". */
-    take_counted(&revisers, word->version == 8 ? 2 : 1, word->version == 8 ? 2 : 1);
+    cursor_counted(&revisers, word->version == 8 ? 2 : 1, word->version == 8 ? 2 : 1);
     put_strings(word, &revisers, UINT32_MAX, 0);
 }
 

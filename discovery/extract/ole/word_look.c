@@ -56,7 +56,7 @@ void word_modify(const Word *word, Slice modifiers, Look *look)
         unsigned size =
             (unsigned)(word->version == 8 ? sizes[code >> 13] : old_sizes[code - DELETED]) - '0';
         Slice operand =
-            size == VARIABLE ? take_counted(&cursor, 1, 1) : cursor_bytes(&cursor, size);
+            size == VARIABLE ? cursor_counted(&cursor, 1, 1) : cursor_bytes(&cursor, size);
         modify(word->version == 8 ? old_code(code) : code, operand, look);
     }
 }
@@ -68,7 +68,7 @@ static void add_page(const Word *word, Slice page, GArray *runs)
         Run run = {.start = u32_at(page, 4 * i), .end = u32_at(page, 4 * i + 4)};
         unsigned at = 2 * u8_at(page, 4 * count + 4 + i);
         if (at)
-            word_modify(word, part_at(page, at + 1, u8_at(page, at)), &run.look);
+            word_modify(word, bytes_at(page, at + 1, u8_at(page, at)), &run.look);
         const Look *look = &run.look;
         bool in_order = run.start < run.end &&
                         (!runs->len || g_array_index(runs, Run, runs->len - 1).end <= run.start);
@@ -91,7 +91,7 @@ GArray *word_runs(const Word *word)
     for (size_t i = 0; i < count && reader_spend(word->reader, PAGE); i++) {
         page =
             i < listed ? number_at(table, 4 * listed + 4 + width * i, width) & 0x3fffff : page + 1;
-        add_page(word, part_at(word->main, page * PAGE, PAGE), runs);
+        add_page(word, bytes_at(word->main, page * PAGE, PAGE), runs);
     }
     return runs;
 }
@@ -99,12 +99,12 @@ GArray *word_runs(const Word *word)
 static uint32_t font_of_normal_style(const Word *word)
 {
     Cursor sheet = {.rest = word_table(word, TABLE_STYLES)};
-    Slice facts = take_counted(&sheet, 2, 1), style = take_counted(&sheet, 2, 1);
+    Slice facts = cursor_counted(&sheet, 2, 1), style = cursor_counted(&sheet, 2, 1);
     uint32_t at = u16_at(facts, 2);
     at = (at + u8_at(style, at) + 3) & ~1U;  /* past the name */
     at = (at + u16_at(style, at) + 3) & ~1U; /* past the paragraph's properties */
     Look look = {.font = u16_at(facts, 12) + 1};
-    word_modify(word, part_at(style, at + 2, u16_at(style, at)), &look);
+    word_modify(word, bytes_at(style, at + 2, u16_at(style, at)), &look);
     return look.font;
 }
 
@@ -116,7 +116,7 @@ GArray *word_code_pages(const Word *word)
         return pages;
     for (Cursor fonts = cursor_at(word_table(word, TABLE_FONTS), 2); fonts.rest.size;) {
         /* Fonts of other scripts often claim the Western set, which is 0. */
-        unsigned set = u8_at(take_counted(&fonts, 1, 1), 3);
+        unsigned set = u8_at(cursor_counted(&fonts, 1, 1), 3);
         unsigned page =
             set && set < 254 && code_page_of_font(set) ? code_page_of_font(set) : word->code_page;
         g_array_append_val(pages, page);

@@ -115,16 +115,16 @@ static void add_choice(Text *text, Slice field)
     if (u32_at(field, 0) != UINT32_MAX || kind != DROP_DOWN)
         return;
     Cursor cursor = cursor_at(field, 10);
-    take_counted(&cursor, 2, 2);
+    cursor_counted(&cursor, 2, 2);
     uint32_t usual = cursor_number(&cursor, 4) >> 16;
     for (int i = 0; i < 5; i++) { /* its format, help texts and macros */
-        take_counted(&cursor, 2, 2);
+        cursor_counted(&cursor, 2, 2);
         cursor_bytes(&cursor, 2);
     }
     cursor_bytes(&cursor, 6);
     for (chosen = MIN(chosen == UNCHANGED ? usual : chosen, UNCHANGED); chosen; chosen--)
-        take_counted(&cursor, 2, 2);
-    Slice choice = take_counted(&cursor, 2, 2);
+        cursor_counted(&cursor, 2, 2);
+    Slice choice = cursor_counted(&cursor, 2, 2);
     reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->reader->text);
     reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->former);
 }
@@ -141,7 +141,7 @@ static void put_picture(Word *word, uint32_t offset, Slice picture)
     Cursor cursor = cursor_at(picture, u16_at(picture, 4));
     uint32_t kind = u16_at(picture, 6);
     if (kind == SHAPE_WITH_NAME || kind == LINKED_BITMAP || kind == LINKED_TIFF || kind == BITMAP)
-        reader_line(word->reader, CODE_PAGE_WESTERN, take_counted(&cursor, 1, 1));
+        reader_line(word->reader, CODE_PAGE_WESTERN, cursor_counted(&cursor, 1, 1));
     if (kind == SHAPE || kind == SHAPE_WITH_NAME) {
         drawing_read(word->drawing, cursor.rest);
         drawing_put_pictures(word->drawing);
@@ -157,7 +157,7 @@ static void read_data(Text *text, const Look *look)
     Word *word = text->word;
     if (word->version == 2 || (text->in_object && !word->has_objects && word->encrypted))
         reader_cannot_read(text->reader, "its pictures and objects");
-    Slice data = part_at(word->data, look->data, u32_at(word->data, look->data));
+    Slice data = bytes_at(word->data, look->data, u32_at(word->data, look->data));
     if (!look->has_data || (text->in_object && word->has_objects))
         return;
     if (look->form_field) {
@@ -228,7 +228,7 @@ static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
     for (size_t at = 0; at + unit <= bytes.size; at += unit) {
         if (bytes.data[at] >= ' ' || (wide && bytes.data[at + 1]))
             continue;
-        add_words(text, look, wide, part_at(bytes, start, at - start));
+        add_words(text, look, wide, bytes_at(bytes, start, at - start));
         add_control(text, look, bytes.data[at]);
         start = at + unit;
     }
@@ -266,7 +266,7 @@ static void add_piece(Text *text, Piece piece)
         const Run *run = index < text->runs->len ? &g_array_index(text->runs, Run, index) : NULL;
         bool within = run && run->start <= at;
         uint64_t size = MIN(end, within ? run->end : run ? run->start : end) - at;
-        Slice bytes = part_at(main, at, size + (size & piece.wide));
+        Slice bytes = bytes_at(main, at, size + (size & piece.wide));
         if (!reader_spend(text->reader, bytes.size + piece.modifiers.size))
             return;
         Look look = within ? run->look : (Look){0};
@@ -299,10 +299,10 @@ static bool add_pieces(Text *text, Slice table)
     Cursor cursor = {.rest = table};
     uint32_t kind = 0;
     while ((kind = cursor_number(&cursor, 1)) == 1) {
-        Slice group = take_counted(&cursor, 2, 1);
+        Slice group = cursor_counted(&cursor, 2, 1);
         g_array_append_val(groups, group);
     }
-    Slice list = take_counted(&cursor, word->version == 2 ? 2 : 4, 1);
+    Slice list = cursor_counted(&cursor, word->version == 2 ? 2 : 4, 1);
     if (kind != 2 || list.size < 8 + PIECE_ENTRY)
         return false;
     size_t count = (list.size - 4) / (4 + PIECE_ENTRY);
@@ -310,7 +310,7 @@ static bool add_pieces(Text *text, Slice table)
         !cursor.overrun && u32_at(list, 0) == 0 && u32_at(list, 4 * count) >= story_size(word, 0);
     for (size_t i = 0; i < count; i++) {
         uint32_t start = u32_at(list, 4 * i), end = u32_at(list, 4 * i + 4);
-        Slice entry = part_at(list, 4 * count + 4 + PIECE_ENTRY * i, PIECE_ENTRY);
+        Slice entry = bytes_at(list, 4 * count + 4 + PIECE_ENTRY * i, PIECE_ENTRY);
         Piece piece = {u32_at(entry, 2), end - start, is_all_wide(word), u16_at(entry, 6), {0}};
         if (word->version == 8) {
             piece.wide = !(piece.offset & 1 << 30);

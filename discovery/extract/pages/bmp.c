@@ -69,7 +69,7 @@ static bool paint_rows(const Canvas *canvas, Slice data)
     const Header *header = &canvas->header;
     uint64_t used = ((uint64_t)header->width * header->bits + 7) / 8, stride = (used + 3) / 4 * 4;
     for (uint64_t y = 0; y < header->height; y++) {
-        Slice row = image_part(data, y * stride, used);
+        Slice row = bytes_at(data, y * stride, used);
         if (row.size < used)
             return false;
         for (uint64_t x = 0; x < header->width; x++)
@@ -103,7 +103,7 @@ static bool paint_runs(const Canvas *canvas, Slice data)
                 paint(canvas, x++, y, value_at(slice_from(data, 2), i, bits));
             used += (code * bits + 15) / 16 * 2;
         }
-        data = image_part(data, used, data.size);
+        data = bytes_at(data, used, data.size);
     }
     return y >= canvas->header.height;
 }
@@ -132,7 +132,7 @@ static Pix *decode(const Image *image)
                               ? image_number(bytes, FILE_HEADER + INFO_HEADER + 4 * i, 4, false)
                           : header.bits == 16 ? short_masks[i]
                                               : full[i];
-    Slice data = image_part(bytes, image_number(bytes, 10, 4, false), bytes.size);
+    Slice data = bytes_at(bytes, image_number(bytes, 10, 4, false), bytes.size);
     if (!(runs ? paint_runs(&canvas, data) : paint_rows(&canvas, data)))
         output_reason(image->output, REASON_CORRUPT, "its end is missing");
     return canvas.picture;

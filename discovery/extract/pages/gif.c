@@ -18,7 +18,7 @@ static size_t read_blocks(Slice bytes, size_t at, GString *content)
 {
     for (size_t size; (size = image_number(bytes, at, 1, false)); at += size + 1)
         if (content)
-            buffer_append(content, image_part(bytes, at + 1, size));
+            buffer_append(content, bytes_at(bytes, at + 1, size));
     return at + 1;
 }
 
@@ -37,7 +37,7 @@ static FirstFrame walk(Slice bytes, Image *image)
                 first.clear = (int)image_number(data, 3, 1, false);
             if (image && (kind == COMMENT || kind == PLAIN_TEXT))
                 image_notes_words(&image->notes, NULL,
-                                  image_part(data, kind == COMMENT ? 0 : 12, data.size));
+                                  bytes_at(data, kind == COMMENT ? 0 : 12, data.size));
         } else if (bytes.data[at] == ',') {
             if (image && !first.end) {
                 image->width = image_number(bytes, at + 5, 2, false);

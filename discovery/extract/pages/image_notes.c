@@ -25,14 +25,9 @@ void image_notes_clear(ImageNotes *notes)
     g_clear_pointer(&notes->saved, g_date_time_unref);
 }
 
-Slice image_part(Slice bytes, uint64_t at, uint64_t size)
-{
-    return slice_first(slice_from(bytes, MIN(at, bytes.size)), size);
-}
-
 uint32_t image_number(Slice bytes, uint64_t at, size_t size, bool big_endian)
 {
-    Slice part = image_part(bytes, at, size);
+    Slice part = bytes_at(bytes, at, size);
     uint32_t number = 0;
     for (size_t i = 0; part.size == size && i < size; i++)
         number = number << 8 | part.data[big_endian ? i : size - 1 - i];
@@ -85,7 +80,7 @@ static void read_tag(ImageNotes *notes, uint32_t tag, Slice value, bool big_endi
     else if (tag == TAG_DESCRIPTION || tag == TAG_PAGE_NAME || tag == TAG_COPYRIGHT)
         image_notes_words(notes, NULL, value);
     else if (tag == TAG_USER_COMMENT)
-        put_converted(notes, NULL, image_part(value, 8, value.size), slice_starts(value, "UNICODE"),
+        put_converted(notes, NULL, bytes_at(value, 8, value.size), slice_starts(value, "UNICODE"),
                       big_endian);
     else if (tag >= TAG_WINDOWS_TITLE && tag <= TAG_WINDOWS_SUBJECT)
         put_converted(notes, windows[tag - TAG_WINDOWS_TITLE], value, true, false);
@@ -104,7 +99,7 @@ static uint64_t read_directory(ImageNotes *notes, Slice tiff, uint64_t at)
 {
     enum { ENTRY = 12, TYPE_SHORT = 3, TYPE_LONG = 4 };
     bool big = slice_starts(tiff, "MM");
-    Slice entries = image_part(tiff, at + 2, (uint64_t)image_number(tiff, at, 2, big) * ENTRY);
+    Slice entries = bytes_at(tiff, at + 2, (uint64_t)image_number(tiff, at, 2, big) * ENTRY);
     uint8_t seen[(UINT16_MAX + 1) / 8] = {0};
     uint64_t exif = 0;
     for (; entries.size >= ENTRY; entries = slice_from(entries, ENTRY)) {
@@ -116,8 +111,8 @@ static uint64_t read_directory(ImageNotes *notes, Slice tiff, uint64_t at)
         seen[tag / 8] |= (uint8_t)(1 << tag % 8);
         if (tag == TAG_EXIF)
             exif = place;
-        read_tag(notes, tag,
-                 size <= 4 ? image_part(entries, 8, size) : image_part(tiff, place, size), big);
+        read_tag(notes, tag, size <= 4 ? bytes_at(entries, 8, size) : bytes_at(tiff, place, size),
+                 big);
     }
     return exif;
 }
@@ -135,7 +130,7 @@ void image_notes_iptc(ImageNotes *notes, Slice records)
 {
     enum { MARK = 0x1c, APPLICATION = 2, TITLE = 5, BYLINE = 80, LAST_WORDS = 122 };
     while (records.size >= 5 && records.data[0] == MARK) {
-        Slice value = image_part(records, 5, image_number(records, 3, 2, true));
+        Slice value = bytes_at(records, 5, image_number(records, 3, 2, true));
         int set = records.data[2];
         if (records.data[1] == APPLICATION && set >= TITLE && set <= LAST_WORDS)
             image_notes_words(notes,

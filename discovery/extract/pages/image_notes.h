@@ -1,5 +1,6 @@
 /* What an image file says of itself: EXIF, XMP, IPTC and comments. */
 #pragma once
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/output.h"
 
 typedef struct {
@@ -13,9 +14,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImageNotes, image_notes_clear)
 
 /* An unsigned number of up to 4 bytes; 0 if it is not all within `bytes`. */
 uint32_t image_number(Slice bytes, uint64_t at, size_t size, bool big_endian);
-
-/* The bytes from `at`, or as many of them as there are. */
-Slice image_part(Slice bytes, uint64_t at, uint64_t size);
 
 /* Words in UTF-8, else Latin-1. They go into the text, and into `property` unless it is NULL. */
 void image_notes_words(ImageNotes *notes, const char *property, Slice words);

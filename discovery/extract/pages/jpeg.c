@@ -17,8 +17,7 @@ static void read_photoshop(Image *image, Slice segment)
 {
     Slice block = slice_after(segment, "8BIM\4\4");
     size_t name = (image_number(block, 0, 1, true) + 2) & ~1U;
-    image_notes_iptc(&image->notes,
-                     image_part(block, name + 4, image_number(block, name, 4, true)));
+    image_notes_iptc(&image->notes, bytes_at(block, name + 4, image_number(block, name, 4, true)));
 }
 
 static void read_segment(Image *image, int marker, Slice segment)
@@ -33,9 +32,9 @@ static void read_segment(Image *image, int marker, Slice segment)
     } else if (marker == COMMENT) {
         image_notes_words(&image->notes, NULL, segment);
     } else if (marker == APP1 && slice_starts(segment, "Exif")) {
-        image_notes_exif(&image->notes, image_part(segment, 6, segment.size), 0);
+        image_notes_exif(&image->notes, bytes_at(segment, 6, segment.size), 0);
     } else if (marker == APP1 && slice_starts(segment, XMP)) {
-        image_notes_xmp(&image->notes, image_part(segment, sizeof XMP, segment.size));
+        image_notes_xmp(&image->notes, bytes_at(segment, sizeof XMP, segment.size));
     } else if (marker == APP13) {
         read_photoshop(image, segment);
     }
@@ -47,8 +46,8 @@ static void survey(Image *image)
     while ((rest = slice_after(rest, "\xff")).size && rest.data[0] != SCAN) {
         if (rest.data[0] == 0xff || rest.data[0] == 0)
             continue;
-        Slice segment = image_part(rest, 1, image_number(rest, 1, 2, true));
-        read_segment(image, rest.data[0], image_part(segment, 2, segment.size));
+        Slice segment = bytes_at(rest, 1, image_number(rest, 1, 2, true));
+        read_segment(image, rest.data[0], bytes_at(segment, 2, segment.size));
         rest = slice_from(rest, 1 + segment.size);
     }
 }

@@ -21,7 +21,7 @@ static void survey(Image *image)
         uint32_t size = image_number(rest, 0, 4, true), header = size == 1 ? 16 : 8;
         size = size == 1 ? image_number(rest, 12, 4, true) : size;
         Slice type = slice_from(rest, 4), box = size < header ? rest : slice_first(rest, size);
-        Slice data = image_part(box, header, box.size), named = image_part(data, 16, data.size);
+        Slice data = bytes_at(box, header, box.size), named = bytes_at(data, 16, data.size);
         if (slice_starts(type, "jp2c"))
             read_size(image, data);
         else if (slice_starts(type, "uuid") && slice_starts(data, XMP))
@@ -45,7 +45,7 @@ static bool extract_jpeg2000(const Input *input, Output *output, GError **error)
 static Match match_jpeg2000(const Input *input)
 {
     return slice_starts(input->head, CODESTREAM) ||
-                   slice_starts(image_part(input->head, 3, 9), "\fjP  \r\n\x87\n")
+                   slice_starts(bytes_at(input->head, 3, 9), "\fjP  \r\n\x87\n")
                ? MATCH_EXACT
                : MATCH_NONE;
 }

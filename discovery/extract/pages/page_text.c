@@ -99,6 +99,7 @@ typedef struct {
     size_t all, letters;
     size_t latin, common; /* ASCII letters, and those that every Latin script is rich in */
     size_t accented;      /* of Latin-1, which is how other alphabets come out when misread */
+    size_t small;         /* of the common ones, those in lower case */
     size_t symbols, unprintable;
 } Tally;
 
@@ -118,7 +119,9 @@ static void tally_add(Tally *tally, gunichar character, gunichar before)
     if (character < 0x80 && g_ascii_isalpha(character)) {
         tally->letters++;
         tally->latin++;
-        tally->common += strchr("aeioulnrst", g_ascii_tolower((char)character)) != NULL;
+        bool common = strchr("aeioulnrst", g_ascii_tolower((char)character));
+        tally->common += common;
+        tally->small += common && g_ascii_islower(character);
     } else if (g_unichar_isalnum(character)) {
         tally->letters++;
         tally->accented += character >= 0xc0 && character <= 0xff;
@@ -136,9 +139,11 @@ static bool is_nonsense(const Tally *tally)
     /* The common letters are over half of any language's, and about a third of a shuffled one's. */
     bool shuffled = tally->latin >= 24 && tally->latin * 2 > tally->all &&
                     tally->common * 100 < tally->latin * 45;
+    /* Formulas and program text are full of symbols too, but have words among them. */
+    bool worded = tally->small * 10 > tally->all && tally->small * 100 > tally->latin * 40;
     return shuffled || (tally->unprintable > 10 && tally->unprintable * 3 > tally->letters) ||
            (tally->unprintable && !tally->letters) ||
-           (tally->symbols > 10 && tally->symbols * 5 > tally->all) ||
+           (!worded && tally->symbols > 10 && tally->symbols * 5 > tally->all) ||
            (tally->accented > 10 && tally->accented * 3 > tally->letters * 2);
 }
 

@@ -9,8 +9,8 @@ enum { SIGNATURE = 8, INFLATED_MOST = 16 * 1000 * 1000 /* for all of a file's te
 /* Takes the next chunk off `rest`, and returns its type followed by its data. */
 static Slice take_chunk(Slice *rest)
 {
-    Slice chunk = image_part(*rest, 4, 4 + (uint64_t)image_number(*rest, 0, 4, true));
-    *rest = image_part(*rest, chunk.size + 8, rest->size);
+    Slice chunk = bytes_at(*rest, 4, 4 + (uint64_t)image_number(*rest, 0, 4, true));
+    *rest = bytes_at(*rest, chunk.size + 8, rest->size);
     return chunk;
 }
 
@@ -18,7 +18,7 @@ static Slice take_string(Slice *rest)
 {
     Slice string =
         slice_first(*rest, rest->size ? strnlen((const char *)rest->data, rest->size) : 0);
-    *rest = image_part(*rest, string.size + 1, rest->size);
+    *rest = bytes_at(*rest, string.size + 1, rest->size);
     return string;
 }
 
@@ -41,10 +41,10 @@ static void read_text(Image *image, Slice chunk, size_t *room)
         slice_starts(keyword, "Software"))
         return;
     bool packed = slice_starts(chunk, "zTXt");
-    rest = image_part(rest, packed, rest.size);
+    rest = bytes_at(rest, packed, rest.size);
     if (slice_starts(chunk, "iTXt")) {
         packed = image_number(rest, 0, 1, true);
-        rest = image_part(rest, 2, rest.size);
+        rest = bytes_at(rest, 2, rest.size);
         take_string(&rest); /* the language */
         take_string(&rest); /* the keyword in it */
     }
@@ -68,7 +68,7 @@ static void survey(Image *image)
     enum { WITH_ALPHA = 4 };
     size_t room = INFLATED_MOST;
     image->bits = 8;
-    for (Slice rest = image_part(image->bytes, SIGNATURE, image->bytes.size); rest.size;) {
+    for (Slice rest = bytes_at(image->bytes, SIGNATURE, image->bytes.size); rest.size;) {
         Slice chunk = take_chunk(&rest);
         if (slice_starts(chunk, "IHDR") && !image->width) {
             image->width = image_number(chunk, 4, 4, true);

@@ -53,7 +53,7 @@ static void survey(Image *image)
     image->width = header.width;
     image->height = header.height;
     image->bits = bits[(image->bytes.data[1] - '1') % 3];
-    image->animated = header.binary && slice_starts(image_part(image->bytes, header.size, 1), "P");
+    image->animated = header.binary && slice_starts(bytes_at(image->bytes, header.size, 1), "P");
 }
 
 static Pix *decode(const Image *image)

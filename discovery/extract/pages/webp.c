@@ -6,7 +6,7 @@ static void read_chunk(Image *image, Slice type, Slice data)
     enum { ANIMATED = 2, SIDE = 0x3fff };
     if (slice_starts(type, "EXIF")) {
         image_notes_exif(&image->notes,
-                         image_part(data, slice_starts(data, "Exif") ? 6 : 0, data.size), 0);
+                         bytes_at(data, slice_starts(data, "Exif") ? 6 : 0, data.size), 0);
     } else if (slice_starts(type, "XMP ")) {
         image_notes_xmp(&image->notes, data);
     } else if (image->width) {
@@ -27,9 +27,9 @@ static void read_chunk(Image *image, Slice type, Slice data)
 static void survey(Image *image)
 {
     for (Slice rest = slice_from(image->bytes, 12); rest.size >= 8;) {
-        Slice data = image_part(rest, 8, image_number(rest, 4, 4, false));
+        Slice data = bytes_at(rest, 8, image_number(rest, 4, 4, false));
         read_chunk(image, rest, data);
-        rest = image_part(rest, 8 + data.size + data.size % 2, rest.size);
+        rest = bytes_at(rest, 8 + data.size + data.size % 2, rest.size);
     }
 }
 
@@ -45,8 +45,7 @@ static bool extract_webp(const Input *input, Output *output, GError **error)
 
 static Match match_webp(const Input *input)
 {
-    return slice_starts(input->head, "RIFF") &&
-                   slice_starts(image_part(input->head, 8, 7), "WEBPVP8")
+    return slice_starts(input->head, "RIFF") && slice_starts(bytes_at(input->head, 8, 7), "WEBPVP8")
                ? MATCH_EXACT
                : MATCH_NONE;
 }

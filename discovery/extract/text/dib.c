@@ -1,6 +1,6 @@
 #include "discovery/extract/text/dib.h"
 
-#include "discovery/extract/text/cursor.h"
+#include "discovery/extract/bytes.h"
 
 enum { FILE_HEADER = 14, CORE_HEADER = 12, INFO_HEADER = 40 };
 enum { BI_BITFIELDS = 3, BI_JPEG = 4, BI_PNG = 5 };
@@ -11,7 +11,7 @@ typedef struct {
 
 static uint32_t compression_of(Slice info)
 {
-    return number_at(info, 0, 4) < INFO_HEADER ? 0 : number_at(info, 16, 4);
+    return u32_at(info, 0) < INFO_HEADER ? 0 : u32_at(info, 16);
 }
 
 static bool stream_bmp(const void *context, Sink sink, GError **error)
@@ -39,10 +39,10 @@ void dib_child(Output *output, const char *place, Slice info, Slice pixels)
 
 void dib_packed_child(Output *output, const char *place, Slice dib)
 {
-    uint64_t header = number_at(dib, 0, 4);
+    uint64_t header = u32_at(dib, 0);
     bool core = header == CORE_HEADER;
-    uint32_t depth = number_at(dib, core ? 10 : 14, 2);
-    uint64_t colours = core ? 0 : number_at(dib, 32, 4);
+    uint32_t depth = u16_at(dib, core ? 10 : 14);
+    uint64_t colours = core ? 0 : u32_at(dib, 32);
     if (!colours && depth >= 1 && depth <= 8)
         colours = 1U << depth;
     if (header == INFO_HEADER && compression_of(dib) == BI_BITFIELDS)

@@ -47,8 +47,7 @@ typedef struct {
 
 static Point point_at(Slice record, size_t offset)
 {
-    return (Point){(int32_t)number_at(record, offset, 4),
-                   (int32_t)number_at(record, offset + 4, 4)};
+    return (Point){(int32_t)u32_at(record, offset), (int32_t)u32_at(record, offset + 4)};
 }
 
 static Slice part_of(Emf *emf, Slice record, uint64_t offset, uint64_t size)
@@ -100,8 +99,8 @@ static void read_texts(Emf *emf, Slice record, size_t offset, uint32_t count, bo
 
 static void read_small_text(Emf *emf, Slice record)
 {
-    uint64_t letters = number_at(record, 16, 4);
-    uint32_t options = number_at(record, 20, 4);
+    uint64_t letters = u32_at(record, 16);
+    uint32_t options = u32_at(record, 20);
     bool narrow = options & ETO_SMALL_CHARS;
     Slice bytes =
         part_of(emf, record, options & ETO_NO_RECT ? 36 : 52, narrow ? letters : letters * 2);
@@ -115,8 +114,8 @@ static void read_bitmap(Emf *emf, Slice record, size_t offset)
 {
     Slice parts[2];
     for (size_t i = 0; i < 2; i++)
-        parts[i] = part_of(emf, record, number_at(record, offset + 8 * i, 4),
-                           number_at(record, offset + 8 * i + 4, 4));
+        parts[i] = part_of(emf, record, u32_at(record, offset + 8 * i),
+                           u32_at(record, offset + 8 * i + 4));
     if (!emf->fallback && parts[1].size && canvas_wants_dib(emf->canvas, parts[0]))
         dib_child(emf->canvas->output, NULL, parts[0], parts[1]);
 }
@@ -131,10 +130,10 @@ static void put_file(Emf *emf, Slice bytes)
 static void put_plus_pixels(Emf *emf, Slice image)
 {
     enum { INDEXED = 0x10000, INFO = 40 };
-    uint32_t format = number_at(image, 20, 4), depth = format >> 8 & 0xff;
+    uint32_t format = u32_at(image, 20), depth = format >> 8 & 0xff;
     Cursor cursor = cursor_at(image, format & INDEXED ? 32 : 28);
     uint32_t colours = format & INDEXED ? cursor_number(&cursor, 4) : 0;
-    uint32_t fields[INFO / 4] = {INFO, number_at(image, 8, 4), -number_at(image, 12, 4),
+    uint32_t fields[INFO / 4] = {INFO, u32_at(image, 8), -u32_at(image, 12),
                                  1 | depth << 16, [8] = colours};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         fields[i] = GUINT32_TO_LE(fields[i]);
@@ -146,12 +145,11 @@ static void put_plus_pixels(Emf *emf, Slice image)
 static void read_plus_image(Emf *emf, Slice image)
 {
     enum { METAFILE = 2, COMPRESSED = 1 };
-    if (number_at(image, 4, 4) == METAFILE)
+    if (u32_at(image, 4) == METAFILE)
         put_file(emf, cursor_at(image, 16).rest);
-    else if (number_at(image, 24, 4) == COMPRESSED)
+    else if (u32_at(image, 24) == COMPRESSED)
         put_file(emf, cursor_at(image, 28).rest);
-    else if (canvas_wants_size(emf->canvas, (int32_t)number_at(image, 8, 4),
-                               (int32_t)number_at(image, 12, 4)))
+    else if (canvas_wants_size(emf->canvas, (int32_t)u32_at(image, 8), (int32_t)u32_at(image, 12)))
         put_plus_pixels(emf, image);
 }
 
@@ -171,8 +169,8 @@ static void read_plus_object(Emf *emf, uint32_t flags, Slice data)
 /* Its positions are in another space, so each string is a line, unless it is spelt out. */
 static void write_plus_text(Emf *emf, Slice data, size_t count_offset, size_t offset)
 {
-    Slice bytes = part_of(emf, data, offset, 2 * (uint64_t)number_at(data, count_offset, 4));
-    bool letter = bytes.size == 2 && g_unichar_isalpha(number_at(bytes, 0, 2));
+    Slice bytes = part_of(emf, data, offset, 2 * (uint64_t)u32_at(data, count_offset));
+    bool letter = bytes.size == 2 && g_unichar_isalpha(u16_at(bytes, 0));
     bool goes_on = letter && emf->in_word && !emf->canvas->written;
     g_autoptr(GString) text = g_string_new(goes_on ? "" : "\n");
     code_page_decode(CODE_PAGE_UTF16, bytes, text);
@@ -187,16 +185,16 @@ static void read_plus(Emf *emf, Slice records)
     enum { LETTERS = 1 };
     emf->said = false;
     while (records.size >= PLUS_HEADER) {
-        uint32_t type = number_at(records, 0, 2), flags = number_at(records, 2, 2);
-        Slice record = part_of(emf, records, 0, MAX(number_at(records, 4, 4), PLUS_HEADER));
-        Slice data = slice_first(slice_from(record, PLUS_HEADER), number_at(record, 8, 4));
+        uint32_t type = u16_at(records, 0), flags = u16_at(records, 2);
+        Slice record = part_of(emf, records, 0, MAX(u32_at(records, 4), PLUS_HEADER));
+        Slice data = slice_first(slice_from(record, PLUS_HEADER), u32_at(record, 8));
         records = slice_from(records, record.size);
         emf->fallback = type != PLUS_GET_DC;
         if (type == PLUS_OBJECT)
             read_plus_object(emf, flags, data);
         else if (type == PLUS_DRAW_STRING)
             write_plus_text(emf, data, 8, 28);
-        else if (type == PLUS_DRAW_DRIVER_STRING && number_at(data, 4, 4) & LETTERS)
+        else if (type == PLUS_DRAW_DRIVER_STRING && u32_at(data, 4) & LETTERS)
             write_plus_text(emf, data, 12, 16);
         else if (type == PLUS_DRAW_DRIVER_STRING)
             note_glyphs(emf);
@@ -205,10 +203,10 @@ static void read_plus(Emf *emf, Slice records)
 
 static void read_comment(Emf *emf, Slice record)
 {
-    Slice data = slice_first(cursor_at(record, 12).rest, number_at(record, 8, 4));
+    Slice data = slice_first(cursor_at(record, 12).rest, u32_at(record, 8));
     if (slice_starts(data, "EMF+")) {
         read_plus(emf, slice_from(data, 4));
-    } else if (slice_starts(data, "GDIC") && number_at(data, 4, 4) == COMMENT_MULTIFORMATS) {
+    } else if (slice_starts(data, "GDIC") && u32_at(data, 4) == COMMENT_MULTIFORMATS) {
         /* Office for the Mac keeps a pasted PDF here, and draws only a bitmap of it. */
         Slice pdf = slice_after(data, "%PDF-");
         if (pdf.data)
@@ -219,7 +217,7 @@ static void read_comment(Emf *emf, Slice record)
 static void read_record(Emf *emf, uint32_t type, Slice record)
 {
     Canvas *canvas = emf->canvas;
-    uint32_t first = number_at(record, 8, 4);
+    uint32_t first = u32_at(record, 8);
     switch (type) {
     case EMR_SETTEXTALIGN:
         canvas->follows_pen = first & 1;
@@ -228,8 +226,7 @@ static void read_record(Emf *emf, uint32_t type, Slice record)
         canvas->pen = point_at(record, 8);
         break;
     case EMR_EXTCREATEFONTINDIRECTW:
-        canvas_make_font(canvas, first, (int32_t)number_at(record, 12, 4),
-                         number_at(record, 35, 1));
+        canvas_make_font(canvas, first, (int32_t)u32_at(record, 12), u8_at(record, 35));
         break;
     case EMR_SELECTOBJECT:
         canvas_select(canvas, first);
@@ -243,7 +240,7 @@ static void read_record(Emf *emf, uint32_t type, Slice record)
         break;
     case EMR_POLYTEXTOUTA:
     case EMR_POLYTEXTOUTW:
-        read_texts(emf, record, 40, number_at(record, 36, 4), type == EMR_POLYTEXTOUTW);
+        read_texts(emf, record, 40, u32_at(record, 36), type == EMR_POLYTEXTOUTW);
         break;
     case EMR_SMALLTEXTOUT:
         read_small_text(emf, record);
@@ -274,8 +271,8 @@ void emf_read(Slice bytes, Output *output)
 {
     g_autoptr(GString) image = g_string_new(NULL);
     Emf emf = {.canvas = canvas_new(output), .image = image};
-    for (uint32_t type; (type = number_at(bytes, 0, 4)) != EMR_EOF;) {
-        uint32_t size = number_at(bytes, 4, 4);
+    for (uint32_t type; (type = u32_at(bytes, 0)) != EMR_EOF;) {
+        uint32_t size = u32_at(bytes, 4);
         if (size < 8 || size > bytes.size) {
             output_reason(output, REASON_CORRUPT, "its drawing is cut short or malformed");
             break;
@@ -290,8 +287,7 @@ void emf_read(Slice bytes, Output *output)
 
 static Match match_emf(const Input *input)
 {
-    return number_at(input->head, 0, 4) == 1 &&
-                   slice_starts(cursor_at(input->head, 40).rest, " EMF")
+    return u32_at(input->head, 0) == 1 && slice_starts(cursor_at(input->head, 40).rest, " EMF")
                ? MATCH_EXACT
                : MATCH_NONE;
 }

@@ -67,7 +67,7 @@ int64_t advances_sum(Slice advances, size_t count, size_t size, size_t step)
 {
     int64_t sum = 0;
     for (size_t i = 0; i < count && i * step < advances.size; i++) {
-        uint32_t advance = number_at(advances, i * step, size);
+        uint32_t advance = (uint32_t)number_at(advances, i * step, size);
         sum += size == 2 ? (int16_t)advance : (int32_t)advance;
     }
     return sum;
@@ -83,10 +83,9 @@ bool canvas_wants_size(Canvas *canvas, int64_t width, int64_t height)
 
 bool canvas_wants_dib(Canvas *canvas, Slice info)
 {
-    if (number_at(info, 0, 4) == CORE_HEADER)
-        return canvas_wants_size(canvas, number_at(info, 4, 2), number_at(info, 6, 2));
-    return canvas_wants_size(canvas, (int32_t)number_at(info, 4, 4),
-                             (int32_t)number_at(info, 8, 4));
+    if (u32_at(info, 0) == CORE_HEADER)
+        return canvas_wants_size(canvas, u16_at(info, 4), u16_at(info, 6));
+    return canvas_wants_size(canvas, (int32_t)u32_at(info, 4), (int32_t)u32_at(info, 8));
 }
 
 void canvas_finish(Canvas *canvas)

@@ -1,8 +1,8 @@
 /* Windows metafiles: drawings that keep their words as text. What their readers share. */
 #pragma once
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/output.h"
 #include "discovery/extract/text/code_page.h"
-#include "discovery/extract/text/cursor.h"
 
 enum { CANVAS_OBJECTS = 65536 };
 

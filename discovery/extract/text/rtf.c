@@ -408,6 +408,10 @@ static void take_bytes(Rtf *rtf, const RtfToken *token)
     rtf->starred = false;
     if (rtf->group.old_form)
         return;
+    /* Word starts every table of revisers with this, which is nobody's name. */
+    if (slice_equal(token->bytes, slice_of_text("Unknown;")) &&
+        rtf->group.opener == rtf_meaning("revtbl"))
+        return;
     if (!takes_binary(rtf->group.destination) && token->kind == RTF_TEXT)
         put_bytes(rtf, slice_from(token->bytes, skipped));
     else if (token->kind == RTF_TEXT)

@@ -17,8 +17,9 @@ static const RtfMeaning MEANINGS[] = {
     {"header headerl headerr headerf footer footerl footerr footerf footnote ftncn aftncn "
      "fldinst shptxt dptxbxtext xe tc txe keywords doccomm comment company manager category "
      "hlinkbase template propname staticval docvar ffdeftext ffl ffhelptext ffstattext hlfr "
-     "hlsrc atnauthor revtbl objalias objsect mmquery mmdatasource mmmailsubject",
+     "hlsrc atnauthor objalias objsect mmquery mmdatasource mmmailsubject",
      DO_ASIDE, -1, NULL},
+    {"revtbl", DO_ASIDE, -1, NULL},
     {"annotation", DO_ASIDE, HIDDEN_COMMENTS, NULL},
     {"shppict moMath moMathPara fldrslt listtext pntext field", DO_KEEP, 0, NULL},
     {"par \n \r sect page row nestrow", DO_PARAGRAPH, 0, NULL},

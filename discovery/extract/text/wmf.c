@@ -90,15 +90,15 @@ static void read_escape(Wmf *wmf, Slice fields)
 {
     if (!slice_starts(cursor_at(fields, 4).rest, "WMFC"))
         return;
-    buffer_append(wmf->enhanced, slice_first(cursor_at(fields, 38).rest, number_at(fields, 26, 4)));
-    wmf->replaced = wmf->enhanced->len && wmf->enhanced->len == number_at(fields, 34, 4);
+    buffer_append(wmf->enhanced, slice_first(cursor_at(fields, 38).rest, u32_at(fields, 26)));
+    wmf->replaced = wmf->enhanced->len && wmf->enhanced->len == u32_at(fields, 34);
 }
 
 static void read_record(Wmf *wmf, uint32_t function, Slice fields)
 {
     Canvas *canvas = wmf->canvas;
     Cursor cursor = {.rest = fields};
-    uint32_t first = number_at(fields, 0, 2);
+    uint32_t first = u16_at(fields, 0);
     switch (function) {
     case META_SETTEXTALIGN:
         canvas->follows_pen = first & 1;
@@ -107,7 +107,7 @@ static void read_record(Wmf *wmf, uint32_t function, Slice fields)
         canvas->pen = take_point(&cursor);
         break;
     case META_CREATEFONTINDIRECT:
-        canvas_make_font(canvas, take_place(wmf), (int16_t)first, number_at(fields, 13, 1));
+        canvas_make_font(canvas, take_place(wmf), (int16_t)first, u8_at(fields, 13));
         break;
     case META_CREATEPALETTE:
     case META_DIBCREATEPATTERNBRUSH:
@@ -154,7 +154,7 @@ static Slice skip_placeable(Slice bytes)
     if (!slice_starts(bytes, "\xd7\xcd\xc6\x9a"))
         return bytes;
     /* Within EMF+ it is padded to a multiple of four. */
-    bool padded = number_at(bytes, PLACEABLE_HEADER + 2, 2) != HEADER / 2;
+    bool padded = u16_at(bytes, PLACEABLE_HEADER + 2) != HEADER / 2;
     return cursor_at(bytes, padded ? PLACEABLE_HEADER + 2 : PLACEABLE_HEADER).rest;
 }
 
@@ -165,8 +165,8 @@ static bool extract_wmf(const Input *input, Output *output, G_GNUC_UNUSED GError
     Wmf wmf = {.canvas = canvas_new(output), .taken = taken, .enhanced = enhanced};
     Slice rest = cursor_at(skip_placeable(input_map(input)), HEADER).rest;
     while (!wmf.replaced) {
-        uint64_t size = 2 * (uint64_t)number_at(rest, 0, 4);
-        uint32_t function = number_at(rest, 4, 2);
+        uint64_t size = 2 * (uint64_t)u32_at(rest, 0);
+        uint32_t function = u16_at(rest, 4);
         if (function == META_EOF && rest.size >= RECORD_HEADER)
             break;
         if (size < RECORD_HEADER || size > rest.size) {
@@ -185,11 +185,11 @@ static bool extract_wmf(const Input *input, Output *output, G_GNUC_UNUSED GError
 static Match match_wmf(const Input *input)
 {
     Slice header = skip_placeable(input->head);
-    if (number_at(header, 2, 2) != HEADER / 2)
+    if (u16_at(header, 2) != HEADER / 2)
         return MATCH_NONE;
-    uint32_t version = number_at(header, 4, 2);
-    return number_at(header, 0, 2) <= 2 && (version == 0x100 || version == 0x300) ? MATCH_EXACT
-                                                                                  : MATCH_NONE;
+    uint32_t version = u16_at(header, 4);
+    return u16_at(header, 0) <= 2 && (version == 0x100 || version == 0x300) ? MATCH_EXACT
+                                                                            : MATCH_NONE;
 }
 
 const Extractor extractor_wmf = {
