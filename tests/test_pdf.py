@@ -141,9 +141,10 @@ def test_nonsense_is_told_from_other_languages_and_figures(read):
     sound = ["Strc prst skrz krk a zmrzl bych pred vchodem do ctvrti",
              "Wszystkie strony przyjmuja warunki umowy bez zastrzezen",
              "Q1 $1,204.50 \\(3.2%\\) Q2 $998.10 \\(1.0%\\) 03/04/2019 10:15",
+             "if \\(!done && *next\\) { total += cost[i] * rate[j]; } else { return {a|b, ~c}; }",
              "Contents ........................................ 3"]
     items = read({f"sound{i}.pdf": Pdf().page(typed(line)).build() for i, line in enumerate(sound)}
                  | {f"{first:x}.pdf": misread(PROSE[0].lower(), first)
                     for first in (0x1, 0x21, 0x44, 0xe0, 0xe000)}, "--no-ocr")
 
-    assert [item.reason for item in items] == [None] * 4 + ["needs-ocr"] * 5
+    assert [item.reason for item in items] == [None] * 5 + ["needs-ocr"] * 5

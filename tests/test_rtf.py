@@ -119,3 +119,8 @@ def test_a_large_document_is_read_across_its_pieces(read):
     line = r"{\f2 " + escaped("契約", "cp932") + r"} \u233?t\'e9\par "
 
     assert read({"a.rtf": document(line * 40001)}).text.split() == ["契約", "été"] * 40001
+
+
+def test_revisers_are_found_but_not_the_placeholder_before_them(read):
+    read_bodies(read, {r"{\*\revtbl {Unknown;}{Lee;}}Terms": ["Terms", "Lee;"],
+                       "Unknown;": ["Unknown;"]})

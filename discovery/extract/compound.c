@@ -49,9 +49,8 @@ static bool glance_next(Glance *glance)
     glance->cut = glance->entries.size < size;
     glance->lost = sector / links >= TABLES_IN_HEADER;
     uint64_t table = number_at(glance->file, 76 + sector / links * 4, 4);
-    glance->sector = glance->cut
-                         ? UINT32_MAX
-                         : u32_at(glance->file, (table + 1) * size + sector % links * 4);
+    glance->sector =
+        glance->cut ? UINT32_MAX : u32_at(glance->file, (table + 1) * size + sector % links * 4);
     return true;
 }
 

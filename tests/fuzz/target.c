@@ -1,4 +1,7 @@
-/* The libFuzzer target of every extractor. $FUZZ_FORMAT names one; without it, they are listed. */
+/*
+ * The libFuzzer target of every extractor. $FUZZ_FORMAT names one; without it, they are listed.
+ * $FUZZ_OCR reaches the decoders of pixels too, and is far slower.
+ */
 #include "discovery/extract/extractor.h"
 
 #include <fcntl.h>
@@ -39,8 +42,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .children = 10000,
                                       .expansion = 200,
                                       .languages = "eng"};
-    Input input =
-        input_of_memory(&(Input){.passwords = no_passwords, .setup = &setup}, slice_of(data, size));
+    Input input = input_of_memory(
+        &(Input){.passwords = no_passwords, .setup = &setup, .ocr = g_getenv("FUZZ_OCR") != NULL},
+        slice_of(data, size));
     if (extractor->match(&input) == MATCH_NONE)
         return -1;
     if (extractor->identify)
