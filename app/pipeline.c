@@ -8,7 +8,9 @@
 #include "discovery/selection.h"
 #include "ingest/fingerprints.h"
 
-enum { USUAL_WORKERS_MOST = 4 };
+#include <sys/resource.h>
+
+enum { USUAL_WORKERS_MOST = 4, EXTRACTION_NICENESS = 10 };
 
 typedef struct Line Line;
 
@@ -32,6 +34,8 @@ struct Line {
 static void *run_extraction(void *context)
 {
     Stage *stage = context;
+    /* Else the indexer, which is one thread, falls behind and ends the run alone on one core. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + EXTRACTION_NICENESS);
     if (!extraction_follow(&stage->line->extraction, stage->archive, &stage->error))
         interrupt_request();
     return NULL;

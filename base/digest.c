@@ -63,11 +63,17 @@ DigestHex digest_hex(const Digest *digest)
     return hex;
 }
 
+bool hash_parse(Digest *digest, HashKind kind, const char *hex)
+{
+    *digest = (Digest){0};
+    size_t length = strlen(hex);
+    return length == 2 * hash_size(kind) &&
+           sodium_hex2bin(digest->bytes, DIGEST_SIZE, hex, length, NULL, NULL, NULL) == 0;
+}
+
 bool digest_parse(Digest *digest, const char *hex)
 {
-    size_t length = strlen(hex);
-    return length == 2 * (size_t)DIGEST_SIZE &&
-           sodium_hex2bin(digest->bytes, DIGEST_SIZE, hex, length, NULL, NULL, NULL) == 0;
+    return hash_parse(digest, HASH_SHA256, hex);
 }
 
 Hasher *hasher_new(HashKind kind)

@@ -35,6 +35,14 @@ static inline bool digest_equal(const Digest *a, const Digest *b)
 
 typedef enum { HASH_SHA256, HASH_SHA1, HASH_MD5 } HashKind;
 
+static inline size_t hash_size(HashKind kind)
+{
+    return kind == HASH_SHA256 ? DIGEST_SIZE : (kind == HASH_SHA1 ? 20 : 16);
+}
+
+/* As digest_parse, for any kind. A shorter hash is followed by zeros. */
+bool hash_parse(Digest *digest, HashKind kind, const char *hex);
+
 /* A hash of a stream. */
 typedef struct Hasher Hasher;
 

@@ -39,12 +39,6 @@ static bool add_field(Indexer *indexer, const char *field, const char *value, GE
                       sink_write(sink, slice_of_text(value), error));
 }
 
-static bool add_hash(Indexer *indexer, const char *field, Slice hash, GError **error)
-{
-    g_autofree char *hex = hash.size ? hex_text(hash) : NULL;
-    return add_field(indexer, field, hex, error);
-}
-
 /* The properties that are searched by range. */
 static const char *const MEASURED[MEASURES] = {[MEASURE_CREATED] = "created",
                                                [MEASURE_SAVED] = "saved",
@@ -84,8 +78,8 @@ static int compare_properties(const void *a, const void *b)
 /* A name's values are joined in one field. None may pose as a field that the archive fills. */
 static bool add_properties(Indexer *indexer, Slice list, GError **error)
 {
-    static const char *const own[] = {"text",   "name",      "path", "type", "ext", "reason",
-                                      "folder", "extractor", "md5",  "sha1", NULL};
+    static const char *const own[] = {"text",   "name",   "path",      "type", "ext",
+                                      "reason", "folder", "extractor", NULL};
     if (list.size == 0)
         return true;
     g_autoptr(GArray) properties = g_array_new(false, false, sizeof(PropertyDetail));
@@ -147,6 +141,8 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
                  .size = content.size,
                  .extractor = detail->extractor,
                  .copied = detail->copies > 0,
+                 .sha1 = detail->sha1,
+                 .md5 = detail->md5,
                  .reason = detail->reason,
                  .message = detail->message};
     set_measures(&item, detail);
@@ -166,8 +162,6 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
            add_field(indexer, "reason", item.reason, error) &&
            add_field(indexer, "folder", detail->folder, error) &&
            add_field(indexer, "extractor", detail->extractor, error) &&
-           add_hash(indexer, "md5", detail->md5, error) &&
-           add_hash(indexer, "sha1", detail->sha1, error) &&
            add_properties(indexer, detail->properties, error) &&
            (detail->text.size == 0 || loss || add_text(indexer, detail->text, loaded, error)) &&
            index_writer_end_item(indexer->writer, error);

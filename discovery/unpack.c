@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { JOBS_MOST = 256, MD5_SIZE = 16, SHA1_SIZE = 20 };
+enum { JOBS_MOST = 256 };
 
 #define UNKNOWN_TYPE "application/octet-stream"
 
@@ -177,8 +177,8 @@ static bool on_done(void *context, const WorkerJob *job, const Reading *reading,
                       .container = reading->container,
                       .reason = reading->reason,
                       .message = reading->message,
-                      .md5 = slice_of(task->md5.bytes, MD5_SIZE),
-                      .sha1 = slice_of(task->sha1.bytes, SHA1_SIZE)});
+                      .md5 = slice_of(task->md5.bytes, hash_size(HASH_MD5)),
+                      .sha1 = slice_of(task->sha1.bytes, hash_size(HASH_SHA1))});
     return finish_task(run, task, reading->verbatim ? task->bytes : reading->text,
                        reading->verbatim, error);
 }

@@ -41,9 +41,12 @@ static GStrv environment(void)
     GStrv variables = g_environ_setenv(NULL, "TZ", "UTC0", true);
     /* Tesseract would start threads, which the sandbox refuses. */
     variables = g_environ_setenv(variables, "OMP_THREAD_LIMIT", "1", true);
-    /* Parsers free many small blocks at once, and with these malloc takes half the time. */
+    /* What one item frees, the next will need: it is kept at hand, not given back to the kernel. */
     variables =
-        g_environ_setenv(variables, "GLIBC_TUNABLES", "glibc.malloc.tcache_count=1000", true);
+        g_environ_setenv(variables, "GLIBC_TUNABLES",
+                         "glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=16000000:"
+                         "glibc.malloc.mmap_threshold=4000000",
+                         true);
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         if (g_getenv(kept[i]))
             variables = g_environ_setenv(variables, kept[i], g_getenv(kept[i]), true);

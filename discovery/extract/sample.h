@@ -2,7 +2,8 @@
 #pragma once
 #include "base/slice.h"
 
-enum { SAMPLE_STRETCH = 128, SAMPLE_STRETCHES = 8 };
+/* Judging all of a plain text would take longer than storing and indexing it. */
+enum { SAMPLE_STRETCH = 48, SAMPLE_STRETCHES = 8 };
 
 /* Start with `{0}`. */
 typedef struct {

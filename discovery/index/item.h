@@ -27,4 +27,5 @@ typedef struct {
     bool copied;           /* a person has attached a copy of it */
     const char *reason;    /* NULL if it is wholly searchable */
     const char *message;   /* NULL without a reason */
+    Slice sha1, md5;       /* empty if its bytes were not read */
 } Item;

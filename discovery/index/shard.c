@@ -1,6 +1,7 @@
 #include "discovery/index/shard.h"
 
 #include "base/fault.h"
+#include "base/message.h"
 #include "base/timestamp.h"
 #include "base/wire.h"
 
@@ -189,6 +190,8 @@ bool shard_add_item(Shard *shard, const Item *item, GError **error)
         if (flags >> i & 1)
             varint_append(row, (uint64_t)item->measures[i]);
     buffer_append(row, digest_slice(&item->sha256));
+    list_append(row, item->sha1);
+    list_append(row, item->md5);
     put_text(row, item->name);
     put_text(row, item->type);
     put_text(row, item->extractor);
@@ -223,7 +226,8 @@ static bool decode_item(Slice row, Item *item)
             return false;
         item->measures[i] = (int64_t)value;
     }
-    return take_digest(&row, &item->sha256) && take_text(&row, &item->name) &&
+    return take_digest(&row, &item->sha256) && list_take(&row, &item->sha1) &&
+           list_take(&row, &item->md5) && take_text(&row, &item->name) &&
            take_text(&row, &item->type) && take_text(&row, &item->extractor) &&
            (!row.size || take_text(&row, &item->reason)) &&
            (!row.size || take_text(&row, &item->message));

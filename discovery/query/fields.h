@@ -2,7 +2,7 @@
 #pragma once
 #include "discovery/query/hits.h"
 
-typedef enum { VALUE_WORDS, VALUE_TIME, VALUE_SIZE, VALUE_NUMBER, VALUE_SHA256 } ValueKind;
+typedef enum { VALUE_WORDS, VALUE_TIME, VALUE_SIZE, VALUE_NUMBER, VALUE_HASH } ValueKind;
 
 typedef enum {
     HOME_POSTINGS, /* under the field's name */
@@ -15,6 +15,7 @@ typedef struct {
     ValueKind kind;
     FieldHome home;
     RecordField record_field;
+    HashKind hash;
     Measure measure; /* of a time or a number in the row */
     bool opaque;     /* its values are pasted, so `= % & # ~` in them are only punctuation */
 } Field;

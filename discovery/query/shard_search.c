@@ -27,8 +27,13 @@ static bool row_passes(const Request *request, const Node *node, const Item *ite
                                                         : item->measures[node->field->measure];
         return value >= node->low && value <= node->high;
     }
-    case NODE_SHA256:
-        return digest_equal(&node->sha256, &item->sha256);
+    case NODE_HASH: {
+        const Slice hashes[] = {[HASH_SHA256] = digest_slice(&item->sha256),
+                                [HASH_SHA1] = item->sha1,
+                                [HASH_MD5] = item->md5};
+        HashKind kind = node->field->hash;
+        return slice_equal(slice_of(node->hash.bytes, hash_size(kind)), hashes[kind]);
+    }
     case NODE_RECORD:
         return numberset_has(request->passing->pdata[node->test], item->record);
     case NODE_NOT:

@@ -142,10 +142,13 @@ static const Node *add_test(Query *query, const Field *field, RecordTest test, G
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
 {
     Node node = {.kind = NODE_RANGE, .by_row = true, .field = field};
-    if (field->kind == VALUE_SHA256) {
-        node.kind = NODE_SHA256;
-        if (!digest_parse(&node.sha256, text))
-            return refuse(error, "this is not a SHA-256 hash; give all 64 hex digits");
+    if (field->kind == VALUE_HASH) {
+        node.kind = NODE_HASH;
+        if (!hash_parse(&node.hash, field->hash, text)) {
+            fault_set(error, FAULT_REFUSED, "this is no %s hash; give all %zu hex digits",
+                      field->name, 2 * hash_size(field->hash));
+            return NULL;
+        }
     } else if (!field_read_range(field, text, &node.low, &node.high, error)) {
         return NULL;
     }

@@ -15,8 +15,8 @@ typedef enum {
     NODE_AND,
     NODE_NOT,      /* one child */
     NODE_OPTIONAL, /* always true; its one child only adds highlights */
-    NODE_RANGE,    /* of the item's date or size */
-    NODE_SHA256,
+    NODE_RANGE,    /* of a time or a number in the item's row */
+    NODE_HASH,
     NODE_RECORD,
 } NodeKind;
 
@@ -39,7 +39,7 @@ struct Node {
         struct {
             int64_t low, high;
         };
-        Digest sha256;
+        Digest hash;
         unsigned test; /* an index in the query's tests */
     };
 };

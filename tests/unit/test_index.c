@@ -80,11 +80,21 @@ static void test_items_come_back_as_given(void)
 {
     g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
     add_text(writer, 0, "a");
-    add_item(
-        writer,
-        (Item){
-            1, 2, 3, 4, "a\xff", "x/y", {{[31] = 7}}, 5, {-6}, "x/1", true, "corrupt", "cut short"},
-        (const char *[]){NULL});
+    add_item(writer,
+             (Item){1,
+                    2,
+                    3,
+                    4,
+                    "a\xff",
+                    "x/y",
+                    {{[31] = 7}},
+                    5,
+                    {-6},
+                    "x/1",
+                    true,
+                    "corrupt",
+                    .message = "cut short"},
+             (const char *[]){NULL});
     Mark mark = {9, digest_of(slice_of_text("anchor"))};
     assert_ok(index_writer_advance(writer, mark, &error));
     commit(writer);
