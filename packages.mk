@@ -39,12 +39,12 @@ RUN_PACKAGES = poppler-data tesseract-ocr-eng libwpd-tools libvisio-tools libmsp
 # The target need-X installs what is missing of X_packages.
 build_packages = gcc g++ libc6-dev pkgconf $(RUN_PACKAGES) \
 	$(call packages_of,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES))
-test_packages = python3-pil fonts-dejavu-core \
+BUILDER_PACKAGES = python3-pil python3-cryptography fonts-dejavu-core qpdf
+test_packages = $(BUILDER_PACKAGES) \
 	python3-pytest python3-pytest-xdist python3-nacl python3-zstandard \
-	qpdf strace faketime sqlite3 tmux git groff-base bash-completion $(deb_packages)
+	strace faketime sqlite3 tmux git groff-base bash-completion $(deb_packages)
 lint_packages = clang-format clang-tidy flake8 mypy shellcheck
-fuzz_packages = python3-pil fonts-dejavu-core \
-	clang libclang-rt-dev python3 python3-nacl qpdf
+fuzz_packages = $(BUILDER_PACKAGES) clang libclang-rt-dev python3-nacl
 deb_packages = dpkg-dev
 bench_packages = python3 restic poppler-utils qpdf git tesseract-ocr $(RECOLL_PACKAGES)
 RECOLL_PACKAGES = recollcmd python3-recoll python3-lxml python3-chardet python3-icalendar \

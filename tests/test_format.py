@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from evidence_tools import assert_only_grew, read, sha256, snapshot, verified
-from harness import ROOT, Archive, call, flip, write
+from harness import ROOT, Archive, Item, call, flip, write
 from reader import evidence
 from samples import mail, noise, pdf, prose
 
@@ -247,3 +247,27 @@ def test_the_program_appends_to_the_frozen_archive(frozen, share):
     assert frozen.count("newcomer OR procedure") == 4
     frozen.run("verify", "--checkpoint", FROZEN / "checkpoint.txt")
     assert len(verified(frozen).records()) == len(frozen_records()) + 1
+
+
+def test_reprocess_reads_again_what_an_older_extractor_read(frozen):
+    frozen.run("rebuild")
+    before = Item(frozen, frozen.only("lanterns")["id"])
+
+    frozen.run("reprocess")
+
+    after = Item(frozen, frozen.only("lanterns")["id"])
+    assert (before.extractor, after.id) == ("pdf/1", before.id) and after.extractor != "pdf/1"
+    assert frozen.summary("reprocess")["changed"] == 0
+
+
+def test_a_frozen_archive_whose_items_were_read_again(tmp_path):
+    archive = Archive(FROZEN.with_name("format-1-read-again") / "archive").copy(tmp_path / "copy")
+    archive.run("rebuild")
+    archive.run("verify")
+    verified(archive)
+
+    copy = Item(archive, archive.only("retyped")["id"])
+    assert (copy.parent, copy.attached) == (archive.only("lanterns")["id"], "typed from paper")
+    gone = Item(archive, archive.only("flattened")["id"] + ".1")
+    assert (gone.superseded, gone.content) == (True, b"superseded words")
+    assert (archive.count("superseded"), archive.rows("exceptions")) == (0, [])

@@ -295,3 +295,13 @@ def test_a_mailbox_that_outlook_wrote_is_read_whole_and_halved(read):
 
     assert (whole.reason, len(whole.children), half.reason) == (None, 7, "corrupt")
     assert listing(half) == listing(whole)
+
+
+def test_an_attachment_lost_from_a_msg_directory_is_reported(read):
+    file = bytearray(mapi.msg(Message({BODY: "Still here"},
+                                      attachments=[attachment("a.txt", b"words")])))
+    struct.pack_into("<I", file, file.index("__substg1.0_3701".encode("utf-16-le")) + 120, 1 << 30)
+
+    item = read({"a.msg": bytes(file)})
+
+    assert item.reason == "corrupt" and "Still here" in item.text
