@@ -30,7 +30,7 @@ static bool is_cpio(Slice head)
     uint16_t mark = (uint16_t)number_at(head, 0, 2);
     if (mark == BINARY_MARK || GUINT16_SWAP_LE_BE(mark) == BINARY_MARK) {
         uint16_t stated = (uint16_t)number_at(head, 20, 2);
-        uint16_t size = mark == BINARY_MARK ? stated : GUINT16_SWAP_LE_BE(stated);
+        size_t size = mark == BINARY_MARK ? (size_t)stated : (size_t)GUINT16_SWAP_LE_BE(stated);
         Slice name = bytes_at(head, BINARY_HEADER, size);
         return size > 1 && name.size == size && memchr(name.data, 0, size) == name.data + size - 1;
     }
