@@ -148,3 +148,21 @@ def test_nonsense_is_told_from_other_languages_and_figures(read):
                     for first in (0x1, 0x21, 0x44, 0xe0, 0xe000)}, "--no-ocr")
 
     assert [item.reason for item in items] == [None] * 5 + ["needs-ocr"] * 5
+
+
+def test_a_file_of_very_many_objects_is_judged_page_by_page_like_any_other(read):
+    pdf, picture = Pdf(), sheet("scanned words")
+    for _ in range(21_000):
+        pdf.add("0")
+    for number in range(1, 231):
+        if number in (101, 230):
+            pdf.page(placed(), pdf.image(picture))
+        else:
+            pdf.page(typed("typed words"))
+    half = f"<</Type/Pages/Parent 2 0 R/Kids[{' '.join(pdf.pages[50:150])}]/Count 100>>"
+    flat = pdf.build()
+    pdf.pages[50:150] = [pdf.add(half)]
+    nested = pdf.build().replace(b"/Count 131>>", b"/Count 230>>")
+
+    for item in read({"flat.pdf": flat, "nested.pdf": nested}, "--no-ocr"):
+        assert (item.reason, item.message) == ("needs-ocr", "pages 101, 230 must be read by OCR")

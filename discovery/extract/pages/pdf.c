@@ -16,6 +16,7 @@
 enum {
     HEADER_WITHIN = 1024,
     TRAILER_WITHIN = 4096,
+    PAGES_HELD = 100,
     MAPPED_MOST = 32 * 1000 * 1000,  /* poppler reads a larger file from its descriptor */
     COPIED_MOST = 250 * 1000 * 1000, /* a larger one is not rewritten in memory */
 };
@@ -205,9 +206,22 @@ static void salvage(Pdf *pdf)
     pdf->document = open_once(pdf, NULL);
 }
 
-static void reveal(Pdf *pdf)
+static void forget_earlier_pages(Pdf *pdf, int index)
 {
-    pdf->concealment = pdf_concealment(pdf->objects);
+    if (index == 0 || index % PAGES_HELD || !pdf->objects || !objects_are_many(pdf->objects))
+        return;
+    objects_free(pdf->objects);
+    pdf->objects = objects_open(pdf->bytes, pdf->password);
+}
+
+static void reveal(Pdf *pdf, int pages)
+{
+    for (int i = 0; i < pages && !pdf->concealment.cropped; i++) {
+        forget_earlier_pages(pdf, i);
+        if (!pdf->objects)
+            return;
+        pdf_find_concealment(pdf->objects, i, &pdf->concealment);
+    }
     if (!pdf->concealment.cropped && !pdf->concealment.layers)
         return;
     if (pdf->bytes.size > COPIED_MOST) {
@@ -226,13 +240,15 @@ static void read_document(Pdf *pdf)
 {
     int pages = poppler_document_get_n_pages(pdf->document);
     pdf->objects = objects_open(pdf->bytes, pdf->password);
-    if (pdf->objects && qpdf_get_num_pages(pdf->objects) != pages)
+    if (pdf->objects && objects_count_pages(pdf->objects) != pages)
         g_clear_pointer(&pdf->objects, objects_free);
     if (pdf->objects)
-        reveal(pdf);
+        reveal(pdf, pages);
     g_autofree char *keywords = pdf_read_properties(pdf->document, pdf->output);
-    for (int i = 0; i < pages && !output_is_full(pdf->output); i++)
+    for (int i = 0; i < pages && !output_is_full(pdf->output); i++) {
+        forget_earlier_pages(pdf, i);
         read_page(pdf, i);
+    }
     if (pdf->objects)
         pdf_xfa_read(pdf->objects, pdf->output);
     output_line(pdf->output, keywords);

@@ -20,14 +20,12 @@ static bool has_layers_off(Objects *objects)
            object_length(objects, object_get(objects, usual, "/OFF")) > 0;
 }
 
-Concealment pdf_concealment(Objects *objects)
+void pdf_find_concealment(Objects *objects, int index, Concealment *found)
 {
-    Concealment found = {.layers = has_layers_off(objects)};
-    for (int i = 0, pages = qpdf_get_num_pages(objects); i < pages && !found.cropped; i++) {
-        found.cropped = is_cropped(objects, qpdf_get_page_n(objects, (size_t)i));
-        qpdf_oh_release_all(objects);
-    }
-    return found;
+    Object page = objects_page(objects, index);
+    found->layers |= index == 0 && has_layers_off(objects);
+    found->cropped |= page && is_cropped(objects, page);
+    qpdf_oh_release_all(objects);
 }
 
 GBytes *pdf_reveal(Objects *objects)

@@ -7,7 +7,8 @@ typedef struct {
     bool layers;  /* some are switched off */
 } Concealment;
 
-Concealment pdf_concealment(Objects *objects);
+/* Adds what one page conceals, and with the first what the whole file does. */
+void pdf_find_concealment(Objects *objects, int index, Concealment *found);
 
 /* Undoes both in `objects`, and returns what objects_write does. */
 GBytes *pdf_reveal(Objects *objects);

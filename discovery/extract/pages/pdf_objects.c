@@ -2,7 +2,7 @@
 
 #include "discovery/extract/input.h"
 
-enum { ANCESTORS_MOST = 100 };
+enum { ANCESTORS_MOST = 100, MANY_OBJECTS = 20 * 1000 };
 
 /* Whether the last call failed. The error is taken, or it would be held against the next. */
 static bool failed(Objects *objects)
@@ -129,4 +129,59 @@ bool object_is_cut_jpeg(Objects *objects, Object stream)
     for (Slice rest = slice_of(data, size); (rest = slice_after(rest, "\xff\xda")).data;)
         last_scan = rest;
     return !slice_holds(last_scan, "\xff\xd9");
+}
+
+bool objects_are_many(Objects *objects)
+{
+    Object size = object_get(objects, qpdf_get_trailer(objects), "/Size");
+    return object_number(objects, size) > MANY_OBJECTS;
+}
+
+static bool is_branch(Objects *objects, Object node)
+{
+    return qpdf_oh_is_array(objects, object_get(objects, node, "/Kids"));
+}
+
+static int pages_below(Objects *objects, Object node)
+{
+    if (!is_branch(objects, node))
+        return 1;
+    double count = object_number(objects, object_get(objects, node, "/Count"));
+    return count > 0 && count < G_MAXINT ? (int)count : 0;
+}
+
+int objects_count_pages(Objects *objects)
+{
+    return objects_are_many(objects)
+               ? pages_below(objects, object_get(objects, qpdf_get_root(objects), "/Pages"))
+               : qpdf_get_num_pages(objects);
+}
+
+/* The kid that holds page `*index`, which becomes its index there. */
+static Object kid_with(Objects *objects, Object node, int *index)
+{
+    Object kids = object_get(objects, node, "/Kids");
+    int count = object_length(objects, kids), first = 0;
+    if (count == pages_below(objects, node) && *index < count) {
+        first = *index;
+        *index = 0;
+    }
+    for (int i = first; i < count; i++) {
+        Object kid = qpdf_oh_get_array_item(objects, kids, i);
+        int pages = pages_below(objects, kid);
+        if (*index < pages)
+            return kid;
+        *index -= pages;
+    }
+    return 0;
+}
+
+Object objects_page(Objects *objects, int index)
+{
+    if (!objects_are_many(objects))
+        return qpdf_get_page_n(objects, (size_t)index);
+    Object node = object_get(objects, qpdf_get_root(objects), "/Pages");
+    for (int depth = 0; node && is_branch(objects, node); depth++)
+        node = depth < ANCESTORS_MOST ? kid_with(objects, node, &index) : 0;
+    return node;
 }

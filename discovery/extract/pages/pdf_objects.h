@@ -43,3 +43,13 @@ bool object_is_cut_jpeg(Objects *objects, Object stream);
 
 /* The decoded bytes of a stream; NULL on failure, or for anything else. */
 GBytes *object_content(Objects *objects, Object stream);
+
+/*
+ * qpdf keeps every object that it has read, and listing the pages reads nearly all. So in a large
+ * file pages are looked up one by one, and the caller opens it anew from time to time.
+ */
+bool objects_are_many(Objects *objects);
+int objects_count_pages(Objects *objects);
+
+/* 0 if it cannot be found. */
+Object objects_page(Objects *objects, int index);

@@ -258,10 +258,10 @@ static void walk_page(Walk *walk, Object page, size_t text_size)
 
 Survey pdf_survey(Objects *objects, int index, size_t text_size)
 {
-    Object page = objects ? qpdf_get_page_n(objects, (size_t)index) : 0;
-    Survey survey = objects ? pdf_survey_boxes(objects, page) : (Survey){0};
+    Object page = objects ? objects_page(objects, index) : 0;
+    Survey survey = page ? pdf_survey_boxes(objects, page) : (Survey){0};
     survey.images = g_array_new(false, false, sizeof(PlacedImage));
-    if (!objects)
+    if (!page)
         return survey;
     survey.complete = true;
     Walk walk = {objects, &survey, 0, 0};
