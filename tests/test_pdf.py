@@ -163,6 +163,8 @@ def test_a_file_of_very_many_objects_is_judged_page_by_page_like_any_other(read)
     flat = pdf.build()
     pdf.pages[50:150] = [pdf.add(half)]
     nested = pdf.build().replace(b"/Count 131>>", b"/Count 230>>")
+    pdf.page(typed("typed words"), entries="/CropBox[0 0 300 200]")
+    cropped = pdf.build().replace(b"/Count 132>>", b"/Count 231>>")
 
-    for item in read({"flat.pdf": flat, "nested.pdf": nested}, "--no-ocr"):
+    for item in read({"flat.pdf": flat, "nested.pdf": nested, "cropped.pdf": cropped}, "--no-ocr"):
         assert (item.reason, item.message) == ("needs-ocr", "pages 101, 230 must be read by OCR")

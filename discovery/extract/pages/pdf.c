@@ -16,7 +16,7 @@
 enum {
     HEADER_WITHIN = 1024,
     TRAILER_WITHIN = 4096,
-    PAGES_HELD = 100,
+    PAGES_HELD = 50,
     MAPPED_MOST = 32 * 1000 * 1000,  /* poppler reads a larger file from its descriptor */
     COPIED_MOST = 250 * 1000 * 1000, /* a larger one is not rewritten in memory */
 };
@@ -208,7 +208,9 @@ static void salvage(Pdf *pdf)
 
 static void forget_earlier_pages(Pdf *pdf, int index)
 {
-    if (index == 0 || index % PAGES_HELD || !pdf->objects || !objects_are_many(pdf->objects))
+    /* The bytes of the revealed copy belong to the objects. */
+    if (index == 0 || index % PAGES_HELD || pdf->revealed || !pdf->objects ||
+        !objects_are_many(pdf->objects))
         return;
     objects_free(pdf->objects);
     pdf->objects = objects_open(pdf->bytes, pdf->password);
