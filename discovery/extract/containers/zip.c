@@ -5,7 +5,6 @@
 #include "discovery/extract/extractor.h"
 
 enum {
-    REACH = 256 * 1024, /* a comment, and a signature on a program */
     SHORT_REACH = 1024,
     LINK_MOST = 4096,
     HEADER_LEAST = 31,
@@ -38,7 +37,7 @@ static Match match_zip(const Input *input)
     g_auto(View) view = {.input = input};
     ZipDirectory directory;
     bool program = stub_is_program(input->head);
-    return zip_find_directory(&view, program ? REACH : SHORT_REACH, &directory) &&
+    return zip_find_directory(&view, program ? ZIP_REACH : SHORT_REACH, &directory) &&
                    directory.count &&
                    (program || directory.comment + directory.comment_size == input->size)
                ? MATCH_CONTAINER
@@ -75,8 +74,18 @@ static bool put_link(Zip *zip, const ZipContent *content)
     return true;
 }
 
-static void put_member(Zip *zip, const ZipMember *member)
+static int64_t seconds_of_dos_time(uint32_t time)
 {
+    int day = (int)(time >> 16), clock = (int)(time & UINT16_MAX);
+    g_autoptr(GDateTime) date = g_date_time_new_utc(1980 + (day >> 9), day >> 5 & 15, day & 31,
+                                                    clock >> 11, clock >> 5 & 63, (clock & 31) * 2);
+    return date ? g_date_time_to_unix(date) : 0;
+}
+
+static void put_member(Zip *zip, ZipMember *member)
+{
+    if (!member->entry.time)
+        member->entry.time = seconds_of_dos_time(member->dos_time);
     Members *members = zip->members;
     const Entry *entry = &member->entry;
     ZipContent content = {member, zip->data, NULL};
@@ -94,25 +103,17 @@ static void put_member(Zip *zip, const ZipMember *member)
         members_file(members, entry, source_of_zip_content(&content));
 }
 
-static uint64_t end_of(const Zip *zip, const ZipMember *member)
-{
-    uint64_t size = zip->members->input->size;
-    return MIN(size, member->data + MIN(size, member->packed_size));
-}
-
 /* An archive that is cut short may end with the directory of another, which it stores. */
 static bool is_inner(Zip *zip, const ZipDirectory *directory)
 {
     if (!directory->shift || !starts_as_zip(zip->members->input->head))
         return false;
     ZipMember member;
-    uint64_t size = zip->members->input->size;
-    for (uint64_t at = 0;
-         zip_find_member(zip->headers, at, size, &member) && member.header < directory->start;) {
-        at = end_of(zip, &member);
-        if (at > directory->end)
+    ZipSearch search = {0};
+    while (zip_find_member(zip->headers, &search, zip->members->input->size, &member) &&
+           member.header < directory->start)
+        if (search.at > directory->end)
             return true;
-    }
     return false;
 }
 
@@ -129,14 +130,14 @@ static void put_listed(Zip *zip, const ZipDirectory *directory)
         if (directory->split) {
             members_link(members, &member.entry, (Slice){0});
         } else if (zip_locate_data(zip->data, &member)) {
-            g_array_append_vals(zip->spans, &(Span){member.header, end_of(zip, &member)}, 1);
+            g_array_append_vals(zip->spans,
+                                &(Span){member.header, zip_member_end(zip->data, &member)}, 1);
             put_member(zip, &member);
         } else {
             members_unread(members, &member.entry, REASON_CORRUPT, "its header is damaged");
         }
     }
-    /* Before ZIP64, programs let the count wrap. */
-    if ((uint16_t)zip->count != (uint16_t)directory->count && directory->count != UINT16_MAX)
+    if (!zip_count_is_right(directory, zip->count))
         output_reason(members->output, REASON_CORRUPT, "its directory is damaged");
     Span own = {directory->start, directory->comment + directory->comment_size};
     g_array_append_val(zip->spans, own);
@@ -151,19 +152,19 @@ static int compare_spans(const void *a, const void *b)
 
 static void put_unlisted(Zip *zip)
 {
-    uint64_t size = zip->members->input->size, at = 0;
+    uint64_t size = zip->members->input->size;
+    ZipSearch search = {0};
     g_array_append_vals(zip->spans, &(Span){size, size}, 1);
     g_array_sort(zip->spans, compare_spans);
     for (unsigned i = 0; i < zip->spans->len; i++) {
         Span next = g_array_index(zip->spans, Span, i);
         ZipMember member;
-        while (at + HEADER_LEAST <= next.start &&
-               zip_find_member(zip->headers, at, next.start, &member)) {
+        while (search.at + HEADER_LEAST <= next.start &&
+               zip_find_member(zip->headers, &search, next.start, &member)) {
             member.entry.number = ++zip->count;
             put_member(zip, &member);
-            at = end_of(zip, &member);
         }
-        at = MAX(at, next.end);
+        search.at = MAX(search.at, next.end);
     }
 }
 
@@ -191,7 +192,7 @@ static bool extract_zip(const Input *input, Output *output, G_GNUC_UNUSED GError
     Zip zip = {&members, &headers, &data, passwords, batch, spans, .first = input->size};
 
     ZipDirectory directory;
-    bool found = zip_find_directory(&headers, REACH, &directory) && !is_inner(&zip, &directory);
+    bool found = zip_find_directory(&headers, ZIP_REACH, &directory) && !is_inner(&zip, &directory);
     if (found && directory.encrypted) {
         output_reason(output, REASON_ENCRYPTED, "PKWARE's encryption cannot be opened");
         return true;

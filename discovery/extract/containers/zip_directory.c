@@ -70,14 +70,6 @@ bool zip_find_directory(View *view, size_t reach, ZipDirectory *directory)
     return false;
 }
 
-static int64_t seconds_of_dos_time(uint32_t time)
-{
-    int day = (int)(time >> 16), clock = (int)(time & UINT16_MAX);
-    g_autoptr(GDateTime) date = g_date_time_new_utc(1980 + (day >> 9), day >> 5 & 15, day & 31,
-                                                    clock >> 11, clock >> 5 & 63, (clock & 31) * 2);
-    return date ? g_date_time_to_unix(date) : 0;
-}
-
 static void read_zip64(Slice field, ZipMember *member)
 {
     uint64_t *numbers[] = {&member->size, &member->packed_size, &member->header};
@@ -122,11 +114,9 @@ static void read_extra(Slice extra, ZipMember *member)
 /* What both kinds of header have, from the flags on. */
 static ZipMember read_common(Slice common)
 {
-    uint32_t time = (uint32_t)number_at(common, 4, 4);
     return (ZipMember){.flags = (uint16_t)number_at(common, 0, 2),
                        .method = (uint16_t)number_at(common, 2, 2),
-                       .dos_time = time,
-                       .entry.time = seconds_of_dos_time(time),
+                       .dos_time = (uint32_t)number_at(common, 4, 4),
                        .crc = (uint32_t)number_at(common, 8, 4),
                        .packed_size = number_at(common, 12, 4),
                        .size = number_at(common, 16, 4)};
@@ -150,6 +140,12 @@ bool zip_take_record(View *view, const ZipDirectory *directory, uint64_t *at, Zi
     read_extra(bytes_at(record, RECORD_SIZE + name, extra), member);
     member->header += directory->shift;
     return true;
+}
+
+bool zip_count_is_right(const ZipDirectory *directory, uint64_t count)
+{
+    /* Before ZIP64, programs let the count wrap. */
+    return (uint16_t)count == (uint16_t)directory->count || directory->count == UINT16_MAX;
 }
 
 bool zip_locate_data(View *view, ZipMember *member)
@@ -202,9 +198,17 @@ static bool is_plausible(Slice header, size_t name_size)
     return true;
 }
 
-bool zip_find_member(View *view, uint64_t from, uint64_t end, ZipMember *member)
+uint64_t zip_member_end(const View *view, const ZipMember *member)
 {
-    for (; (from = view_find(view, from, end, LOCAL_MARK)) < end; from++) {
+    uint64_t size = view->input->size;
+    return MIN(size, member->data + MIN(size, member->packed_size));
+}
+
+bool zip_find_member(View *view, ZipSearch *search, uint64_t end, ZipMember *member)
+{
+    enum { MISSES_MOST = 8 }; /* each costs a pass over all the rest */
+    for (uint64_t from = search->at; (from = view_find(view, from, end, LOCAL_MARK)) < end;
+         from++) {
         Slice header = view_at(view, from, LOCAL_SIZE);
         size_t name = number_at(header, 26, 2), extra = number_at(header, 28, 2);
         header = view_at(view, from, LOCAL_SIZE + name + extra);
@@ -219,6 +223,10 @@ bool zip_find_member(View *view, uint64_t from, uint64_t end, ZipMember *member)
             g_auto(View) ahead = {.input = view->input};
             find_sizes(&ahead, end, member);
         }
+        /* Bytes may be lost from a packed one, and others follow. A stored one may be a ZIP. */
+        bool open_ended =
+            member->unsized && member->method != ZIP_STORED && search->misses++ < MISSES_MOST;
+        search->at = open_ended ? member->data : zip_member_end(view, member);
         return true;
     }
     return false;

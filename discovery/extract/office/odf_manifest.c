@@ -129,7 +129,7 @@ static void open_part(Reader *reader)
     for (const char *const *each = reader->passwords; *each; each++) {
         GString *deflated = unlock(lock, *each, reader->is_open);
         if (deflated) {
-            part_replace(lock->part, g_string_free_to_bytes(deflated), ZIP_DEFLATED);
+            part_replace(lock->part, g_string_free_to_bytes(deflated), true);
             lock->part->taken = false;
             reader->passwords = each;
             reader->is_open = true;

@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "base/size.h"
+#include "discovery/extract/containers/zip_directory.h"
 
 #include <stdio.h>
 #define ZLIB_CONST
@@ -24,24 +25,52 @@ typedef struct {
     bool found;
 } Search;
 
-static bool is_readable(const ZipEntry *entry)
+typedef void (*Visit)(void *context, const ZipMember *member);
+
+/* False if the directory is missing or damaged, or does not lie where it says. */
+static bool visit_listed(const Input *zip, Visit visit, void *context)
 {
-    return !entry->encrypted && (entry->method == ZIP_STORED || entry->method == ZIP_DEFLATED);
+    g_auto(View) view = {.input = zip};
+    ZipDirectory directory;
+    if (!zip_find_directory(&view, ZIP_REACH, &directory) || directory.shift)
+        return false;
+    ZipMember member;
+    uint64_t count = 0;
+    for (uint64_t at = directory.start; zip_take_record(&view, &directory, &at, &member); count++)
+        visit(context, &member);
+    return count && zip_count_is_right(&directory, count);
 }
 
-static void compare_entry(void *context, const ZipEntry *entry)
+static void visit_salvaged(const Input *zip, Visit visit, void *context)
+{
+    g_auto(View) view = {.input = zip};
+    ZipSearch search = {0};
+    for (ZipMember member; zip_find_member(&view, &search, zip->size, &member);)
+        visit(context, &member);
+}
+
+static bool is_readable(const ZipMember *member)
+{
+    return !(member->flags & ZIP_ENCRYPTED) &&
+           (member->method == ZIP_STORED || member->method == ZIP_DEFLATE);
+}
+
+static void compare_member(void *context, const ZipMember *member)
 {
     Search *search = context;
+    Slice path = member->entry.path;
     for (const char *const *name = search->names; *name; name++)
-        if (entry->name.size == strlen(*name) && slice_starts_any_case(entry->name, *name))
-            search->found |= is_readable(entry);
+        if (path.size == strlen(*name) && slice_starts_any_case(path, *name))
+            search->found |= is_readable(member);
 }
 
 bool package_holds(const Input *input, const char *const *names)
 {
     Search search = {.names = names};
-    if (slice_starts(input->head, "PK\3\4") && !zip_list(input_map(input), compare_entry, &search))
-        zip_salvage(input->head, compare_entry, &search);
+    if (slice_starts(input->head, "PK\3\4") && !visit_listed(input, compare_member, &search)) {
+        Input head = input_of_memory(input, input->head);
+        visit_salvaged(&head, compare_member, &search);
+    }
     return search.found;
 }
 
@@ -89,18 +118,23 @@ static Part *add_part(Package *package, Slice stored_name)
     return part;
 }
 
-static void add_entry(void *package, const ZipEntry *entry)
+static void add_member(void *package, const ZipMember *member)
 {
-    Part *part = add_part(package, entry->name);
+    Part *part = add_part(package, member->entry.path);
     if (part)
-        part->entry = *entry;
+        part->storage = (Storage){.header = member->header,
+                                  .packed_size = member->packed_size,
+                                  .checksum = member->crc,
+                                  .has_checksum = !member->unsized,
+                                  .deflated = member->method == ZIP_DEFLATE,
+                                  .unreadable = !is_readable(member)};
 }
 
 void package_add(Package *package, const char *name, GBytes *bytes)
 {
     Part *part = add_part(package, slice_of_text(name));
     if (part)
-        part_replace(part, bytes, ZIP_STORED);
+        part_replace(part, bytes, false);
     else
         g_bytes_unref(bytes);
 }
@@ -108,11 +142,13 @@ void package_add(Package *package, const char *name, GBytes *bytes)
 Package *package_open(const Input *zip, Output *output)
 {
     Package *package = package_new(zip, output);
-    if (zip_list(input_map(zip), add_entry, package))
+    if (visit_listed(zip, add_member, package))
         return package;
+    g_tree_remove_all(package->by_name);
+    g_ptr_array_set_size(package->parts, 0);
     if (output)
         output_reason(output, REASON_CORRUPT, "it is cut short, or its list of parts is damaged");
-    zip_salvage(input_map(zip), add_entry, package);
+    visit_salvaged(zip, add_member, package);
     return package;
 }
 
@@ -174,38 +210,46 @@ static bool inflate_piece(Unpacking *unpacking, z_stream *zlib, Slice packed, GE
     return true;
 }
 
+/* Past the end if its header is not there. */
+static uint64_t data_offset(const Part *part)
+{
+    g_auto(View) view = {.input = part->package->input};
+    ZipMember member = {.header = part->storage.header};
+    return zip_locate_data(&view, &member) ? member.data : UINT64_MAX;
+}
+
 static bool stream_part(const void *context, Sink sink, GError **error)
 {
     const Part *part = context;
-    const ZipEntry *entry = &part->entry;
+    const Storage *storage = &part->storage;
     Input replaced = {0};
     const Input *input = part->package->input;
     if (part->bytes) {
         replaced = input_of_memory(input, slice_of_bytes(part->bytes));
         input = &replaced;
     }
-    if (!is_readable(entry))
+    if (storage->unreadable)
         return fail(error, FAULT_DAMAGED, "it is encrypted, or packed as no document's parts are");
     g_auto(z_stream) zlib = {0};
     if (inflateInit2(&zlib, -MAX_WBITS) != Z_OK)
         return fail(error, FAULT_FAILED, "cannot unpack it");
 
     Unpacking unpacking = {.package = part->package, .sink = sink};
-    uint64_t at = part->bytes ? 0 : zip_data_offset(input_map(input), entry);
-    uint64_t left = entry->packed_size;
+    uint64_t at = part->bytes ? 0 : data_offset(part);
+    uint64_t left = storage->packed_size;
     while (left && !unpacking.ended) {
         if (at >= input->size)
             return fail(error, FAULT_DAMAGED, "it is cut short");
         size_t size = MIN(MIN(left, input->size - at), PIECE);
         g_autoptr(GBytes) packed = input_load(input, at, size, error);
-        if (!packed || !(entry->method == ZIP_STORED
-                             ? deliver(&unpacking, slice_of_bytes(packed), error)
-                             : inflate_piece(&unpacking, &zlib, slice_of_bytes(packed), error)))
+        if (!packed ||
+            !(storage->deflated ? inflate_piece(&unpacking, &zlib, slice_of_bytes(packed), error)
+                                : deliver(&unpacking, slice_of_bytes(packed), error)))
             return false;
         at += size;
         left -= size;
     }
-    return !entry->has_checksum || unpacking.checksum == entry->checksum ||
+    return !storage->has_checksum || unpacking.checksum == storage->checksum ||
            fail(error, FAULT_DAMAGED, "its checksum is wrong");
 }
 
@@ -240,19 +284,19 @@ const char *part_base_name(const Part *part)
     return slash ? slash + 1 : part->name;
 }
 
-void part_replace(Part *part, GBytes *bytes, unsigned method)
+void part_replace(Part *part, GBytes *bytes, bool deflated)
 {
     g_bytes_unref(part->bytes);
     part->bytes = bytes;
-    part->entry = (ZipEntry){.packed_size = g_bytes_get_size(bytes), .method = method};
+    part->storage = (Storage){.packed_size = g_bytes_get_size(bytes), .deflated = deflated};
 }
 
 bool part_is_empty(const Part *part)
 {
     enum { DEFLATED_NOTHING_MOST = 2 };
-    const ZipEntry *entry = &part->entry;
-    return entry->checksum == 0 &&
-           entry->packed_size <= (entry->method == ZIP_STORED ? 0 : DEFLATED_NOTHING_MOST);
+    const Storage *storage = &part->storage;
+    return storage->checksum == 0 &&
+           storage->packed_size <= (storage->deflated ? DEFLATED_NOTHING_MOST : 0);
 }
 
 void part_report(const Part *part, const GError *cause)

@@ -1,15 +1,21 @@
 /* A document that is made of named parts, as those of Office and OpenDocument are. */
 #pragma once
-#include "discovery/extract/office/zip_directory.h"
 #include "discovery/extract/output.h"
 
 typedef struct Package Package;
+
+/* Where and how a part is stored. */
+typedef struct {
+    uint64_t header, packed_size;
+    uint32_t checksum;
+    bool has_checksum, deflated, unreadable;
+} Storage;
 
 typedef struct {
     char *name;      /* with slashes, but none at its start */
     unsigned number; /* from 1, in the order of storage */
     bool taken;      /* for the reader, which must account for every part */
-    ZipEntry entry;
+    Storage storage;
     GBytes *bytes; /* see part_replace */
     Package *package;
 } Part;
@@ -42,8 +48,8 @@ GString *part_head(const Part *part, size_t most);
 /* Its name without the folders. */
 const char *part_base_name(const Part *part);
 
-/* Takes `bytes`, which are packed by `method`, to stand for what is in the ZIP. */
-void part_replace(Part *part, GBytes *bytes, unsigned method);
+/* Takes `bytes`, which may be deflated, to stand for what is in the ZIP. */
+void part_replace(Part *part, GBytes *bytes, bool deflated);
 
 /* As a folder's entry is. */
 bool part_is_empty(const Part *part);
