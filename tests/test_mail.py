@@ -40,6 +40,21 @@ def test_domains_come_from_addresses_and_not_from_names(read):
                      "bccdomain": ["three.example"]}
 
 
+def test_each_id_of_a_thread_is_a_property_as_the_message_itself_gives_it(read):
+    usual, bare = read({
+        "usual": b"From: a@x.example\nMessage-Id: <C@x> (added by relay)\nIn-reply-to: <B@x>; from"
+                 b" Ann\nReferences: <A@\n x>,<>\n =?utf-8?q?=3CB=40x=3E?=\n"
+                 b"Thread-Index: AQHV\n q80=\n\nx",
+        "bare": b"From: a@x.example\nMessage-ID: 17\nIn-Reply-To: your note of Monday\n"
+                b"References: A@x B@x\n\nx"})
+
+    assert usual.properties.items() >= {
+        "messageid": ["<C@x>"], "inreplyto": ["<B@x>"], "references": ["<A@x>", "<B@x>"],
+        "threadindex": ["0101d5abcd"]}.items()
+    assert [bare.properties.get(name) for name in ("messageid", "inreplyto", "references")] == [
+        ["17"], None, ["A@x", "B@x"]]
+
+
 def test_every_encoded_word_of_a_header_is_read(read):
     def words(*pieces):
         return b"\n ".join(b"=?UTF-8?B?" + base64.b64encode(each) + b"?=" for each in pieces)

@@ -18,6 +18,7 @@ LATER = datetime(2019, 3, 16, 9, 30, tzinfo=timezone.utc)
 X500 = "/O=FIRM/OU=FIRST GROUP (A1)/CN=RECIPIENTS/CN="
 LONG_SUBJECT = "Автоматический ответ подсистемы обмена данными, и ещё несколько слов"
 LONG_NAME = "Übersicht der Preise " * 5 + "2019.bin"
+LONG_ID = "<" + "AM0PR07MB" * 9 + "@x.example>"
 LARGE = bytes(range(256)) * 100
 
 ITEMS = {
@@ -34,6 +35,8 @@ ITEMS = {
                                      attachments=[attachment("deep.txt", b"deep words")])),
          attachment("object", mapi.Storage({"Contents": b"object words"})),
          {mapi.METHOD: 7, mapi.FILE_NAME: "plan.xlsx", 0x370D: "https://drive.example/plan"}]),
+    "reply": Message({0x1042: "<b@x.example>", 0x1039: f"<a@x.example> {LONG_ID} <b@x.example>",
+                      0x71: bytes(range(250))}),
     "html": Message({HTML: "<p>café crème".encode("cp1252"), mapi.INTERNET_CODE_PAGE: 1252}),
     "koi8": Message({HTML: "<p>долг".encode("koi8-r"), mapi.INTERNET_CODE_PAGE: 20866,
                      SUBJECT: Ansi("счёт".encode("cp1251"))}),
@@ -134,6 +137,12 @@ def test_each_kind_of_item_gives_its_words(item, name, reason, phrases):
     text = found.text
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert (found.reason, found.date) == (reason, None)
+
+
+def test_a_reply_names_its_thread(item):
+    assert item("reply").properties.items() >= {
+        "inreplyto": ["<b@x.example>"], "references": ["<a@x.example>", LONG_ID, "<b@x.example>"],
+        "threadindex": [bytes(range(250)).hex()]}.items()
 
 
 def test_a_directory_name_is_found_by_the_address_that_is_elsewhere(item):

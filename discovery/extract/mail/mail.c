@@ -381,7 +381,7 @@ static const char *identify_mail(const Input *input)
 
 const Extractor extractor_mail = {
     .name = "mail",
-    .version = 2,
+    .version = 3,
     .type = "message/rfc822",
     .match = match_mail,
     .identify = identify_mail,

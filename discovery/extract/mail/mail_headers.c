@@ -13,7 +13,7 @@ static const struct {
     {"Reply-To", NULL, NULL},           {"To", "to", "todomain"},
     {"Cc", "cc", "ccdomain"},           {"Bcc", "bcc", "bccdomain"},
     {"Subject", "subject", NULL},       {"Date", NULL, NULL},
-    {"Message-ID", "messageid", NULL},  {"Resent-From", "from", "fromdomain"},
+    {"Message-ID", NULL, NULL},         {"Resent-From", "from", "fromdomain"},
     {"Resent-To", "to", "todomain"},    {"Resent-Cc", "cc", "ccdomain"},
     {"Resent-Bcc", "bcc", "bccdomain"},
 };
@@ -186,10 +186,56 @@ static void read_dates(GMimeHeaderList *headers, Output *output)
     output_time(output, TIME_RECEIVED, received);
 }
 
+/* Each <id>, without the spaces that folding put in it. Some programs write no brackets. */
+static void put_ids(const char *property, const char *value, Output *output)
+{
+    bool bracketed = strchr(value, '<');
+    g_auto(GStrv) pieces = g_strsplit_set(value, bracketed ? "<" : " \t,", -1);
+    for (char **piece = pieces + bracketed; *piece; piece++) {
+        g_autoptr(GString) id = g_string_new(bracketed ? "<" : NULL);
+        for (const char *c = *piece; *c && (c == *piece || c[-1] != '>'); c++)
+            if (!g_ascii_isspace(*c))
+                g_string_append_c(id, *c);
+        if (bracketed ? id->len > 2 : strchr(id->str, '@') || !pieces[1])
+            output_property(output, property, id->str);
+    }
+}
+
+static void put_thread_index(const char *property, const char *value, Output *output)
+{
+    size_t size = 0;
+    g_autofree uint8_t *bytes = g_base64_decode(value, &size);
+    g_autoptr(GString) hex = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(hex, "%02x", bytes[i]);
+    output_property(output, property, hex->str);
+}
+
+static void read_thread(GMimeHeaderList *headers, Output *output)
+{
+    static const struct {
+        const char *name, *property;
+        void (*put)(const char *property, const char *value, Output *output);
+    } links[] = {{"Message-ID", "messageid", put_ids},
+                 {"In-Reply-To", "inreplyto", put_ids},
+                 {"References", "references", put_ids},
+                 {"Thread-Index", "threadindex", put_thread_index}};
+    for (int i = 0; i < g_mime_header_list_get_count(headers); i++) {
+        GMimeHeader *header = g_mime_header_list_get_header_at(headers, i);
+        for (size_t j = 0; j < G_N_ELEMENTS(links); j++) {
+            if (g_ascii_strcasecmp(g_mime_header_get_name(header), links[j].name) != 0)
+                continue;
+            g_autofree char *value = decoded_value(header, NULL, output);
+            links[j].put(links[j].property, g_strstrip(value), output);
+        }
+    }
+}
+
 void mail_headers_read_main(GMimeObject *message, Output *output)
 {
     GMimeHeaderList *headers = g_mime_object_get_header_list(message);
     read_dates(headers, output);
+    read_thread(headers, output);
 
     const char *charset = body_charset(message);
     g_autoptr(GTree) given = g_tree_new_full(compare_texts, NULL, g_free, NULL);

@@ -5,7 +5,13 @@
 #include "discovery/extract/mail/mapi_people.h"
 #include "discovery/extract/mail/mapi_text.h"
 
-enum { IMPORTANCE = 0x0017, SENSITIVITY = 0x0036, TRANSPORT_HEADERS = 0x007d, LINE_MOST = 998 };
+enum {
+    IMPORTANCE = 0x0017,
+    SENSITIVITY = 0x0036,
+    CONVERSATION_INDEX = 0x0071,
+    TRANSPORT_HEADERS = 0x007d,
+    LINE_MOST = 998,
+};
 
 static const char *const ROLE_HEADERS[ROLES] = {"From", "Sender", "Reply-To", "To", "Cc", "Bcc"};
 
@@ -252,6 +258,9 @@ static void put_marks(Headers *headers)
         bool usual = texts[i].key == MAPI_CLASS && g_strcmp0(text, "IPM.Note") == 0;
         put_either(headers, texts[i].name, usual ? NULL : text);
     }
+    Slice index = mapi_bytes(message, CONVERSATION_INDEX);
+    g_autofree char *digits = index.size ? g_base64_encode(index.data, index.size) : NULL;
+    put_either(headers, "Thread-Index", digits);
     put_either(headers, "Importance", mapi_number(message, IMPORTANCE) == 2 ? "High" : NULL);
     put_either(headers, "Sensitivity", sensitivities[mapi_number(message, SENSITIVITY) & 3]);
 }
