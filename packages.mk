@@ -11,7 +11,9 @@ PROGRAM_LIBRARIES = \
 	libjansson-dev:jansson \
 	libutf8proc-dev:libutf8proc \
 	libcsv-dev:-lcsv \
-	libxxhash-dev:libxxhash
+	libxxhash-dev:libxxhash \
+	libstemmer-dev:-lstemmer \
+	libpcre2-dev:libpcre2-8
 
 WORKER_LIBRARIES = \
 	libglib2.0-dev:glib-2.0 \

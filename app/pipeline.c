@@ -214,9 +214,8 @@ bool pipeline_outcome(const Pipeline *pipeline, bool all, PipelineOutcome *outco
 {
     *outcome = (PipelineOutcome){0};
     g_autoptr(Index) index = index_open(pipeline->archive->index, error);
-    uint64_t items = 0;
-    return index && index_count(index, &items, &outcome->exceptions, error) &&
-           index_each_item(index, !all, pipeline->start, count_item, outcome, error);
+    outcome->exceptions = index ? index_exceptions(index) : 0;
+    return index && index_each_item(index, !all, pipeline->start, count_item, outcome, error);
 }
 
 static bool clear_index(Archive *archive, const char *marker, GError **error)

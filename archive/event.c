@@ -142,6 +142,12 @@ bool action_is_public(Action action)
     return action == ACTION_CREATED || action == ACTION_VOLUME_SEALED;
 }
 
+bool action_is_act(Action action)
+{
+    return action == ACTION_CONFIGURED ||
+           (action > ACTION_VOLUME_SEALED && action < ACTION_UNKNOWN);
+}
+
 /* Leaves `list` as it was if its first element is malformed. */
 static bool take_message(Slice *list, const Member *members, void *into)
 {

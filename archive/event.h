@@ -160,6 +160,9 @@ const Member *action_members(Action action);
 /* Whether the message stands in the entry itself, rather than in an erasable detail. */
 bool action_is_public(Action action);
 
+/* Whether the catalog keeps its events whole, for catalog_each_act. */
+bool action_is_act(Action action);
+
 extern const Member ITEM_MEMBERS[], PROPERTY_MEMBERS[];
 
 /* Each takes the next element off a list that event_decode has accepted. */

@@ -21,3 +21,13 @@ TimestampText timestamp_text(int64_t time);
  * FAULT_REFUSED otherwise; 03/04/2019 is refused as ambiguous.
  */
 bool timestamp_parse(const char *text, int64_t *first, int64_t *last, GError **error);
+
+/* The same, where a time without a zone is in `zone`; NULL is UTC. */
+bool timestamp_parse_in(const char *text, GTimeZone *zone, int64_t *first, int64_t *last,
+                        GError **error);
+
+/* ISO 8601 with the zone's offset, such as 2019-03-15T10:30:00+01:00; NULL is UTC. */
+TimestampText timestamp_text_in(int64_t time, GTimeZone *zone);
+
+/* Reads Europe/Berlin, UTC or +01:00. FAULT_REFUSED otherwise. */
+GTimeZone *timestamp_zone(const char *name, GError **error);

@@ -53,13 +53,15 @@ static Measure measure_named(const char *name)
     return measure;
 }
 
-static void set_measures(Item *item, const ItemDetail *detail)
+static void copy_to_row(Item *item, const ItemDetail *detail)
 {
     for (Measure measure = 0; measure < MEASURES; measure++)
         item->measures[measure] = TIMESTAMP_UNKNOWN;
     item->measures[MEASURE_DATE] = item_date(detail);
     Slice list = detail->properties;
     for (PropertyDetail property; property_detail_take(&list, &property);) {
+        if (g_str_equal(property.name, "language"))
+            item->language = property.value;
         Measure measure = measure_named(property.name);
         uint64_t count = 0;
         int64_t first = 0, last = 0;
@@ -141,11 +143,12 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
                  .size = content.size,
                  .extractor = detail->extractor,
                  .copied = detail->copies > 0,
+                 .container = detail->container,
                  .sha1 = detail->sha1,
                  .md5 = detail->md5,
                  .reason = detail->reason,
                  .message = detail->message};
-    set_measures(&item, detail);
+    copy_to_row(&item, detail);
     bool loaded = false;
     g_autoptr(GError) loss = NULL;
     if (detail->text.size && !preview_text(indexer, detail->text, &loaded, &loss)) {
@@ -196,7 +199,7 @@ static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
         return true;
     Slice items = extraction->as.extraction.items, retired = extraction->as.extraction.retired;
     for (Description old; description_take(&retired, &old);)
-        if (!index_writer_retire(indexer->writer, old.entry, old.number, error))
+        if (!index_writer_retire(indexer->writer, number, old.entry, old.number, error))
             return false;
     for (ItemDetail item; item_detail_take(&items, &item);)
         if (!add_item(indexer, &item, error))

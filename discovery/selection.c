@@ -1,8 +1,9 @@
 #include "discovery/selection.h"
 
+#include "base/notice.h"
 #include "base/path.h"
-#include "base/timestamp.h"
 #include "discovery/items.h"
+#include "discovery/search/result.h"
 
 typedef struct {
     const Selection *selection;
@@ -24,13 +25,20 @@ static bool choose(void *context, const Hit *hit, G_GNUC_UNUSED GError **error)
     return true;
 }
 
+static bool choose_hits(Searcher *searcher, Choosing *choosing, GError **error)
+{
+    Inquiry inquiry = {.query = choosing->selection->query};
+    g_autoptr(Result) result = result_find(searcher, &inquiry, error);
+    for (unsigned i = 0; result && i < result->scope->warnings->len; i++)
+        notice("%s", (const char *)result->scope->warnings->pdata[i]);
+    return result && searcher_each(searcher, result->hits, choose, choosing, error);
+}
+
 GArray *selection_find(Searcher *searcher, const Selection *selection, GError **error)
 {
     g_autoptr(GArray) keys = g_array_new(false, false, sizeof(ItemKey));
     Choosing choosing = {selection, keys};
-    bool found = selection->query ? searcher_find(searcher, selection->query,
-                                                  &(Narrowing){false, TIMESTAMP_UNKNOWN}, choose,
-                                                  &choosing, &(Tally){0}, error)
+    bool found = selection->query ? choose_hits(searcher, &choosing, error)
                                   : searcher_each_item(searcher, !selection->extractors,
                                                        selection->since, choose, &choosing, error);
     return found ? g_steal_pointer(&keys) : NULL;

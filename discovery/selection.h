@@ -1,11 +1,11 @@
 /* Chooses, by the index, the items that are to be read again. */
 #pragma once
 #include "discovery/rework.h"
-#include "discovery/search.h"
+#include "discovery/search/searcher.h"
 
 /* An item is chosen if it passes every test that is given. Everything is borrowed. */
 typedef struct {
-    const Query *query;
+    const char *query; /* its warnings become notices */
     const char *reason;
     const char *within; /* its record's path is this or below it */
     /* As worker_extractors gives them: it is an exception, or an older extractor read it. */

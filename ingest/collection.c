@@ -2,6 +2,7 @@
 
 #include "archive/catalog/custodians.h"
 #include "base/file.h"
+#include "base/name.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "ingest/collection_paths.h"
@@ -90,7 +91,7 @@ static bool set_name(Reader *reader, Listing *listing, size_t column, const char
     if (!text || !require_utf8(text, error))
         return !text;
     g_autofree char *name =
-        column == CUSTODIAN ? custodian_name_parse(text, error) : g_strdup(text);
+        column == CUSTODIAN ? name_parse(text, "a custodian", error) : g_strdup(text);
     if (!name)
         return false;
     char *kept = g_tree_lookup(reader->names, name);

@@ -96,7 +96,8 @@ def test_every_search_says_what_it_could_not_search(office):
 def test_a_limit_shortens_the_list_and_not_the_count(office):
     done = office.run("search", "price", "--limit", "1", "--json")
 
-    assert len(done.stdout.splitlines()) == 1 and b"3 hits (1 shown)" in done.stderr
+    assert len(done.stdout.splitlines()) == 1
+    assert b"showing 1 to 1 of 3" in done.stderr and b"3 hits in" in done.stderr
 
 
 def test_a_mix_of_operators_shows_how_it_was_read(office):

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "archive/catalog/custodians.h"
 #include "archive/writer.h"
+#include "base/name.h"
 #include "base/notice.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -94,7 +95,7 @@ static bool choose_named(Work *work, GError **error)
 
 static bool correct(Work *work, GError **error)
 {
-    g_autofree char *to = custodian_name_parse(work->invocation->operands[1], error);
+    g_autofree char *to = name_parse(work->invocation->operands[1], "a custodian", error);
     g_autoptr(Writer) writer =
         to && choose_named(work, error) ? writer_open(work->catalog, error) : NULL;
     if (!writer)
@@ -120,9 +121,9 @@ static bool correct(Work *work, GError **error)
 
 static bool merge(Work *work, GError **error)
 {
-    g_autofree char *from = custodian_name_parse(work->invocation->operands[1], error);
+    g_autofree char *from = name_parse(work->invocation->operands[1], "a custodian", error);
     g_autofree char *into =
-        from ? custodian_name_parse(work->invocation->operands[2], error) : NULL;
+        from ? name_parse(work->invocation->operands[2], "a custodian", error) : NULL;
     if (!into)
         return false;
     if (g_str_equal(from, into))
@@ -168,7 +169,7 @@ static bool normalise_selection(Work *work, GError **error)
     g_autofree char *path = g_steal_pointer(&work->path);
     g_autofree char *from = g_steal_pointer(&work->from);
     work->path = path ? path_resolve(path) : NULL;
-    work->from = from ? custodian_name_parse(from, error) : NULL;
+    work->from = from ? name_parse(from, "a custodian", error) : NULL;
     return !from || work->from;
 }
 

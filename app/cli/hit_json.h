@@ -1,6 +1,6 @@
 /* An item as listings give it to scripts. */
 #pragma once
 #include "base/json.h"
-#include "discovery/search.h"
+#include "discovery/search/searcher.h"
 
 Json *hit_json(const Hit *hit);

@@ -5,6 +5,7 @@
 #include "archive/catalog/custodians.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/name.h"
 #include "base/notice.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -63,7 +64,7 @@ static bool parse(Invocation *invocation, Options *options, GError **error)
             return invocation_refuse(invocation, error,
                                      "--source, --medium and --delivered-by take text in UTF-8");
     g_autofree char *typed = g_steal_pointer(&options->custodian);
-    options->custodian = typed ? custodian_name_parse(typed, error) : NULL;
+    options->custodian = typed ? name_parse(typed, "a custodian", error) : NULL;
     return !typed || options->custodian;
 }
 

@@ -2,14 +2,15 @@
 #include "app/cli/pipeline_meter.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "discovery/search.h"
+#include "discovery/search/searcher.h"
 
 static bool report(const Invocation *invocation, Archive *archive, GError **error)
 {
     g_autoptr(Searcher) searcher = searcher_open(archive, error);
-    uint64_t items = 0, exceptions = 0;
-    if (!searcher || !index_count(searcher_index(searcher), &items, &exceptions, error))
+    if (!searcher)
         return false;
+    uint64_t items = itemset_count(index_current(searcher_index(searcher)));
+    uint64_t exceptions = index_exceptions(searcher_index(searcher));
     uint64_t records = catalog_totals(searcher_catalog(searcher))->records;
     g_autoptr(Json) object = json_object();
     json_put(object, "records", json_of_count(records));

@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/reasons.h"
 #include "app/cli/rereading.h"
-#include "base/notice.h"
 #include "discovery/items.h"
 #include "discovery/selection.h"
 #include "discovery/worker.h"
@@ -55,13 +54,10 @@ static bool run(Invocation *invocation, GError **error)
         return false;
     if (invocation->count && (reason || text))
         return invocation_refuse(invocation, error, "name items, or choose them by options");
-    g_autoptr(Query) query = text ? query_parse(text, error) : NULL;
-    if ((text && !query) || !rereading_begin(&rereading, invocation, error))
+    if (!rereading_begin(&rereading, invocation, error))
         return false;
-    for (unsigned i = 0; query && i < query_warnings(query)->len; i++)
-        notice("%s", (const char *)query_warnings(query)->pdata[i]);
     const Pipeline *pipeline = &rereading.pipeline;
-    GArray *keys = choose(pipeline, invocation, (Selection){query, .reason = reason}, error);
+    GArray *keys = choose(pipeline, invocation, (Selection){text, .reason = reason}, error);
     return keys && pipeline_reread(pipeline, keys, CAUSE_REPROCESS, !no_ocr, error) &&
            (no_ocr || pipeline_ocr_new(pipeline, error)) &&
            rereading_report(&rereading, invocation, error);

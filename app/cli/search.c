@@ -1,172 +1,156 @@
 #include "app/cli/commands.h"
-#include "app/cli/hit_json.h"
+#include "app/cli/facet_output.h"
+#include "app/cli/inquiry_options.h"
+#include "app/cli/listing.h"
 #include "base/encoding.h"
 #include "base/notice.h"
 #include "base/size.h"
-#include "base/timestamp.h"
+#include "discovery/search/order.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-enum { SNIPPET_WIDTH = 160, INDENT = 4 };
+enum { PAGE_SIZE = 20 };
 
 typedef struct {
-    Searcher *searcher;
-    Query *query;
-    Narrowing narrowing;
-    gboolean json, count, no_snippets;
-    uint64_t limit, shown;
-    GError *lost_text; /* the first snippet that could not be made */
+    InquiryOptions asked;
+    Listing listing;
+    gboolean count, summary, facets;
+    char *by, *sort, *limit, *offset, *page;
+    uint64_t first, most; /* of the results that are shown */
 } Request;
 
 static void request_clear(Request *request)
 {
-    g_clear_pointer(&request->searcher, searcher_free);
-    g_clear_pointer(&request->query, query_free);
-    g_clear_error(&request->lost_text);
+    listing_clear(&request->listing);
+    inquiry_options_clear(&request->asked);
+    g_free(request->by);
+    g_free(request->sort);
+    g_free(request->limit);
+    g_free(request->offset);
+    g_free(request->page);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
-static void print_json_hit(const Hit *hit, const Snippet *snippet)
+static bool parse_number(const char *option, const char *text, uint64_t least, uint64_t *number,
+                         GError **error)
 {
-    g_autoptr(Json) object = hit_json(hit);
-    if (snippet) {
-        const char *text = snippet->text->str;
-        Json *highlights = json_array();
-        for (unsigned i = 0; i < snippet->highlights->len; i++) {
-            Highlight span = g_array_index(snippet->highlights, Highlight, i);
-            json_array_append_new(
-                highlights, json_pack("[II]", (json_int_t)g_utf8_strlen(text, (long)span.start),
-                                      (json_int_t)g_utf8_strlen(text, (long)span.end)));
-        }
-        json_put(object, "snippet", json_string(text));
-        json_put(object, "highlights", highlights);
-    }
-    print_json(object);
+    return !text || (decimal_parse(text, number) && *number >= least && *number <= INT32_MAX) ||
+           fail(error, FAULT_REFUSED, "--%s cannot be '%s'; give a whole number from %" PRIu64,
+                option, text, least);
 }
 
-static void print_snippet(const Snippet *snippet)
+static bool parse_paging(Request *request, GError **error)
 {
-    const char *text = snippet->text->str;
-    size_t done = 0;
-    print_styled(STYLE_PLAIN, "%*s", INDENT, "");
-    for (unsigned i = 0; i < snippet->highlights->len; i++) {
-        Highlight span = g_array_index(snippet->highlights, Highlight, i);
-        print_styled(STYLE_PLAIN, "%.*s", (int)(span.start - done), text + done);
-        print_styled(STYLE_MATCH, output_has_color() ? "%.*s" : "[%.*s]",
-                     (int)(span.end - span.start), text + span.start);
-        done = span.end;
-    }
-    print_line("%s", text + done);
-}
-
-static void print_hit(const Hit *hit, const Snippet *snippet)
-{
-    const Item *item = hit->item;
-    print_styled(STYLE_ID, "%s  ", id_text(hit->id).text);
-    print_styled(STYLE_PATH, "%s%s%s", hit->record->path, item->number ? " > " : "",
-                 item->number ? item->name : "");
-    print_styled(STYLE_FAINT, "  v%" PRIu64, hit->record->version);
-    if (item->measures[MEASURE_DATE] != TIMESTAMP_UNKNOWN)
-        print_styled(STYLE_FAINT, "  %.10s", timestamp_text(item->measures[MEASURE_DATE]).text);
-    if (hit->custodian)
-        print_styled(STYLE_FAINT, "  %s", hit->custodian);
-    if (item->reason)
-        print_styled(STYLE_FAINT, "  (%s)", item->reason);
-    print_raw("\n");
-    if (snippet && snippet->text->len)
-        print_snippet(snippet);
-}
-
-static bool on_hit(void *context, const Hit *hit, GError **error)
-{
-    Request *request = context;
-    if (request->shown == request->limit)
-        return true;
-    request->shown++;
-    unsigned columns = request->json ? 0 : output_width(STDOUT_FILENO);
-    size_t width = columns > 40 ? MIN(columns - 2 * INDENT, SNIPPET_WIDTH) : SNIPPET_WIDTH;
-    g_autoptr(Snippet) snippet =
-        request->no_snippets ? NULL
-                             : searcher_snippet(request->searcher, request->query, hit, width,
-                                                request->lost_text ? NULL : &request->lost_text);
-    if (request->json)
-        print_json_hit(hit, snippet);
-    else
-        print_hit(hit, snippet);
-    return output_check(error);
+    uint64_t page = 1;
+    request->most = request->page ? PAGE_SIZE : INT32_MAX;
+    if (!parse_number("limit", request->limit, 0, &request->most, error) ||
+        !parse_number("offset", request->offset, 0, &request->first, error) ||
+        !parse_number("page", request->page, 1, &page, error))
+        return false;
+    request->first += (page - 1) * request->most;
+    return true;
 }
 
 static bool parse(Invocation *invocation, Request *request, GError **error)
 {
-    g_autofree char *as_of = NULL;
-    g_autofree char *syntax = NULL;
-    g_autofree char *limit = NULL;
-    g_autofree char *color = NULL;
-    gboolean latest = false;
     const GOptionEntry options[] = {
-        OPTION_FLAG("count", &request->count, "Print only the number of hits"),
-        OPTION_FLAG("latest", &latest, "Only each document's newest version"),
-        OPTION_TEXT("as-of", &as_of, "TIME",
-                    "Only what was at its source at this time or day's end"),
-        OPTION_TEXT("limit", &limit, "N", "Show the first N hits, and count all"),
-        OPTION_FLAG("no-snippets", &request->no_snippets, "Show no passage with each hit"),
-        OPTION_TEXT("color", &color, "WHEN", "auto, always or never"),
-        OPTION_TEXT("syntax", &syntax, "NAME", "The query's syntax: dtsearch"),
+        OPTIONS_INQUIRY(&request->asked),
+        OPTION_FLAG("count", &request->count, "Print only the number of results"),
+        OPTION_FLAG("summary", &request->summary, "Print only the numbers that a search ends with"),
+        OPTION_FLAG("facets", &request->facets,
+                    "Count by custodian, source, type, language and year"),
+        OPTION_TEXT("by", &request->by, "FIELDS", "Count by these fields, or year, month or day"),
+        OPTION_TEXT("sort", &request->sort, "FIELDS", "As in date:desc,name; else by relevance"),
+        OPTION_TEXT("limit", &request->limit, "N", "Show N results, and count all"),
+        OPTION_TEXT("offset", &request->offset, "N", "Pass over the first N results"),
+        OPTION_TEXT("page", &request->page, "N", "Show the Nth page, of 20 results or --limit"),
+        OPTIONS_LISTING(&request->listing),
         {0},
     };
-    if (!invocation_parse(invocation, options, 1, UINT_MAX, error) ||
-        !output_choose_color(color, error))
+    if (!invocation_parse(invocation, options, 1, UINT_MAX, error))
         return false;
-    request->json = invocation->json;
-    request->narrowing = (Narrowing){latest, TIMESTAMP_UNKNOWN};
-    request->limit = UINT64_MAX;
-    if (syntax && g_ascii_strcasecmp(syntax, "dtsearch") != 0)
-        return fail(error, FAULT_REFUSED, "the syntax '%s' is not supported; use dtsearch", syntax);
-    if (limit && !decimal_parse(limit, &request->limit))
-        return fail(error, FAULT_REFUSED, "--limit cannot be '%s'; give a whole number", limit);
-    if (as_of && !timestamp_parse(as_of, &(int64_t){0}, &request->narrowing.as_of, error))
-        return false;
-    g_autofree char *text = g_strjoinv(" ", invocation->operands);
-    request->query = query_parse(text, error);
-    return request->query;
+    if (request->count && (request->summary || request->facets || request->by))
+        return invocation_refuse(invocation, error, "--count prints one number and nothing else");
+    return parse_paging(request, error);
 }
 
-static void print_tally(const Request *request, const Tally *tally)
+static bool list(Request *request, const Invocation *invocation, const Result *result,
+                 GError **error)
 {
-    if (request->count)
-        print_line("%" PRIu64, tally->hits);
-    g_autofree char *shown = request->count || request->shown == tally->hits
-                                 ? g_strdup("")
-                                 : g_strdup_printf(" (%s shown)", count_text(request->shown).text);
-    notice("%s%s in %s; %s could not be wholly searched%s",
-           counted(tally->hits, "hit", "hits").text, shown,
-           counted(tally->items, "item", "items").text, count_text(tally->unsearchable).text,
-           tally->unsearchable ? " (see 'muniment exceptions')" : "");
+    g_autoptr(GArray) ranked =
+        result_order(result, request->sort, request->first + request->most, error);
+    Listing *listing = &request->listing;
+    if (!ranked ||
+        !listing_begin(listing, invocation, result->scope, result->query, result->hits, error))
+        return false;
+    for (uint64_t i = request->first; i < ranked->len; i++) {
+        const Ranked *next = &g_array_index(ranked, Ranked, i);
+        if (!listing_add(listing, next->slot, next->score, error))
+            return false;
+    }
+    uint64_t all = itemset_count(result->items);
+    if (all && request->first >= ranked->len)
+        notice("showing none of %s", count_text(all).text);
+    else if (ranked->len - request->first < all)
+        notice("showing %s to %s of %s", count_text(request->first + 1).text,
+               count_text(ranked->len).text, count_text(all).text);
+    return true;
+}
+
+static void print_numbers(Json *tally)
+{
+    const char *name = NULL;
+    Json *number = NULL;
+    json_object_foreach(tally, name, number) if (json_is_integer(number))
+        print_line("%12s  %s", count_text((uint64_t)json_integer_value(number)).text, name);
+}
+
+static bool summarise(const Request *request, const Invocation *invocation, const Result *result,
+                      GError **error)
+{
+    g_autofree char *names =
+        g_strconcat(request->facets ? USUAL_FACETS : "", request->facets && request->by ? "," : "",
+                    request->by, NULL);
+    g_autoptr(GArray) facets =
+        *names ? facets_count(result->scope, result->items, names, error) : NULL;
+    if (*names && !facets)
+        return false;
+    g_autoptr(Json) tally = tally_json(result);
+    if (facets)
+        json_put(tally, "facets", facets_json(facets));
+    if (invocation->json)
+        print_json(tally);
+    else if (facets)
+        (request->listing.csv ? print_facets_as_csv : print_facets)(facets);
+    else
+        print_numbers(tally);
+    return true;
+}
+
+static bool show(Request *request, const Invocation *invocation, const Result *result,
+                 GError **error)
+{
+    if (request->summary || request->facets || request->by)
+        return summarise(request, invocation, result, error);
+    if (!request->count)
+        return list(request, invocation, result, error);
+    print_line("%" PRIu64, itemset_count(result->items));
+    return true;
 }
 
 static bool run(Invocation *invocation, GError **error)
 {
-    g_autoptr(Archive) archive = NULL;
     g_auto(Request) request = {0};
-    archive = parse(invocation, &request, error) ? invocation_open(invocation, error) : NULL;
-    request.searcher = archive ? searcher_open(archive, error) : NULL;
-    if (!request.searcher)
+    InquiryOptions *asked = &request.asked;
+    if (!parse(invocation, &request, error) ||
+        !inquiry_open(asked, invocation, invocation->operands, error))
         return false;
-    const GPtrArray *warnings = query_warnings(request.query);
-    for (unsigned i = 0; i < warnings->len; i++)
-        notice("%s", (const char *)warnings->pdata[i]);
-    Tally tally = {0};
-    if (!searcher_find(request.searcher, request.query, &request.narrowing,
-                       request.count ? NULL : on_hit, &request, &tally, error))
+    g_autoptr(Result) result = result_find(asked->searcher, &asked->inquiry, error);
+    if (!result || !show(&request, invocation, result, error))
         return false;
-    print_tally(&request, &tally);
-    const char *shortfall = searcher_shortfall(request.searcher);
-    if (shortfall)
-        return fail(error, FAULT_FAILED, "these hits may not be all: %s", shortfall);
-    return !request.lost_text ||
-           fail(error, FAULT_DAMAGED, "these are all the hits, but some have no snippet: %s",
-                request.lost_text->message);
+    print_warnings(result->scope);
+    print_tally(result);
+    return check_searched_all(asked->searcher, error) && listing_end(&request.listing, error);
 }
 
 const Command command_search = {

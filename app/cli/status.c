@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/size.h"
 #include "base/timestamp.h"
-#include "discovery/search.h"
+#include "discovery/search/searcher.h"
 
 #include <sys/stat.h>
 
@@ -49,9 +49,10 @@ static bool add_last_crawl(Status *status, Catalog *catalog, GError **error)
 static bool add_holdings(Status *status, Archive *archive, GError **error)
 {
     g_autoptr(Searcher) searcher = searcher_open(archive, error);
-    uint64_t items = 0, exceptions = 0;
-    if (!searcher || !index_count(searcher_index(searcher), &items, &exceptions, error))
+    if (!searcher)
         return false;
+    uint64_t items = itemset_count(index_current(searcher_index(searcher)));
+    uint64_t exceptions = index_exceptions(searcher_index(searcher));
     const Totals *totals = catalog_totals(searcher_catalog(searcher));
     add_line(status, "Documents", "%s in %s, %s as captured",
              count_text(add_count(status, "documents", totals->documents)).text,

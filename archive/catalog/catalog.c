@@ -8,15 +8,15 @@
 
 enum {
     TRANSACTION_MOST = 16 * 1000 * 1000,
-    ROW_OVERHEAD = 200, /* with twice its detail, more than an event's rows take */
+    ROW_OVERHEAD = 200, /* with its entry and twice its detail, more than an event's rows take */
 };
 
 static const SeriesLayout LAYOUT = {
-    "catalog", 1,
+    "catalog", 2,
     "CREATE TABLE totals(one INTEGER PRIMARY KEY, records, documents, bytes, extracted, "
     "last_extraction, gaps);"
     "CREATE TABLE gaps(entry INTEGER PRIMARY KEY);" RECORDS_SCHEMA DOCUMENTS_SCHEMA HISTORY_SCHEMA
-        OBJECTS_SCHEMA CUSTODIANS_SCHEMA};
+        OBJECTS_SCHEMA CUSTODIANS_SCHEMA ACTS_SCHEMA};
 
 size_t catalog_part_of(const Catalog *catalog, uint64_t entry)
 {
@@ -83,7 +83,7 @@ static Catalog *open_parts(Archive *archive, bool writable, GError **error)
         return NULL;
     }
     Catalog *catalog = g_new(Catalog, 1);
-    *catalog = (Catalog){.archive = archive, .series = series};
+    *catalog = (Catalog){.archive = archive, .series = series, .horizon = INT64_MAX};
     return catalog;
 }
 
@@ -127,7 +127,8 @@ static bool take(Catalog *catalog, uint64_t number, Event *event, GError **error
         return store_fault_is_loss(cause) ? take_gap(catalog, number, error)
                                           : fail_with(error, &cause);
     return (documents_take(catalog, event, error) && history_take(catalog, event, error) &&
-            objects_take(catalog, event, error) && custodians_take(catalog, event, error)) ||
+            objects_take(catalog, event, error) && custodians_take(catalog, event, error) &&
+            acts_take(catalog, event, error)) ||
            catalog_advise_rebuild(error);
 }
 
@@ -162,7 +163,7 @@ static bool follow_one_transaction(Catalog *catalog, GError **error)
     for (; position < ledger_size(ledger) && written < MIN(cap / 8, TRANSACTION_MOST); position++) {
         if (!take(catalog, position, &event, error))
             return false;
-        written += ROW_OVERHEAD + 2 * event.detail_bytes->len;
+        written += ROW_OVERHEAD + 2 * event.detail_bytes->len + event.entry_bytes->len;
     }
     Mark mark;
     return save_totals(catalog, error) && ledger_mark(ledger, position, &mark, error) &&
@@ -202,6 +203,16 @@ Archive *catalog_archive(const Catalog *catalog)
 uint64_t catalog_position(const Catalog *catalog)
 {
     return series_mark(catalog->series).position;
+}
+
+void catalog_set_horizon(Catalog *catalog, uint64_t position)
+{
+    catalog->horizon = position;
+}
+
+uint64_t catalog_horizon(const Catalog *catalog)
+{
+    return catalog->horizon;
 }
 
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error)

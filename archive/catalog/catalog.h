@@ -32,6 +32,13 @@ Archive *catalog_archive(const Catalog *catalog);
 /* How many entries it had taken in when it was opened or last followed. */
 uint64_t catalog_position(const Catalog *catalog);
 
+/*
+ * Hides the entries from `position` on from the answers about what can change: custodians, which
+ * versions are current, and acts. At first nothing is hidden, not even what others add later.
+ */
+void catalog_set_horizon(Catalog *catalog, uint64_t position);
+uint64_t catalog_horizon(const Catalog *catalog);
+
 /* Whether the ledger has entries past it that bear on records. */
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error);
 

@@ -1,9 +1,6 @@
 #include "archive/catalog/custodians.h"
 
 #include "archive/catalog/parts.h"
-#include "base/fault.h"
-
-enum { NAME_MOST = 256 };
 
 typedef struct {
     uint64_t entry;
@@ -61,7 +58,8 @@ Custodians *custodians_load(Catalog *catalog, GError **error)
         g_auto(Statement) rows =
             catalog_select(catalog, part,
                            "SELECT entry, record, ifnull(former, ''), ifnull(custodian, '') "
-                           "FROM reassignments ORDER BY entry");
+                           "FROM reassignments WHERE entry < ? ORDER BY entry");
+        statement_bind_count(&rows, catalog_horizon(catalog));
         while (statement_step(&rows))
             add_move(custodians, &rows);
         if (!statement_finish(&rows, error))
@@ -121,26 +119,4 @@ void custodians_free(Custodians *custodians)
     g_hash_table_unref(custodians->corrections);
     g_hash_table_unref(custodians->last_given);
     g_free(custodians);
-}
-
-char *custodian_name_parse(const char *text, GError **error)
-{
-    /* Composed, and with plain single spaces, so that one name typed twice is the same name. */
-    g_autofree char *composed =
-        g_utf8_validate(text, -1, NULL) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
-    g_autoptr(GString) name = g_string_new(NULL);
-    for (const char *at = composed; at && *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (!g_unichar_isspace(character))
-            g_string_append_unichar(name, character);
-        else if (name->len && name->str[name->len - 1] != ' ')
-            g_string_append_c(name, ' ');
-    }
-    if (name->len == 0 || name->len > NAME_MOST) {
-        fault_set(error, FAULT_REFUSED,
-                  "'%.60s' cannot be a custodian; give a name of 1 to %d bytes in UTF-8", text,
-                  NAME_MOST);
-        return NULL;
-    }
-    return g_strdup(g_strchomp(name->str));
 }

@@ -21,6 +21,3 @@ void custodians_mergers_of(const Custodians *custodians, const Record *record, N
 
 void custodians_free(Custodians *custodians);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Custodians, custodians_free)
-
-/* A name without the white space around it. FAULT_REFUSED: it is empty, too long or not text. */
-char *custodian_name_parse(const char *text, GError **error);

@@ -98,8 +98,10 @@ bool catalog_drop_outdated(Catalog *catalog, int64_t time, bool vanished_too, Nu
     g_autoptr(NumberSet) outdated = numberset_new();
     for (size_t part = 0; part < catalog_parts(catalog); part++) {
         g_auto(Statement) rows = catalog_select(
-            catalog, part, "SELECT record, standing FROM standings WHERE time <= ? ORDER BY entry");
+            catalog, part,
+            "SELECT record, standing FROM standings WHERE time <= ? AND entry < ? ORDER BY entry");
         statement_bind_number(&rows, time);
+        statement_bind_count(&rows, catalog_horizon(catalog));
         while (statement_step(&rows)) {
             uint64_t standing = statement_count(&rows, 1);
             if (standing == STANDING_SUPERSEDED || (standing == STANDING_VANISHED && vanished_too))

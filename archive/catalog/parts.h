@@ -11,6 +11,7 @@ struct Catalog {
     Archive *archive;
     Series *series;
     Totals totals;
+    uint64_t horizon;
 };
 
 static inline size_t catalog_parts(const Catalog *catalog)
@@ -61,3 +62,8 @@ bool objects_take(Catalog *catalog, const Event *event, GError **error);
 #define CUSTODIANS_SCHEMA                                                                          \
     "CREATE TABLE reassignments(entry INTEGER PRIMARY KEY, record, former, custodian);"
 bool custodians_take(Catalog *catalog, const Event *event, GError **error);
+
+#define ACTS_SCHEMA                                                                                \
+    "CREATE TABLE acts(entry INTEGER PRIMARY KEY, action, bytes, detail);"                         \
+    "CREATE INDEX acts_by_action ON acts(action);"
+bool acts_take(Catalog *catalog, const Event *event, GError **error);

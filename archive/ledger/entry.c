@@ -75,7 +75,7 @@ Digest entry_commitment(Slice salt, const Digest *content)
 IdText id_text(Id id)
 {
     IdText out;
-    int length = snprintf(out.text, sizeof out.text, "%" PRIu64 "-%" PRIu64, id.epoch, id.entry);
+    int length = snprintf(out.text, sizeof out.text, "M%" PRIu64 "-%" PRIu64, id.epoch, id.entry);
     if (id.item)
         snprintf(out.text + length, sizeof out.text - (size_t)length, ".%" PRIu64, id.item);
     return out;
@@ -84,12 +84,13 @@ IdText id_text(Id id)
 bool id_parse(Id *id, const char *text, GError **error)
 {
     *id = (Id){0};
-    g_auto(GStrv) parts = g_strsplit_set(text, "-.", 3);
+    const char *digits = text + (g_ascii_toupper(*text) == 'M');
+    g_auto(GStrv) parts = g_strsplit_set(digits, "-.", 3);
     return (g_strv_length(parts) >= 2 && decimal_parse(parts[0], &id->epoch) &&
             decimal_parse(parts[1], &id->entry) &&
             (!parts[2] || decimal_parse(parts[2], &id->item)) &&
-            strcmp(id_text(*id).text, text) == 0) ||
+            strcmp(id_text(*id).text + 1, digits) == 0) ||
            fail(error, FAULT_REFUSED,
-                "'%s' is not an id; 'muniment search' shows ids, which look like 1-42 or 1-42.3",
+                "'%s' is not an id; 'muniment search' shows ids, which look like M1-42 or M1-42.3",
                 text);
 }

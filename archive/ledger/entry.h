@@ -58,8 +58,8 @@ typedef struct {
     char text[64];
 } IdText;
 
-/* As 1-42, or 1-42.3. */
+/* As M1-42, or M1-42.3. The letter keeps spreadsheets from taking it for a date. */
 IdText id_text(Id id);
 
-/* FAULT_REFUSED if it has another form. */
+/* The letter may be small, or left out. FAULT_REFUSED if it has another form. */
 bool id_parse(Id *id, const char *text, GError **error);

@@ -1,11 +1,15 @@
 #include "discovery/index/index.h"
 
+#include "base/fault.h"
 #include "discovery/index/retired.h"
 
 struct Index {
     Series *series;
     GPtrArray *shards;
     Mark mark;
+    uint32_t bound; /* of sets of slots */
+    ItemSet *current;
+    uint64_t exceptions;
 };
 
 static void free_shard(void *shard)
@@ -20,18 +24,69 @@ Index *index_open(const char *folder, GError **error)
     index->series = series_open(folder, &SHARD_LAYOUT, false, error);
     if (!index->series)
         return NULL;
+    uint64_t slots = 0;
     for (size_t i = 0; i < series_count(index->series); i++) {
         Shard *shard = shard_open(index->series, i, error);
         if (!shard)
             return NULL;
         g_ptr_array_add(index->shards, shard);
+        shard->first_slot = (uint32_t)slots;
+        slots += (uint64_t)shard->items / 64 * 64 + 64;
+        if (slots > INT32_MAX) {
+            fault_set(error, FAULT_FAILED, "the index has more than %d items", INT32_MAX);
+            return NULL;
+        }
         if (shard->committed)
             index->mark = shard->mark;
         /* Pages are seldom read twice, and there may be hundreds of shards. */
         if (!database_run(shard->database, "PRAGMA cache_size = 32", error))
             return NULL;
     }
-    return shards_load_retired(index->shards, error) ? g_steal_pointer(&index) : NULL;
+    index->bound = (uint32_t)slots;
+    return index_rewind(index, UINT64_MAX, error) ? g_steal_pointer(&index) : NULL;
+}
+
+static bool count_exception(void *count, const Item *item, G_GNUC_UNUSED GError **error)
+{
+    *(uint64_t *)count += item->reason != NULL;
+    return true;
+}
+
+static bool add_rows_before(Index *index, const Shard *shard, uint64_t position, GError **error)
+{
+    uint32_t count = shard->items;
+    if (shard->mark.position > position && !shard_items_before(shard, position, &count, error))
+        return false;
+    g_autoptr(ItemSet) places = itemset_new_full(count);
+    shard_add_slots(shard, places, index->current);
+    if (count < shard->items)
+        return shard_each_item(shard, places, count_exception, &index->exceptions, error);
+    index->exceptions += shard->exceptions;
+    return true;
+}
+
+bool index_rewind(Index *index, uint64_t position, GError **error)
+{
+    itemset_replace(&index->current, itemset_new(index->bound));
+    index->exceptions = 0;
+    for (unsigned i = 0; i < index->shards->len; i++)
+        if (!add_rows_before(index, index_shard(index, i), position, error))
+            return false;
+    uint64_t retired = 0;
+    if (!retired_remove(index->shards, position, index->current, &retired, error))
+        return false;
+    index->exceptions -= retired;
+    return true;
+}
+
+const ItemSet *index_current(const Index *index)
+{
+    return index->current;
+}
+
+uint64_t index_exceptions(const Index *index)
+{
+    return index->exceptions;
 }
 
 Mark index_mark(const Index *index)
@@ -49,6 +104,26 @@ const Shard *index_shard(const Index *index, size_t number)
     return index->shards->pdata[number];
 }
 
+bool index_each(const Index *index, const ItemSet *slots, ItemFunc *each, void *context,
+                GError **error)
+{
+    for (unsigned i = 0; i < index->shards->len; i++) {
+        g_autoptr(ItemSet) places = shard_places(index_shard(index, i), slots);
+        if (!shard_each_item(index_shard(index, i), places, each, context, error))
+            return false;
+    }
+    return true;
+}
+
+bool index_read(const Index *index, uint32_t slot, GString *held, Item *item, GError **error)
+{
+    size_t number = index->shards->len - 1;
+    while (index_shard(index, number)->first_slot > slot)
+        number--;
+    const Shard *shard = index_shard(index, number);
+    return shard_read_item(shard, slot - shard->first_slot, held, item, error);
+}
+
 typedef struct {
     bool only_exceptions;
     uint64_t since;
@@ -56,7 +131,7 @@ typedef struct {
     void *context;
 } Listing;
 
-static bool list_item(void *context, G_GNUC_UNUSED uint32_t place, const Item *item, GError **error)
+static bool list_item(void *context, const Item *item, GError **error)
 {
     const Listing *listing = context;
     return (listing->only_exceptions && !item->reason) || item->extraction < listing->since ||
@@ -69,28 +144,18 @@ bool index_each_item(Index *index, bool only_exceptions, uint64_t since, ItemFun
     Listing listing = {only_exceptions, since, each, context};
     for (size_t i = 0; i < index->shards->len; i++) {
         const Shard *shard = index_shard(index, i);
-        if ((only_exceptions && !shard_current_exceptions(shard)) || shard->mark.position <= since)
+        if ((only_exceptions && !shard->exceptions) || shard->mark.position <= since)
             continue;
-        g_autoptr(ItemSet) current = shard_current_items(shard);
+        g_autoptr(ItemSet) current = shard_places(shard, index->current);
         if (!shard_each_item(shard, current, list_item, &listing, error))
             return false;
     }
     return true;
 }
 
-bool index_count(Index *index, uint64_t *items, uint64_t *exceptions, G_GNUC_UNUSED GError **error)
-{
-    *items = *exceptions = 0;
-    for (size_t i = 0; i < index->shards->len; i++) {
-        g_autoptr(ItemSet) current = shard_current_items(index_shard(index, i));
-        *items += itemset_count(current);
-        *exceptions += shard_current_exceptions(index_shard(index, i));
-    }
-    return true;
-}
-
 void index_free(Index *index)
 {
+    g_free(index->current);
     g_ptr_array_unref(index->shards);
     g_clear_pointer(&index->series, series_free);
     g_free(index);

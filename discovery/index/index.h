@@ -1,15 +1,28 @@
-/* The index as committed when it was opened, for reading. Writes nothing. */
+/*
+ * The index as committed when it was opened, for reading. Writes nothing. Each row has a slot, a
+ * number that holds while the index is open; slots ascend in the order indexed, with gaps.
+ */
 #pragma once
 #include "base/series.h"
 #include "discovery/index/item.h"
+#include "discovery/index/itemset.h"
 
 typedef struct Index Index;
 
 /* With no shards it is empty, at position 0. FAULT_DAMAGED: it needs a rebuild. */
 Index *index_open(const char *folder, GError **error);
 
+/* Makes the current items those that were so when the ledger had `position` entries. */
+bool index_rewind(Index *index, uint64_t position, GError **error);
+
 Mark index_mark(const Index *index);
 size_t index_shard_count(const Index *index);
+
+/* The slots of the rows that no later reading has replaced. */
+const ItemSet *index_current(const Index *index);
+
+/* How many of those have a reason. */
+uint64_t index_exceptions(const Index *index);
 
 /*
  * For the query engine: a shard as it was at the opening. Its items stay as they are, but a writer
@@ -17,15 +30,16 @@ size_t index_shard_count(const Index *index);
  */
 const struct Shard *index_shard(const Index *index, size_t number);
 
-/* The item is borrowed for the call. False ends the listing with that error. */
-typedef bool ItemFunc(void *context, const Item *item, GError **error);
+/* In the order of their slots. */
+bool index_each(const Index *index, const ItemSet *slots, ItemFunc *each, void *context,
+                GError **error);
 
-/* In the order they were indexed: the items described by the ledger entry `since` or a later one.
- */
+/* `item` borrows from `held`. */
+bool index_read(const Index *index, uint32_t slot, GString *held, Item *item, GError **error);
+
+/* Likewise, the current items that the ledger entry `since` or a later one describes. */
 bool index_each_item(Index *index, bool only_exceptions, uint64_t since, ItemFunc *each,
                      void *context, GError **error);
-
-bool index_count(Index *index, uint64_t *items, uint64_t *exceptions, GError **error);
 
 void index_free(Index *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Index, index_free)

@@ -23,6 +23,8 @@ struct IndexWriter {
     Inverter *inverter;
     Words *words;
     Retirer *retirer;
+    bool in_text;    /* the open field is the item's text */
+    uint32_t length; /* of the open field, in words */
 
     Mark mark;             /* the last one given */
     bool past_mark;        /* an item was begun since */
@@ -46,6 +48,7 @@ static bool flush(IndexWriter *writer, GError **error)
 static bool take_word(void *context, const Word *word, GError **error)
 {
     IndexWriter *writer = context;
+    writer->length = word->position;
     return inverter_add(writer->inverter, word) || flush(writer, error);
 }
 
@@ -146,19 +149,34 @@ bool index_writer_begin_item(IndexWriter *writer, const Item *item, GError **err
     return begin(writer, error) && shard_add_item(writer->shard, item, error);
 }
 
-bool index_writer_retire(IndexWriter *writer, uint64_t entry, uint64_t number, GError **error)
+bool index_writer_retire(IndexWriter *writer, uint64_t by, uint64_t entry, uint64_t number,
+                         GError **error)
 {
     writer->past_mark = true;
     note_pending(writer);
     return begin(writer, error) &&
-           retirer_add(writer->retirer, writer->shard, entry, number, error);
+           retirer_add(writer->retirer, writer->shard, by, (RowName){entry, number}, error);
+}
+
+static bool end_field(IndexWriter *writer, GError **error)
+{
+    if (!words_finish(writer->words, error))
+        return false;
+    if (!writer->in_text || writer->length == 0)
+        return true;
+    static const char word[WORD_READABLE] = "n";
+    writer->in_text = false;
+    inverter_select(writer->inverter, writer->shard->items - 1, FIELD_LENGTH);
+    return take_word(writer, &(Word){slice_of_text(word), .position = writer->length}, error);
 }
 
 bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text, GError **error)
 {
     g_assert(writer->past_mark);
-    if (!words_finish(writer->words, error))
+    if (!end_field(writer, error))
         return false;
+    writer->in_text = g_str_equal(field, "text");
+    writer->length = 0;
     inverter_select(writer->inverter, writer->shard->items - 1, field);
     *text = words_sink(writer->words);
     return true;
@@ -166,7 +184,7 @@ bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text
 
 bool index_writer_end_item(IndexWriter *writer, GError **error)
 {
-    return words_finish(writer->words, error);
+    return end_field(writer, error);
 }
 
 bool index_writer_advance(IndexWriter *writer, Mark mark, GError **error)

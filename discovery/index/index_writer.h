@@ -14,8 +14,9 @@ void index_writer_set_budget(IndexWriter *writer, size_t bytes);
 /* Where the committed index ends, and so where the caller goes on. */
 Mark index_writer_mark(const IndexWriter *writer);
 
-/* Takes out of all answers the row that an earlier ledger entry gave an item. */
-bool index_writer_retire(IndexWriter *writer, uint64_t entry, uint64_t number, GError **error);
+/* From the ledger entry `by` on, no answer has the row that `entry` gave item `number`. */
+bool index_writer_retire(IndexWriter *writer, uint64_t by, uint64_t entry, uint64_t number,
+                         GError **error);
 
 /* Starts an item. Its fields follow, each at most once, and then index_writer_end_item. */
 bool index_writer_begin_item(IndexWriter *writer, const Item *item, GError **error);

@@ -12,8 +12,12 @@ typedef enum {
     MEASURES
 } Measure;
 
+/* The field whose one word, "n", stands at the position of the last word of an item's text. */
+#define FIELD_LENGTH "#length"
+
 /* Everything is borrowed. */
 typedef struct {
+    uint32_t slot;       /* its number in an open index; not stored */
     uint64_t record;     /* the ledger entry that captured it, or the file that holds it */
     uint64_t number;     /* 0 for the record itself; 1, 2, ... for what is inside */
     uint64_t parent;     /* the number of the item that holds it; 0 also for the record itself */
@@ -24,8 +28,13 @@ typedef struct {
     uint64_t size;
     int64_t measures[MEASURES];
     const char *extractor; /* may be NULL */
+    const char *language;  /* likewise */
     bool copied;           /* a person has attached a copy of it */
+    bool container;        /* its children are not its family */
     const char *reason;    /* NULL if it is wholly searchable */
     const char *message;   /* NULL without a reason */
     Slice sha1, md5;       /* empty if its bytes were not read */
 } Item;
+
+/* The item is borrowed for the call. False ends the listing with that error. */
+typedef bool ItemFunc(void *context, const Item *item, GError **error);

@@ -1,4 +1,7 @@
-/* A set of one shard's items, by their places 0, 1, 2 in it. Sets that meet have the same bound. */
+/*
+ * A set of items: of one shard by their places in it, or of a whole index by their slots. Sets that
+ * meet have the same bound.
+ */
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -39,6 +42,11 @@ static inline void itemset_add(ItemSet *set, uint32_t place)
     set->words[place / 64] |= UINT64_C(1) << place % 64;
 }
 
+static inline void itemset_remove(ItemSet *set, uint32_t place)
+{
+    set->words[place / 64] &= ~(UINT64_C(1) << place % 64);
+}
+
 static inline bool itemset_has(const ItemSet *set, uint32_t place)
 {
     return set->words[place / 64] >> place % 64 & 1;
@@ -48,6 +56,12 @@ static inline void itemset_unite(ItemSet *set, const ItemSet *other)
 {
     for (size_t i = 0; i < set->size; i++)
         set->words[i] |= other->words[i];
+}
+
+static inline void itemset_intersect(ItemSet *set, const ItemSet *other)
+{
+    for (size_t i = 0; i < set->size; i++)
+        set->words[i] &= other->words[i];
 }
 
 static inline void itemset_subtract(ItemSet *set, const ItemSet *other)
@@ -79,3 +93,14 @@ static inline bool itemset_is_empty(const ItemSet *set)
 {
     return itemset_next(set, 0) == set->bound;
 }
+
+/* Frees `*set` and puts `next` there. False if that is NULL. */
+static inline bool itemset_replace(ItemSet **set, ItemSet *next)
+{
+    g_free(*set);
+    *set = next;
+    return next != NULL;
+}
+
+#define itemset_for_each(place, set)                                                               \
+    for (uint32_t place = 0; ((place) = itemset_next(set, place)) < (set)->bound; (place)++)

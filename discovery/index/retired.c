@@ -12,7 +12,7 @@ typedef struct {
 
 struct Retirer {
     const Series *series;
-    GString *list; /* pairs of varints: a shard's index and a Row's code */
+    GString *list; /* threes of varints: the entry that retires, a shard's index, a Row's code */
     /* Retirements come in runs that name the same entry. */
     uint64_t entry;
     size_t part;
@@ -27,21 +27,13 @@ Retirer *retirer_new(const Series *series)
     return retirer;
 }
 
-/* Rows are in the order of their entries. */
 static bool gather_rows(const Shard *shard, uint64_t entry, GArray *rows, GError **error)
 {
     g_autoptr(GString) held = g_string_new(NULL);
     Item item;
     uint32_t low = 0;
-    for (uint32_t high = shard->items; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (!shard_read_item(shard, middle, held, &item, error))
-            return false;
-        if (item.extraction < entry)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    if (!shard_items_before(shard, entry, &low, error))
+        return false;
     for (uint32_t place = low; place < shard->items; place++) {
         if (!shard_read_item(shard, place, held, &item, error))
             return false;
@@ -69,13 +61,14 @@ static bool turn_to(Retirer *retirer, const Shard *last, uint64_t entry, GError 
     return earlier && gather_rows(earlier, entry, retirer->rows, error);
 }
 
-bool retirer_add(Retirer *retirer, Shard *last, uint64_t entry, uint64_t number, GError **error)
+bool retirer_add(Retirer *retirer, Shard *last, uint64_t by, RowName name, GError **error)
 {
-    if (!turn_to(retirer, last, entry, error))
+    if (!turn_to(retirer, last, name.entry, error))
         return false;
     for (unsigned i = 0; i < retirer->rows->len; i++) {
         const Row *row = &g_array_index(retirer->rows, Row, i);
-        if (row->number == number) {
+        if (row->number == name.number) {
+            varint_append(retirer->list, by);
             varint_append(retirer->list, retirer->part);
             varint_append(retirer->list, row->code);
         }
@@ -104,39 +97,50 @@ void retirer_free(Retirer *retirer)
     g_free(retirer);
 }
 
-static bool apply_list(const GPtrArray *shards, Slice list)
+typedef struct {
+    const GPtrArray *shards;
+    uint64_t position;
+    ItemSet *slots;
+    uint64_t exceptions;
+} Removal;
+
+static bool apply_list(Removal *removal, Slice list)
 {
-    for (uint64_t part = 0, code = 0; varint_take(&list, &part) && varint_take(&list, &code);) {
-        Shard *shard = part < shards->len ? shards->pdata[part] : NULL;
+    uint64_t by = 0, part = 0, code = 0;
+    while (varint_take(&list, &by) && varint_take(&list, &part) && varint_take(&list, &code)) {
+        const Shard *shard = part < removal->shards->len ? removal->shards->pdata[part] : NULL;
         if (!shard || code / 2 >= shard->items)
             return false;
-        if (!shard->retired)
-            shard->retired = itemset_new(shard->items);
-        uint32_t place = (uint32_t)(code / 2);
-        shard->retired_exceptions += code % 2 && !itemset_has(shard->retired, place);
-        itemset_add(shard->retired, place);
+        uint32_t slot = shard->first_slot + (uint32_t)(code / 2);
+        if (by >= removal->position || !itemset_has(removal->slots, slot))
+            continue;
+        removal->exceptions += code % 2;
+        itemset_remove(removal->slots, slot);
     }
     return list.size == 0;
 }
 
-static bool load_lists(const GPtrArray *shards, const Shard *shard, GError **error)
+static bool apply_lists(Removal *removal, const Shard *shard, GError **error)
 {
     g_auto(Statement) rows =
         database_statement(shard->database, "SELECT data FROM retired ORDER BY id");
     for (uint64_t id = 0; id < shard->retirements; id++) {
         Slice list = statement_step(&rows) ? statement_bytes(&rows, 0) : (Slice){0};
-        if (!shard_unseal(shard, ROW_RETIRED, id, &list) || !apply_list(shards, list))
+        if (!shard_unseal(shard, ROW_RETIRED, id, &list) || !apply_list(removal, list))
             return statement_finish(&rows, error) && shard_fail(shard, "its retired rows", error);
     }
     return statement_finish(&rows, error);
 }
 
-bool shards_load_retired(const GPtrArray *shards, GError **error)
+bool retired_remove(const GPtrArray *shards, uint64_t position, ItemSet *slots,
+                    uint64_t *exceptions, GError **error)
 {
+    Removal removal = {shards, position, slots, 0};
     for (unsigned i = 0; i < shards->len; i++) {
         const Shard *shard = shards->pdata[i];
-        if (shard->retirements && !load_lists(shards, shard, error))
+        if (shard->retirements && !apply_lists(&removal, shard, error))
             return false;
     }
+    *exceptions = removal.exceptions;
     return true;
 }

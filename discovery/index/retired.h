@@ -5,18 +5,29 @@
 #pragma once
 #include "discovery/index/shard.h"
 
+typedef struct {
+    uint64_t entry, number;
+} RowName;
+
 /* Finds rows for the writer of a series, which it borrows. */
 typedef struct Retirer Retirer;
 
 Retirer *retirer_new(const Series *series);
 
-/* Retires the row that `entry` gave item `number`, if there is one. `last` is being written. */
-bool retirer_add(Retirer *retirer, Shard *last, uint64_t entry, uint64_t number, GError **error);
+/*
+ * Notes that the entry `by` retires the row that an earlier one gave an item, if there is such a
+ * row. `last` is being written.
+ */
+bool retirer_add(Retirer *retirer, Shard *last, uint64_t by, RowName row, GError **error);
 
 /* Writes what was added, in the transaction of `last`. */
 bool retirer_flush(Retirer *retirer, Shard *last, GError **error);
 
 void retirer_free(Retirer *retirer);
 
-/* Gives each of an array of Shard its retired rows. */
-bool shards_load_retired(const GPtrArray *shards, GError **error);
+/*
+ * Takes out of `slots` the rows that entries before `position` retired, and gives how many of those
+ * were exceptions. `shards` is an array of Shard.
+ */
+bool retired_remove(const GPtrArray *shards, uint64_t position, ItemSet *slots,
+                    uint64_t *exceptions, GError **error);

@@ -15,7 +15,7 @@ enum { BATCH_BYTES = 64 * 1024 };
 
 const SeriesLayout SHARD_LAYOUT = {
     .stem = "shard",
-    .version = 2,
+    .version = 3,
     .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
               "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE retired(id INTEGER PRIMARY KEY, data BLOB);"
@@ -180,7 +180,7 @@ static bool take_text(Slice *in, const char **text)
 bool shard_add_item(Shard *shard, const Item *item, GError **error)
 {
     g_autoptr(GString) row = g_string_sized_new(250);
-    uint64_t flags = (uint64_t)item->copied << MEASURES;
+    uint64_t flags = (uint64_t)(item->copied | item->container << 1) << MEASURES;
     for (Measure i = 0; i < MEASURES; i++)
         flags |= (uint64_t)(item->measures[i] != TIMESTAMP_UNKNOWN) << i;
     uint64_t numbers[] = {item->record,     item->number, item->parent,
@@ -195,6 +195,7 @@ bool shard_add_item(Shard *shard, const Item *item, GError **error)
     put_text(row, item->name);
     put_text(row, item->type);
     put_text(row, item->extractor);
+    put_text(row, item->language);
     if (item->reason)
         put_text(row, item->reason);
     if (item->reason && item->message)
@@ -209,17 +210,19 @@ bool shard_add_item(Shard *shard, const Item *item, GError **error)
     return statement_run(&insert, error);
 }
 
-static bool decode_item(Slice row, Item *item)
+static bool decode_item(Slice row, uint32_t slot, Item *item)
 {
     uint64_t numbers[6];
     if (!take_numbers(&row, numbers, G_N_ELEMENTS(numbers)))
         return false;
-    *item = (Item){.record = numbers[0],
+    *item = (Item){.slot = slot,
+                   .record = numbers[0],
                    .number = numbers[1],
                    .parent = numbers[2],
                    .extraction = numbers[3],
                    .size = numbers[4],
-                   .copied = numbers[5] >> MEASURES & 1};
+                   .copied = numbers[5] >> MEASURES & 1,
+                   .container = numbers[5] >> MEASURES & 2};
     for (Measure i = 0; i < MEASURES; i++) {
         uint64_t value = (uint64_t)TIMESTAMP_UNKNOWN;
         if (numbers[5] >> i & 1 && !varint_take(&row, &value))
@@ -229,16 +232,21 @@ static bool decode_item(Slice row, Item *item)
     return take_digest(&row, &item->sha256) && list_take(&row, &item->sha1) &&
            list_take(&row, &item->md5) && take_text(&row, &item->name) &&
            take_text(&row, &item->type) && take_text(&row, &item->extractor) &&
-           (!row.size || take_text(&row, &item->reason)) &&
+           take_text(&row, &item->language) && (!row.size || take_text(&row, &item->reason)) &&
            (!row.size || take_text(&row, &item->message));
 }
 
-ItemSet *shard_current_items(const Shard *shard)
+ItemSet *shard_places(const Shard *shard, const ItemSet *slots)
 {
-    ItemSet *items = itemset_new_full(shard->items);
-    if (shard->retired)
-        itemset_subtract(items, shard->retired);
-    return items;
+    ItemSet *places = itemset_new(shard->items);
+    memcpy(places->words, slots->words + shard->first_slot / 64, places->size * sizeof(uint64_t));
+    return places;
+}
+
+void shard_add_slots(const Shard *shard, const ItemSet *places, ItemSet *slots)
+{
+    for (size_t i = 0; i < places->size; i++)
+        slots->words[shard->first_slot / 64 + i] |= places->words[i];
 }
 
 bool shard_read_item(const Shard *shard, uint32_t place, GString *held, Item *item, GError **error)
@@ -249,8 +257,26 @@ bool shard_read_item(const Shard *shard, uint32_t place, GString *held, Item *it
     Slice row = statement_step(&rows) ? statement_bytes(&rows, 0) : (Slice){0};
     bool sound = shard_unseal(shard, ROW_ITEM, place, &row);
     buffer_append(g_string_truncate(held, 0), row);
-    return statement_finish(&rows, error) && ((sound && decode_item(slice_of_buffer(held), item)) ||
-                                              shard_fail(shard, "an item's row", error));
+    return statement_finish(&rows, error) &&
+           ((sound && decode_item(slice_of_buffer(held), shard->first_slot + place, item)) ||
+            shard_fail(shard, "an item's row", error));
+}
+
+bool shard_items_before(const Shard *shard, uint64_t entry, uint32_t *count, GError **error)
+{
+    g_autoptr(GString) held = g_string_new(NULL);
+    *count = 0;
+    for (uint32_t high = shard->items; *count < high;) {
+        uint32_t middle = *count + (high - *count) / 2;
+        Item item;
+        if (!shard_read_item(shard, middle, held, &item, error))
+            return false;
+        if (item.extraction < entry)
+            *count = middle + 1;
+        else
+            high = middle;
+    }
+    return true;
 }
 
 /* Copies rows from `*place` on while the wanted ones are neighbours, each after its size. */
@@ -285,7 +311,7 @@ static bool copy_batch(const Shard *shard, const ItemSet *wanted, uint32_t place
     return database_run(shard->database, "RELEASE batch", copied ? error : NULL) && copied;
 }
 
-bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *each, void *context,
+bool shard_each_item(const Shard *shard, const ItemSet *wanted, ItemFunc *each, void *context,
                      GError **error)
 {
     g_autoptr(GString) batch = g_string_new(NULL);
@@ -295,9 +321,9 @@ bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *
         Slice rest = slice_of_buffer(batch);
         for (uint64_t size = 0; varint_take(&rest, &size); rest = slice_from(rest, size)) {
             Item item;
-            if (!decode_item(slice_first(rest, size), &item))
+            if (!decode_item(slice_first(rest, size), shard->first_slot + place, &item))
                 return shard_fail(shard, "an item's row", error);
-            if (!each(context, place, &item, error))
+            if (!each(context, &item, error))
                 return false;
             place = itemset_next(wanted, place + 1);
         }
@@ -309,6 +335,5 @@ void shard_free(Shard *shard)
 {
     g_array_unref(shard->segments);
     g_array_unref(shard->overflows);
-    g_free(shard->retired);
     g_free(shard);
 }

@@ -32,9 +32,7 @@ typedef struct Shard {
     GArray *segments;     /* of Extent, oldest first */
     GArray *overflows;    /* of uint64_t: the first block of each overflow file */
 
-    /* Set by shards_load_retired. */
-    ItemSet *retired; /* NULL if it has none */
-    uint32_t retired_exceptions;
+    uint32_t first_slot; /* set by the index; a multiple of 64 */
 } Shard;
 
 /* Reads the manifest as it is now. */
@@ -49,21 +47,18 @@ bool shard_save(Shard *shard, Mark mark, GError **error);
 /* Gives the item the next place, in the caller's transaction. */
 bool shard_add_item(Shard *shard, const Item *item, GError **error);
 
-/* The items that are not retired, and how many of them have a reason. */
-ItemSet *shard_current_items(const Shard *shard);
+/* How many of its rows come from ledger entries before `entry`. Rows are in that order. */
+bool shard_items_before(const Shard *shard, uint64_t entry, uint32_t *count, GError **error);
 
-static inline uint32_t shard_current_exceptions(const Shard *shard)
-{
-    return shard->exceptions - shard->retired_exceptions;
-}
+/* The members of a set of slots that are in this shard, by their places; and the way back. */
+ItemSet *shard_places(const Shard *shard, const ItemSet *slots);
+void shard_add_slots(const Shard *shard, const ItemSet *places, ItemSet *slots);
 
 /* `item` borrows from `held`. */
 bool shard_read_item(const Shard *shard, uint32_t place, GString *held, Item *item, GError **error);
 
-typedef bool PlacedItemFunc(void *context, uint32_t place, const Item *item, GError **error);
-
 /* In order. Takes no lock that lasts while `each` runs, so a slow caller holds up no writer. */
-bool shard_each_item(const Shard *shard, const ItemSet *wanted, PlacedItemFunc *each, void *context,
+bool shard_each_item(const Shard *shard, const ItemSet *wanted, ItemFunc *each, void *context,
                      GError **error);
 
 /* `index` counts from 0. */

@@ -1,5 +1,5 @@
 /*
- * Cuts text into folded words, for documents and queries alike. docs/search.md has the rules; a
+ * Cuts text into folded words, for documents and queries alike. docs/queries.md has the rules; a
  * change to them needs a new version of SHARD_LAYOUT.
  */
 #pragma once

@@ -24,7 +24,7 @@ static const Node *parse_and(Parser *parser, GError **error);
 static bool advance(Parser *parser, GError **error)
 {
     parser->taken = parser->token.end;
-    return dtsearch_next_token(&parser->token, error);
+    return dtsearch_next_token(&parser->query->dialect, &parser->token, error);
 }
 
 static bool at_words(const Parser *parser)
@@ -151,11 +151,11 @@ static const Node *parse_field(Parser *parser, GError **error)
                       field->name);
     parser->field = field;
     const Node *node = parser->token.kind == TOKEN_OPEN ? parse_brackets(parser, error)
-                       : field->kind == VALUE_WORDS     ? parse_one_word(parser, error)
+                       : field->kind <= VALUE_NAME      ? parse_one_word(parser, error)
                                                         : parse_words(parser, error);
     parser->field = NULL;
-    if (node && field->kind == VALUE_WORDS && field->home == HOME_RECORD)
-        return tree_record_words(parser->query, field, node, error);
+    if (node && field->kind == VALUE_WORDS && field->home == HOME_OUTSIDE)
+        return tree_outside_words(parser->query, field, node, error);
     return node;
 }
 
@@ -186,7 +186,7 @@ static const Node *parse_operand(Parser *parser, GError **error)
 static bool at_not_proximity(const Parser *parser)
 {
     Token after = parser->token;
-    return after.kind == TOKEN_NOT && dtsearch_next_token(&after, NULL) &&
+    return after.kind == TOKEN_NOT && dtsearch_next_token(&parser->query->dialect, &after, NULL) &&
            after.kind == TOKEN_PROXIMITY;
 }
 
@@ -327,11 +327,11 @@ static bool check_text(const char *text, GError **error)
            fail(error, FAULT_REFUSED, "the query is empty; give a word, or * for any word");
 }
 
-Query *query_parse(const char *text, GError **error)
+Query *query_parse(const char *text, const Dialect *dialect, GError **error)
 {
     if (!check_text(text, error))
         return NULL;
-    g_autoptr(Query) query = query_new();
+    g_autoptr(Query) query = query_new(dialect);
     g_autofree char *tidy = dtsearch_tidy(text);
     g_autofree char *brackets = g_malloc0(strlen(tidy) + 1);
     Parser parser = {.query = query, .text = tidy, .token.end = tidy, .brackets = brackets};

@@ -76,7 +76,7 @@ static bool read_operator(Token *token, GError **error)
     return read_proximity(token, word, error);
 }
 
-static bool read_field(Token *token, GError **error)
+static bool read_field(const Dialect *dialect, Token *token, GError **error)
 {
     const char *end = token->start;
     while (g_ascii_isalpha(*end) ||
@@ -88,8 +88,8 @@ static bool read_field(Token *token, GError **error)
         return true;
     g_autofree char *name =
         g_strndup(token->start, MIN((size_t)(end - token->start), FIELD_NAME_MOST));
-    const Field *field = field_find(name, NULL);
-    if (comparison && (!field || field->kind == VALUE_WORDS)) {
+    const Field *field = dialect_field(dialect, name, NULL);
+    if (comparison && (!field || field->kind <= VALUE_NAME)) {
         /* Lee <lee@example.com> is text, and so is a > b. */
         const char *value = sign + strspn(sign, "<>= ");
         if (!g_ascii_isdigit(*value) || memchr(value, '@', strcspn(value, " ")) ||
@@ -98,8 +98,8 @@ static bool read_field(Token *token, GError **error)
     }
     token->kind = TOKEN_FIELD;
     token->end = end + colon;
-    token->field = field_find(name, error);
-    if (token->field && comparison && token->field->kind == VALUE_WORDS)
+    token->field = dialect_field(dialect, name, error);
+    if (token->field && comparison && token->field->kind <= VALUE_NAME)
         return fail(error, FAULT_REFUSED,
                     "'%s' holds words, which cannot be compared; write %s:WORD, or put this in "
                     "quotes to search for it as text",
@@ -107,7 +107,7 @@ static bool read_field(Token *token, GError **error)
     return token->field != NULL;
 }
 
-bool dtsearch_next_token(Token *token, GError **error)
+bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error)
 {
     const char *start = token->end + strspn(token->end, " ");
     bool is_value = token->kind == TOKEN_FIELD && start == token->end;
@@ -130,7 +130,7 @@ bool dtsearch_next_token(Token *token, GError **error)
         token->kind = TOKEN_BARE;
         token->end = start + strcspn(start, " ()\"");
         return is_value || (read_operator(token, error) &&
-                            (token->kind != TOKEN_BARE || read_field(token, error)));
+                            (token->kind != TOKEN_BARE || read_field(dialect, token, error)));
     }
 }
 

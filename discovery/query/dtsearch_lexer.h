@@ -28,7 +28,7 @@ char *dtsearch_tidy(const char *text);
 
 /* Moves `token` on. Start with one whose `end` is the tidy text. On failure `start` is the place.
  */
-bool dtsearch_next_token(Token *token, GError **error);
+bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error);
 
 /*
  * Refuses the marks that change what a word stands for (fuzzy, stem and so on), and warns of those

@@ -16,12 +16,12 @@ static const Field FIELDS[] = {
     {.name = "ext"},
     {.name = "reason"},
     {.name = "subject"},
-    {.name = "from"},
-    {.name = "to"},
-    {.name = "cc"},
-    {.name = "bcc"},
+    {.name = "from", .people = true},
+    {.name = "to", .people = true},
+    {.name = "cc", .people = true},
+    {.name = "bcc", .people = true},
     {.name = "messageid", .opaque = true},
-    {.name = "author"},
+    {.name = "author", .people = true},
     {.name = "title"},
     {.name = "domain"},
     {.name = "fromdomain"},
@@ -41,11 +41,14 @@ static const Field FIELDS[] = {
     {.name = "sha256", .kind = VALUE_HASH, .home = HOME_ITEM, .hash = HASH_SHA256},
     {.name = "sha1", .kind = VALUE_HASH, .home = HOME_ITEM, .hash = HASH_SHA1},
     {.name = "md5", .kind = VALUE_HASH, .home = HOME_ITEM, .hash = HASH_MD5},
-    {.name = "custodian", .home = HOME_RECORD, .record_field = RECORD_CUSTODIAN},
-    {.name = "source", .home = HOME_RECORD, .record_field = RECORD_SOURCE},
-    {.name = "version", .kind = VALUE_NUMBER, .home = HOME_RECORD, .record_field = RECORD_VERSION},
-    {.name = "captured", .kind = VALUE_TIME, .home = HOME_RECORD, .record_field = RECORD_CAPTURED},
-    {.name = "modified", .kind = VALUE_TIME, .home = HOME_RECORD, .record_field = RECORD_MODIFIED},
+    {.name = "custodian", .home = HOME_OUTSIDE, .fact = FACT_CUSTODIAN},
+    {.name = "source", .home = HOME_OUTSIDE, .fact = FACT_SOURCE},
+    {.name = "version", .kind = VALUE_NUMBER, .home = HOME_OUTSIDE, .fact = FACT_VERSION},
+    {.name = "captured", .kind = VALUE_TIME, .home = HOME_OUTSIDE, .fact = FACT_CAPTURED},
+    {.name = "modified", .kind = VALUE_TIME, .home = HOME_OUTSIDE, .fact = FACT_MODIFIED},
+    {.name = "id", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_ID},
+    {.name = "family", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY},
+    {.name = "familydate", .kind = VALUE_TIME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY_DATE},
 };
 
 static size_t edits_between(const char *typed, const char *name)
@@ -92,12 +95,12 @@ const Field *field_find(const char *name, GError **error)
     return NULL;
 }
 
-static bool read_value(const Field *field, const char *typed, int64_t *first, int64_t *last,
-                       GError **error)
+static bool read_value(const Field *field, const char *typed, GTimeZone *zone, int64_t *first,
+                       int64_t *last, GError **error)
 {
     g_autofree char *text = g_strstrip(g_strdup(typed));
     if (field->kind == VALUE_TIME)
-        return timestamp_parse(text, first, last, error);
+        return timestamp_parse_in(text, zone, first, last, error);
     uint64_t value = 0;
     if (field->kind == VALUE_SIZE && !size_parse(text, &value, error))
         return false;
@@ -109,12 +112,12 @@ static bool read_value(const Field *field, const char *typed, int64_t *first, in
     return true;
 }
 
-static bool read_comparison(const Field *field, const char *text, int64_t *low, int64_t *high,
-                            GError **error)
+static bool read_comparison(const Field *field, const char *text, GTimeZone *zone, int64_t *low,
+                            int64_t *high, GError **error)
 {
     bool or_equal = text[1] == '=';
     int64_t first = 0, last = 0;
-    if (!read_value(field, text + 1 + or_equal, &first, &last, error))
+    if (!read_value(field, text + 1 + or_equal, zone, &first, &last, error))
         return false;
     if (*text == '>')
         *low = or_equal ? first : last + 1;
@@ -123,25 +126,37 @@ static bool read_comparison(const Field *field, const char *text, int64_t *low, 
     return true;
 }
 
-bool field_read_range(const Field *field, const char *text, int64_t *low, int64_t *high,
-                      GError **error)
+bool field_read_range(const Field *field, const char *text, GTimeZone *zone, int64_t *low,
+                      int64_t *high, GError **error)
 {
     /* An open start leaves out what has no date. */
     *low = TIMESTAMP_UNKNOWN + 1;
     *high = INT64_MAX;
     if (*text == '<' || *text == '>')
-        return read_comparison(field, text, low, high, error);
+        return read_comparison(field, text, zone, low, high, error);
     const char *dots = strstr(text, "..");
     if (!dots)
-        return read_value(field, text, low, high, error);
+        return read_value(field, text, zone, low, high, error);
     g_autofree char *start = g_strndup(text, (size_t)(dots - text));
     const char *end = dots + 2;
     int64_t unused = 0;
     if (!*start && !*end)
         return fail(error, FAULT_REFUSED, "the range has no ends; give at least one");
-    if ((*start && !read_value(field, start, low, &unused, error)) ||
-        (*end && !read_value(field, end, &unused, high, error)))
+    if ((*start && !read_value(field, start, zone, low, &unused, error)) ||
+        (*end && !read_value(field, end, zone, &unused, high, error)))
         return false;
     return *low <= *high ||
            fail(error, FAULT_REFUSED, "the range ends before it starts; put the lower end first");
+}
+
+int64_t field_number(const Field *field, const Item *item)
+{
+    return field->kind == VALUE_SIZE ? (int64_t)item->size : item->measures[field->measure];
+}
+
+Slice field_hash(const Field *field, const Item *item)
+{
+    if (field->hash == HASH_SHA256)
+        return digest_slice(&item->sha256);
+    return field->hash == HASH_SHA1 ? item->sha1 : item->md5;
 }

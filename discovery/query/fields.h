@@ -1,23 +1,45 @@
 /* The fields that a query can name. */
 #pragma once
-#include "discovery/query/hits.h"
+#include "discovery/index/item.h"
 
-typedef enum { VALUE_WORDS, VALUE_TIME, VALUE_SIZE, VALUE_NUMBER, VALUE_HASH } ValueKind;
+typedef enum {
+    VALUE_WORDS,
+    VALUE_NAME, /* matched whole, in any letter case, with `*` and `?` */
+    VALUE_TIME,
+    VALUE_SIZE,
+    VALUE_NUMBER,
+    VALUE_HASH
+} ValueKind;
 
 typedef enum {
     HOME_POSTINGS, /* under the field's name */
     HOME_ITEM,     /* in the item's row */
-    HOME_RECORD,   /* outside the index */
+    HOME_OUTSIDE,  /* it belongs to a record or a family, or can change */
 } FieldHome;
+
+/* What is kept outside the index. discovery/facts.c judges each. */
+typedef enum {
+    FACT_NONE,
+    FACT_CUSTODIAN,
+    FACT_SOURCE,
+    FACT_VERSION,
+    FACT_CAPTURED,
+    FACT_MODIFIED,
+    FACT_ID,
+    FACT_FAMILY,
+    FACT_FAMILY_DATE,
+    FACTS
+} Fact;
 
 typedef struct {
     const char *name;
     ValueKind kind;
     FieldHome home;
-    RecordField record_field;
+    Fact fact;
     HashKind hash;
     Measure measure; /* of a time or a number in the row */
     bool opaque;     /* its values are pasted, so `= % & # ~` in them are only punctuation */
+    bool people;     /* a value is a name with an address, or a list of those */
 } Field;
 
 /* What a query with no field searches. Ends with NULL. */
@@ -28,7 +50,12 @@ const Field *field_find(const char *name, GError **error);
 
 /*
  * Reads a time, size or number: alone, as `a..b` with either end open, or after one of
- * `> >= < <=`. Gives the values that pass, ends included. Else FAULT_REFUSED.
+ * `> >= < <=`. Gives the values that pass, ends included. Else FAULT_REFUSED. A time without a
+ * zone is in `zone`, or with NULL in UTC.
  */
-bool field_read_range(const Field *field, const char *text, int64_t *low, int64_t *high,
-                      GError **error);
+bool field_read_range(const Field *field, const char *text, GTimeZone *zone, int64_t *low,
+                      int64_t *high, GError **error);
+
+/* What a field of HOME_ITEM holds in a row: TIMESTAMP_UNKNOWN or the empty slice for nothing. */
+int64_t field_number(const Field *field, const Item *item);
+Slice field_hash(const Field *field, const Item *item);

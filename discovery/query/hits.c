@@ -1,125 +1,80 @@
 #include "discovery/query/hits.h"
 
-#include "base/fault.h"
-#include "discovery/query/scan.h"
 #include "discovery/query/shard_search.h"
 
-enum { THREADS_MOST = 8 };
+typedef struct {
+    Sweep *sweep;
+    const Judge *judge;
+} Search;
 
-RecordField record_test_field(const RecordTest *test)
-{
-    return test->field;
-}
+/* Each step gives those of `among` that pass. */
+static ItemSet *match(const Search *search, const Node *node, const ItemSet *among, GError **error);
 
-bool record_test_text(const RecordTest *test, const char *value)
+/* Those that match no child. */
+static ItemSet *match_none(const Search *search, const Node *node, const ItemSet *among,
+                           GError **error)
 {
-    g_autoptr(Scan) scan = scan_new(test->query);
-    bool passes = false;
-    /* Only a value of thousands of words can be too much to judge, and then doubt is a hit. */
-    return !words_split(slice_of_text(value), WORDS_PLAIN, scan_take_word, scan, NULL) ||
-           !scan_judge(scan, test->words, &passes, NULL) || passes;
-}
-
-void record_test_range(const RecordTest *test, int64_t *low, int64_t *high)
-{
-    *low = test->low;
-    *high = test->high;
-}
-
-static void free_numbers(void *set)
-{
-    numberset_free(set);
-}
-
-static GPtrArray *answer_tests(const Query *query, const Scope *scope, GError **error)
-{
-    g_autoptr(GPtrArray) passing = g_ptr_array_new_with_free_func(free_numbers);
-    for (unsigned i = 0; i < query->tests->len; i++) {
-        g_assert(scope && scope->select);
-        g_ptr_array_add(passing, numberset_new());
-        if (!scope->select(scope->context, &g_array_index(query->tests, RecordTest, i),
-                           passing->pdata[i], error))
+    g_autoptr(ItemSet) left = itemset_copy(among);
+    for (size_t i = 0; i < node->count; i++) {
+        g_autoptr(ItemSet) found = match(search, node->children[i], left, error);
+        if (!found)
             return NULL;
+        itemset_subtract(left, found);
     }
-    return g_steal_pointer(&passing);
+    return g_steal_pointer(&left);
 }
 
-typedef struct {
-    const Shard *shard;
-    const Request *request;
-    GThread *thread; /* NULL if it runs on the caller's */
-    ItemSet *hits;
-    Tally tally;
-    GError *error;
-} Job;
-
-static void *run_job(void *data)
+static ItemSet *match_any(const Search *search, const Node *node, const ItemSet *among,
+                          GError **error)
 {
-    Job *job = data;
-    job->hits = shard_search(job->shard, job->request, &job->tally, &job->error);
-    return NULL;
+    g_autoptr(ItemSet) missed = match_none(search, node, among, error);
+    if (!missed)
+        return NULL;
+    ItemSet *found = itemset_copy(among);
+    itemset_subtract(found, missed);
+    return found;
 }
 
-static void clear_job(void *data)
+/* What costs the most for each item comes last, when the fewest are left. */
+static int cost_of(const Node *node)
 {
-    Job *job = data;
-    g_free(job->hits);
-    g_clear_error(&job->error);
+    return node->kind == NODE_CONDITION ? 2 : node->by_row;
 }
 
-/* Searches the shards from `first` on, one a core. All have ended before any hit is given out. */
-static GArray *search_wave(const Index *index, size_t first, const Request *request)
+static ItemSet *match_all(const Search *search, const Node *node, const ItemSet *among,
+                          GError **error)
 {
-    size_t cores = MIN(g_get_num_processors(), THREADS_MOST);
-    unsigned count = (unsigned)MIN(index_shard_count(index) - first, cores);
-    GArray *wave = g_array_new(false, true, sizeof(Job));
-    g_array_set_clear_func(wave, clear_job);
-    Job *jobs = (Job *)g_array_set_size(wave, count)->data;
-    for (unsigned i = 0; i < count; i++) {
-        jobs[i] = (Job){.shard = index_shard(index, first + i), .request = request};
-        if (i > 0)
-            jobs[i].thread = g_thread_try_new("search", run_job, &jobs[i], NULL);
+    g_autoptr(ItemSet) left = itemset_copy(among);
+    for (int cost = 0; cost <= 2; cost++)
+        for (size_t i = 0; i < node->count; i++)
+            if (cost_of(node->children[i]) == cost &&
+                !itemset_replace(&left, match(search, node->children[i], left, error)))
+                return NULL;
+    return g_steal_pointer(&left);
+}
+
+static ItemSet *match(const Search *search, const Node *node, const ItemSet *among, GError **error)
+{
+    if (node->kind == NODE_OPTIONAL)
+        return itemset_copy(among);
+    if (node->by_row || node->has_spans)
+        return sweep_run(search->sweep, among, shard_search, &(Sought){node, search->judge}, error);
+    switch (node->kind) {
+    case NODE_OR:
+        return match_any(search, node, among, error);
+    case NODE_AND:
+        return match_all(search, node, among, error);
+    case NODE_NOT:
+        return match_none(search, node, among, error);
+    default:
+        /* Also when nothing is left, so that a name that is wrong is always refused. */
+        return search->judge->select(search->judge, &node->condition, among, error);
     }
-    for (unsigned i = 0; i < count; i++)
-        if (jobs[i].thread)
-            g_thread_join(jobs[i].thread);
-        else
-            run_job(&jobs[i]);
-    return wave;
 }
 
-typedef struct {
-    ItemFunc *each;
-    void *context;
-} Delivery;
-
-static bool deliver(void *context, G_GNUC_UNUSED uint32_t place, const Item *item, GError **error)
+ItemSet *hits_find(const Index *index, const Query *query, const ItemSet *among, const Judge *judge,
+                   GError **error)
 {
-    const Delivery *delivery = context;
-    return delivery->each(delivery->context, item, error);
-}
-
-bool hits_find(Index *index, const Query *query, const Scope *scope, ItemFunc *each, void *context,
-               Tally *tally, GError **error)
-{
-    *tally = (Tally){0};
-    g_autoptr(GPtrArray) passing = answer_tests(query, scope, error);
-    if (!passing)
-        return false;
-    Request request = {query, scope ? scope->records : NULL, passing};
-    Delivery delivery = {each, context};
-    for (size_t done = 0; done < index_shard_count(index);) {
-        g_autoptr(GArray) wave = search_wave(index, done, &request);
-        for (unsigned i = 0; i < wave->len; i++, done++) {
-            Job *job = &g_array_index(wave, Job, i);
-            if (!job->hits)
-                return fail_with(error, &job->error);
-            tally->hits += job->tally.hits;
-            tally->items += job->tally.items;
-            tally->unsearchable += job->tally.unsearchable;
-            if (each && !shard_each_item(job->shard, job->hits, deliver, &delivery, error))
-                return false;
-        }
-    }
-    return true;
+    g_autoptr(Sweep) sweep = sweep_new(index);
+    return match(&(Search){sweep, judge}, query->root, among, error);
 }

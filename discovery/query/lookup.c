@@ -154,6 +154,70 @@ bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSe
     return expansion != NULL;
 }
 
+/* Reads all of a word's postings at once. */
+static bool open_all(Lookup *lookup, const Posted *posted, ItemCursor *cursor, Slice *positions,
+                     GError **error)
+{
+    const Postings *postings = &posted->postings;
+    if (!block_reader_read(lookup->blocks, posted->extent, postings->offset,
+                           (uint64_t)postings->items_size + postings->positions_size,
+                           g_string_truncate(lookup->scratch, 0), error))
+        return false;
+    *cursor =
+        (ItemCursor){.rest = slice_first(slice_of_buffer(lookup->scratch), postings->items_size)};
+    *positions = slice_from(slice_of_buffer(lookup->scratch), postings->items_size);
+    return true;
+}
+
+static Slice positions_at(Slice all, const ItemCursor *cursor)
+{
+    return slice_first(slice_from(all, MIN(cursor->offset, all.size)), cursor->size);
+}
+
+bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
+                   GError **error)
+{
+    const Expansion *expansion = expand(lookup, term, error);
+    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+        ItemCursor cursor;
+        Slice all;
+        if (!open_all(lookup, &g_array_index(expansion->words, Posted, i), &cursor, &all, error))
+            return false;
+        while (item_cursor_next(&cursor) && cursor.place < among->bound) {
+            Slice own = itemset_has(among, (uint32_t)cursor.place) ? positions_at(all, &cursor)
+                                                                   : (Slice){0};
+            uint32_t count = 0;
+            for (size_t at = 0; at < own.size; at++)
+                count += own.data[at] < 0x80;
+            counts[cursor.place] += count;
+        }
+        if (!check_stop(lookup, &cursor, among->bound, error))
+            return false;
+    }
+    return expansion != NULL;
+}
+
+bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error)
+{
+    static const Term term = {
+        .text = {(const uint8_t *)"n", 1}, .prefix = {(const uint8_t *)"n", 1}, .exact = true};
+    lookup_select(lookup, FIELD_LENGTH);
+    const Expansion *expansion = expand(lookup, &term, error);
+    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+        ItemCursor cursor;
+        Slice all;
+        if (!open_all(lookup, &g_array_index(expansion->words, Posted, i), &cursor, &all, error))
+            return false;
+        while (item_cursor_next(&cursor) && cursor.place < bound) {
+            Slice own = positions_at(all, &cursor);
+            uint64_t length = 0;
+            varint_take(&own, &length);
+            lengths[cursor.place] = (uint32_t)length;
+        }
+    }
+    return expansion != NULL;
+}
+
 static bool fetch_word(Lookup *lookup, const Posted *posted, Expansion *expansion, GError **error)
 {
     ItemCursor cursor;

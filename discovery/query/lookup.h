@@ -21,5 +21,12 @@ bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSe
  */
 PositionSource lookup_positions(Lookup *lookup, const ItemSet *candidates, uint32_t place);
 
+/* Adds to `counts`, by place, how often the term's words occur in each item of `among`. */
+bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
+                   GError **error);
+
+/* Sets `lengths`, by place, to the number of words in each text. Turns to another field. */
+bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error);
+
 void lookup_free(Lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookup, lookup_free)

@@ -1,15 +1,32 @@
-/* A search request, read from dtSearch syntax into a tree. */
+/* A search request, read into a tree. */
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
+#include "discovery/query/lexicon.h"
+
+typedef enum { SYNTAX_DTSEARCH, SYNTAX_KQL } Syntax;
+
+/* How a query is to be read. What it points to must outlive the query. */
+typedef struct {
+    Syntax syntax;
+    const Lexicon *lexicon; /* NULL for none of the site's own */
+    GTimeZone *zone;        /* of times that name none; NULL for UTC */
+    bool family_dates;      /* `date` means that of the family's head */
+} Dialect;
+
+/* As lexicon_field, and `date` may stand for `familydate`. */
+const Field *dialect_field(const Dialect *dialect, const char *name, GError **error);
 
 typedef struct Query Query;
 
-/* FAULT_REFUSED, with one line that gives the place, the cause and the cure. */
-Query *query_parse(const char *text, GError **error);
+/*
+ * `dialect` may be NULL. FAULT_REFUSED, with one line that gives the place, the cause and the cure.
+ */
+Query *query_parse(const char *text, const Dialect *dialect, GError **error);
 
 /* Lines about what was probably not meant, such as AND and OR mixed without brackets. */
 const GPtrArray *query_warnings(const Query *query);
+
+/* Whether it has a condition on a time. */
+bool query_is_dated(const Query *query);
 
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

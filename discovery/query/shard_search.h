@@ -1,13 +1,11 @@
-/* Runs a query over one shard. Different shards may be searched on different threads. */
+/* Finds in one shard the items that match a node which has spans, or is judged by rows. */
 #pragma once
-#include "discovery/index/shard.h"
-#include "discovery/query/tree.h"
+#include "discovery/query/sweep.h"
 
 typedef struct {
-    const Query *query;
-    const NumberSet *records; /* NULL for all */
-    const GPtrArray *passing; /* for each of the query's tests, a NumberSet of records */
-} Request;
+    const Node *node;
+    const Judge *judge;
+} Sought;
 
-/* The hits among the items that the shard had when it was opened. Fills in `tally`. */
-ItemSet *shard_search(const Shard *shard, const Request *request, Tally *tally, GError **error);
+/* A ShardFunc, whose context is a Sought. */
+bool shard_search(void *sought, const ShardWork *work, GError **error);

@@ -1,6 +1,7 @@
 #include "discovery/query/tree.h"
 
 #include "base/fault.h"
+#include "base/name.h"
 #include "discovery/index/postings.h"
 #include "discovery/index/words.h"
 
@@ -11,6 +12,8 @@ enum { DEPTH_MOST = 1000, NODES_MOST = 400 * 1000, WARNINGS_MOST = 20 };
 static void free_node(void *data)
 {
     Node *node = data;
+    if (node->kind == NODE_CONDITION)
+        g_free(node->condition.whole);
     g_free(node->kind == NODE_PHRASE ? (void *)node->terms : (void *)node->children);
     g_free(node);
 }
@@ -25,13 +28,21 @@ static int compare_texts(const void *a, const void *b)
     return key_compare(*(const Slice *)a, *(const Slice *)b);
 }
 
-Query *query_new(void)
+const Field *dialect_field(const Dialect *dialect, const char *name, GError **error)
+{
+    const Field *field = lexicon_field(dialect->lexicon, name, error);
+    return field && dialect->family_dates && g_str_equal(field->name, "date")
+               ? field_find("familydate", error)
+               : field;
+}
+
+Query *query_new(const Dialect *dialect)
 {
     Query *query = g_new(Query, 1);
-    *query = (Query){.nodes = g_ptr_array_new_with_free_func(free_node),
+    *query = (Query){.dialect = dialect ? *dialect : (Dialect){0},
+                     .nodes = g_ptr_array_new_with_free_func(free_node),
                      .terms = g_ptr_array_new_with_free_func(free_term),
                      .terms_by_text = g_tree_new(compare_texts),
-                     .tests = g_array_new(false, false, sizeof(RecordTest)),
                      .warnings = g_ptr_array_new_with_free_func(g_free)};
     return query;
 }
@@ -48,12 +59,16 @@ const GPtrArray *query_warnings(const Query *query)
     return query->warnings;
 }
 
+bool query_is_dated(const Query *query)
+{
+    return query->dated;
+}
+
 void query_free(Query *query)
 {
     g_ptr_array_unref(query->nodes);
     g_tree_unref(query->terms_by_text);
     g_ptr_array_unref(query->terms);
-    g_array_unref(query->tests);
     g_ptr_array_unref(query->warnings);
     g_free(query);
 }
@@ -129,18 +144,20 @@ const Node *tree_phrase(Query *query, const Field *field, const char *text, GErr
     return add_node(query, phrase, NULL, error);
 }
 
-static const Node *add_test(Query *query, const Field *field, RecordTest test, GError **error)
+static const Node *add_condition(Query *query, const Field *field, Condition condition,
+                                 GError **error)
 {
-    test.query = query;
-    test.field = field->record_field;
-    g_array_append_val(query->tests, test);
-    Node node = {
-        .kind = NODE_RECORD, .by_row = true, .field = field, .test = query->tests->len - 1};
+    condition.query = query;
+    condition.field = field;
+    Node node = {.kind = NODE_CONDITION, .field = field, .condition = condition};
     return add_node(query, node, NULL, error);
 }
 
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
 {
+    if (field->kind == VALUE_NAME)
+        return add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
+    query->dated |= field->kind == VALUE_TIME;
     Node node = {.kind = NODE_RANGE, .by_row = true, .field = field};
     if (field->kind == VALUE_HASH) {
         node.kind = NODE_HASH;
@@ -149,17 +166,29 @@ const Node *tree_value(Query *query, const Field *field, const char *text, GErro
                       field->name, 2 * hash_size(field->hash));
             return NULL;
         }
-    } else if (!field_read_range(field, text, &node.low, &node.high, error)) {
+    } else if (!field_read_range(field, text, query->dialect.zone, &node.low, &node.high, error)) {
         return NULL;
     }
-    if (field->home == HOME_RECORD)
-        return add_test(query, field, (RecordTest){.low = node.low, .high = node.high}, error);
+    if (field->home == HOME_OUTSIDE)
+        return add_condition(query, field, (Condition){.low = node.low, .high = node.high}, error);
     return add_node(query, node, NULL, error);
 }
 
-const Node *tree_record_words(Query *query, const Field *field, const Node *words, GError **error)
+const Node *tree_outside_words(Query *query, const Field *field, const Node *words, GError **error)
 {
-    return add_test(query, field, (RecordTest){.words = words}, error);
+    return add_condition(query, field, (Condition){.words = words}, error);
+}
+
+const Node *tree_whole_value(Query *query, const Field *field, const char *text, GError **error)
+{
+    if (field->home == HOME_OUTSIDE)
+        return add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
+    /* The postings narrow it down, so that few values need be read. */
+    const Node *parts[2] = {tree_phrase(query, field, text, error)};
+    if (!parts[0] || field->people)
+        return parts[0];
+    parts[1] = add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
+    return parts[1] ? tree_group(query, NODE_AND, parts, 2, error) : NULL;
 }
 
 const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,

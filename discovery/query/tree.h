@@ -4,7 +4,7 @@
  * to the parser to name the place.
  */
 #pragma once
-#include "discovery/query/fields.h"
+#include "discovery/query/condition.h"
 #include "discovery/query/term.h"
 
 typedef enum {
@@ -17,7 +17,7 @@ typedef enum {
     NODE_OPTIONAL, /* always true; its one child only adds highlights */
     NODE_RANGE,    /* of a time or a number in the item's row */
     NODE_HASH,
-    NODE_RECORD,
+    NODE_CONDITION,
 } NodeKind;
 
 typedef struct Node Node;
@@ -40,27 +40,21 @@ struct Node {
             int64_t low, high;
         };
         Digest hash;
-        unsigned test; /* an index in the query's tests */
+        Condition condition;
     };
-};
-
-struct RecordTest {
-    const Query *query;
-    RecordField field;
-    const Node *words;
-    int64_t low, high;
 };
 
 struct Query {
     const Node *root;
+    Dialect dialect;
+    bool dated; /* it has a condition on a time */
     GPtrArray *nodes;
     GPtrArray *terms;     /* by number; no two are alike */
     GTree *terms_by_text; /* from Slice */
-    GArray *tests;        /* of RecordTest */
     GPtrArray *warnings;
 };
 
-Query *query_new(void);
+Query *query_new(const Dialect *dialect);
 
 /* Says it once, however often it is called with the same words. */
 void query_warn(Query *query, const char *warning);
@@ -71,8 +65,11 @@ const Node *tree_phrase(Query *query, const Field *field, const char *text, GErr
 /* A condition on a field that does not hold words. */
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error);
 
-/* Makes `words`, whose phrases name no field, a condition on a record's field. */
-const Node *tree_record_words(Query *query, const Field *field, const Node *words, GError **error);
+/* Makes `words`, whose phrases name no field, a condition on a field outside the index. */
+const Node *tree_outside_words(Query *query, const Field *field, const Node *words, GError **error);
+
+/* One of the values of a field of words is `text`, whole, as a VALUE_NAME would be matched. */
+const Node *tree_whole_value(Query *query, const Field *field, const char *text, GError **error);
 
 /* AND or OR of one or more; NOT or OPTIONAL of one. */
 const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,

@@ -354,7 +354,7 @@ class Store:
                 versions[document] = versions.get(document, 0) + 1
                 content = Address.parse(detail.data(13))
                 records[entry.number(1)] = {
-                    "id": f"{entry.number(2)}-{entry.number(1)}", "space": document[0],
+                    "id": f"M{entry.number(2)}-{entry.number(1)}", "space": document[0],
                     "path": document[1], "version": versions[document], "size": content.size,
                     "sha256": content.hash.hex(), "modified": detail.time(3),
                     "custodian": detail.text(12)}
@@ -368,7 +368,7 @@ class Store:
         return list(records.values())
 
     def address(self, item_id: str) -> bytes:
-        parts = re.fullmatch(r"(\d+)-(\d+)(?:\.([1-9]\d*))?", item_id)
+        parts = re.fullmatch(r"M?(\d+)-(\d+)(?:\.([1-9]\d*))?", item_id)
         for entry in self.ledger.having("captured") if parts else ():
             if (entry.number(2), entry.number(1)) == (int(parts[1]), int(parts[2])):
                 if not parts[3]:
@@ -404,7 +404,8 @@ def check_proof(path: Path, public: PublicKey) -> dict:
          "not a proof")
     size, root = public.open_checkpoint(proof["checkpoint"])
     entry = Message(unbase64(proof["entry"]))
-    need(entry.text(6) == "captured" and proof["id"] == f"{entry.number(2)}-{entry.number(1)}",
+    need(entry.text(6) == "captured"
+         and proof["id"].removeprefix("M") == f"{entry.number(2)}-{entry.number(1)}",
          "the entry is not that record's")
     steps = [bytes.fromhex(step) for step in proof["path"]]
     need(climb(leaf(entry.raw), entry.number(1), size, steps) == root, "the path leads elsewhere")

@@ -83,22 +83,28 @@ static inline bool list_record(void *context, const Item *item, G_GNUC_UNUSED GE
     return true;
 }
 
-/* The hits' records, such as "0 2 5". NULL on failure. */
-static inline char *try_search(Index *index, const char *text, const Scope *scope, GError **error)
+/* The hits' records, such as "0 2 5". NULL on failure. `among` and `judge` may be NULL. */
+static inline char *try_search_in(Index *index, const char *text, const ItemSet *among,
+                                  const Judge *judge, GError **error)
 {
-    g_autoptr(Query) query = query_parse(text, error);
+    g_autoptr(Query) query = query_parse(text, NULL, error);
+    g_autoptr(ItemSet) hits = query ? hits_find(index, query, among ? among : index_current(index),
+                                                judge ? judge : &(Judge){0}, error)
+                                    : NULL;
     g_autoptr(GString) list = g_string_new(NULL);
-    Tally tally;
-    if (!query || !hits_find(index, query, scope, list_record, list, &tally, error))
-        return NULL;
-    return g_strdup(list->str);
+    return hits && index_each(index, hits, list_record, list, error) ? g_strdup(list->str) : NULL;
 }
 
-static inline void assert_hits_in(Index *index, const Scope *scope, const char *text,
-                                  const char *expected)
+static inline char *try_search(Index *index, const char *text, const Judge *judge, GError **error)
+{
+    return try_search_in(index, text, NULL, judge, error);
+}
+
+static inline void assert_hits_in(Index *index, const ItemSet *among, const Judge *judge,
+                                  const char *text, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *hits = try_search(index, text, scope, &error);
+    g_autofree char *hits = try_search_in(index, text, among, judge, &error);
     if (g_strcmp0(hits, expected) != 0)
         g_printerr("query: %.500s\n", text);
     g_assert_no_error(error);
@@ -107,7 +113,7 @@ static inline void assert_hits_in(Index *index, const Scope *scope, const char *
 
 static inline void assert_hits(Index *index, const char *text, const char *expected)
 {
-    assert_hits_in(index, &(Scope){0}, text, expected);
+    assert_hits_in(index, NULL, NULL, text, expected);
 }
 
 static inline char *repeated(const char *text, size_t count)

@@ -81,18 +81,18 @@ static void test_items_come_back_as_given(void)
     g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
     add_text(writer, 0, "a");
     add_item(writer,
-             (Item){1,
-                    2,
-                    3,
-                    4,
-                    "a\xff",
-                    "x/y",
-                    {{[31] = 7}},
-                    5,
-                    {-6},
-                    "x/1",
-                    true,
-                    "corrupt",
+             (Item){.record = 1,
+                    .number = 2,
+                    .parent = 3,
+                    .extraction = 4,
+                    .name = "a\xff",
+                    .type = "x/y",
+                    .sha256 = {{[31] = 7}},
+                    .size = 5,
+                    .measures = {-6},
+                    .extractor = "x/1",
+                    .copied = true,
+                    .reason = "corrupt",
                     .message = "cut short"},
              (const char *[]){NULL});
     Mark mark = {9, digest_of(slice_of_text("anchor"))};
@@ -102,8 +102,9 @@ static void test_items_come_back_as_given(void)
     g_autoptr(Index) index = open_index();
     int seen = 0;
     uint64_t items = 0, exceptions = 0;
-    assert_ok(index_each_item(index, true, 0, check_exception, &seen, &error) &&
-              index_count(index, &items, &exceptions, &error));
+    assert_ok(index_each_item(index, true, 0, check_exception, &seen, &error));
+    items = itemset_count(index_current(index));
+    exceptions = index_exceptions(index);
     g_assert_true(seen == 1 && items == 2 && exceptions == 1);
     Mark found = index_mark(index);
     g_assert_true(found.position == 9 && digest_equal(&found.anchor, &mark.anchor));
@@ -198,10 +199,8 @@ static void test_reader_keeps_its_view_and_holds_up_no_writer(void)
         commit(writer);
     }
     g_autoptr(Index) index = open_index();
-    g_autoptr(Query) query = query_parse("a", NULL);
-    Tally tally;
 
-    assert_ok(hits_find(index, query, &(Scope){0}, write_while_listing, writer, &tally, &error));
+    assert_ok(index_each(index, index_current(index), write_while_listing, writer, &error));
 
     g_assert_cmpuint(index_writer_mark(writer).position, ==, 63);
     assert_hits(index, "a b", "0 1 2");
@@ -222,14 +221,16 @@ static void test_readers_beside_a_running_writer(void)
 {
     g_autoptr(IndexWriter) writer = open_writer(SMALL_CAP);
     g_autofree char *text = unique_words(0, 2);
-    g_autoptr(Query) query = query_parse(text, NULL);
+    g_autoptr(Query) query = query_parse(text, NULL, NULL);
     add_text(writer, 0, text);
     commit(writer);
     GThread *thread = g_thread_new("writer", write_many, writer);
-    for (Tally tally = {0}; tally.hits < 500;) {
+    for (uint64_t count = 0; count < 500;) {
         g_autoptr(Index) index = open_index();
-        assert_ok(hits_find(index, query, &(Scope){0}, NULL, NULL, &tally, &error));
-        g_assert_cmpuint(tally.hits, ==, index_mark(index).position);
+        g_autoptr(ItemSet) hits = NULL;
+        assert_ok(hits = hits_find(index, query, index_current(index), &(Judge){0}, &error));
+        count = itemset_count(hits);
+        g_assert_cmpuint(count, ==, index_mark(index).position);
     }
     g_thread_join(thread);
 }

@@ -44,30 +44,28 @@ static void test_examples(void)
     g_autoptr(Index) index = open_index();
 
     for (size_t i = 0; i < G_N_ELEMENTS(EXAMPLES); i++) {
-        g_autoptr(NumberSet) only = numberset_new();
-        numberset_add(only, i);
+        g_autoptr(ItemSet) only = itemset_new(index_current(index)->bound);
+        itemset_add(only, (uint32_t)i);
         g_autofree char *hit = g_strdup_printf("%zu", i);
         for (const char *const *query = EXAMPLES[i].finding; *query; query++)
-            assert_hits_in(index, &(Scope){.records = only}, *query, hit);
+            assert_hits_in(index, only, NULL, *query, hit);
         for (const char *const *query = EXAMPLES[i].missing; *query; query++)
-            assert_hits_in(index, &(Scope){.records = only}, *query, "");
+            assert_hits_in(index, only, NULL, *query, "");
     }
 }
 
-static bool select_records(G_GNUC_UNUSED void *context, const RecordTest *test, NumberSet *passing,
-                           G_GNUC_UNUSED GError **error)
+static ItemSet *select_records(const Judge *judge, const Condition *condition, const ItemSet *among,
+                               G_GNUC_UNUSED GError **error)
 {
     static const char *const custodians[] = {"Ann Lee", "Lee, José", "Kim"};
-    for (unsigned record = 0; record < G_N_ELEMENTS(custodians); record++) {
-        int64_t low = 0, high = 0;
-        record_test_range(test, &low, &high);
-        if (record_test_field(test) == RECORD_CUSTODIAN
-                ? record_test_text(test, custodians[record])
-                : record_test_field(test) == RECORD_VERSION && low <= record + 1 &&
-                      record + 1 <= high)
-            numberset_add(passing, record);
-    }
-    return true;
+    ItemSet *passing = itemset_new(among->bound);
+    Fact fact = condition->field->fact;
+    itemset_for_each (slot, among)
+        if (fact == FACT_CUSTODIAN
+                ? condition_passes_text(condition, custodians[slot])
+                : fact == FACT_VERSION && condition_passes_number(condition, judge, slot + 1))
+            itemset_add(passing, slot);
+    return passing;
 }
 
 static void add_items_with_fields(void)
@@ -124,24 +122,7 @@ static void test_fields(void)
     add_items_with_fields();
     g_autoptr(Index) index = open_index();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_hits_in(index, &(Scope){.select = select_records}, cases[i][0], cases[i][1]);
-}
-
-static void test_tally_counts_the_scope(void)
-{
-    add_items_with_fields();
-    g_autoptr(Index) index = open_index();
-    g_autoptr(Query) query = query_parse("budget", NULL);
-    g_autoptr(NumberSet) records = numberset_new();
-    numberset_add(records, 1);
-    numberset_add(records, 2);
-    Tally all, some;
-
-    assert_ok(hits_find(index, query, &(Scope){0}, NULL, NULL, &all, &error));
-    assert_ok(hits_find(index, query, &(Scope){.records = records}, NULL, NULL, &some, &error));
-
-    g_assert_true(all.hits == 2 && all.items == 3 && all.unsearchable == 1);
-    g_assert_true(some.hits == 1 && some.items == 2 && some.unsearchable == 1);
+        assert_hits_in(index, NULL, &(Judge){.select = select_records}, cases[i][0], cases[i][1]);
 }
 
 static void assert_mentions(const char *message, const char *part)
@@ -153,7 +134,7 @@ static void assert_mentions(const char *message, const char *part)
 static void assert_refused(const char *text, const char *part)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Query) query = query_parse(text, &error);
+    g_autoptr(Query) query = query_parse(text, NULL, &error);
     if (query)
         g_error("'%.200s' was accepted", text);
     g_assert_error(error, FAULT, FAULT_REFUSED);
@@ -230,7 +211,7 @@ static void test_warnings(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Query) query = NULL;
-        assert_ok(query = query_parse(cases[i][0], &error));
+        assert_ok(query = query_parse(cases[i][0], NULL, &error));
         g_assert_cmpuint(query_warnings(query)->len, ==, cases[i][1] != NULL);
         if (cases[i][1])
             assert_mentions(query_warnings(query)->pdata[0], cases[i][1]);
@@ -322,7 +303,7 @@ static void test_any_text_is_read_or_refused(void)
             g_string_append(text, parts[g_rand_int(random) % G_N_ELEMENTS(parts)]);
         g_autoptr(GError) error = NULL;
         g_autofree char *hits =
-            try_search(index, text->str, &(Scope){.select = select_records}, &error);
+            try_search(index, text->str, &(Judge){.select = select_records}, &error);
         g_assert_true(hits ? !error : fault_is(error, FAULT_REFUSED));
     }
 }
@@ -332,7 +313,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/query/examples", test_examples);
     g_test_add_func("/query/fields", test_fields);
-    g_test_add_func("/query/tally-counts-the-scope", test_tally_counts_the_scope);
     g_test_add_func("/query/refusals", test_refusals);
     g_test_add_func("/query/warnings", test_warnings);
     g_test_add_func("/query/limits", test_limits);

@@ -22,7 +22,7 @@ static bool send_text(void *context, Sink sink, GError **error)
 /* With each highlight in square brackets. */
 static char *marked_snippet(const char *typed, Source *source, size_t width)
 {
-    g_autoptr(Query) query = query_parse(typed, NULL);
+    g_autoptr(Query) query = query_parse(typed, NULL, NULL);
     g_autoptr(Snippet) snippet = NULL;
     assert_ok(snippet = snippet_make(query, send_text, source, width, &error));
     g_assert_true(g_utf8_validate_len(snippet->text->str, snippet->text->len, NULL));
@@ -88,7 +88,7 @@ static void test_reading_stops_at_the_passage(void)
 
 static void test_failure_of_the_source_is_passed_on(void)
 {
-    g_autoptr(Query) query = query_parse("absent", NULL);
+    g_autoptr(Query) query = query_parse("absent", NULL, NULL);
     g_autofree char *text = repeated("a b ", 10000);
     Source source = {.text = slice_of_text(text), .piece = 1000, .breaks = true};
     g_autoptr(GError) error = NULL;

@@ -1,0 +1,49 @@
+/* The options that say what is searched and how, which every command that searches shares. */
+#pragma once
+#include "app/cli/invocation.h"
+#include "discovery/search/result.h"
+
+/* Start with `g_auto(InquiryOptions) options = {0}`. */
+typedef struct {
+    char *syntax, *zone, *within, *as_of;
+    gboolean latest, family_dates, families;
+
+    /* Set by inquiry_open. */
+    char *query;
+    Inquiry inquiry;
+    Archive *archive;
+    Searcher *searcher;
+} InquiryOptions;
+
+/* Entries for a command's own list: those of the scope alone, and those of a whole search. */
+#define OPTIONS_SCOPE(options)                                                                     \
+    OPTION_TEXT("syntax", &(options)->syntax, "NAME", "The syntax of queries: dtsearch or kql"),   \
+        OPTION_TEXT("within", &(options)->within, "QUERY", "Search only what this query finds"),   \
+        OPTION_FLAG("latest", &(options)->latest, "Only each document's newest version"),          \
+        OPTION_TEXT("as-of", &(options)->as_of, "TIME",                                            \
+                    "Only what was at its source at this time or day's end"),                      \
+        OPTION_TEXT("zone", &(options)->zone, "ZONE", "The zone of dates, such as Europe/London"), \
+        OPTION_FLAG("family-dates", &(options)->family_dates,                                      \
+                    "Date an attachment by the head of its family")
+#define OPTIONS_INQUIRY(options)                                                                   \
+    OPTIONS_SCOPE(options),                                                                        \
+        OPTION_FLAG("families", &(options)->families, "Add the rest of each hit's family")
+
+/* Opens the archive for searching. `words`, which may be NULL, are joined to make the query. */
+bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **words,
+                  GError **error);
+
+void inquiry_options_clear(InquiryOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InquiryOptions, inquiry_options_clear)
+
+/* On standard error. */
+void print_warnings(const Scope *scope);
+
+/* Says on standard error how many hits there are, among how many items, and what was left out. */
+void print_tally(const Result *result);
+
+/* The same numbers, and the warnings. */
+Json *tally_json(const Result *result);
+
+/* Fails, saying that the result may not be whole, if the index is behind the ledger. */
+bool check_searched_all(const Searcher *searcher, GError **error);

@@ -1,0 +1,44 @@
+#include "archive/catalog/acts.h"
+
+#include "archive/catalog/parts.h"
+
+bool acts_take(Catalog *catalog, const Event *event, GError **error)
+{
+    if (!action_is_act(event->entry.action))
+        return true;
+    g_auto(Statement) insert = catalog_change(catalog, "INSERT INTO acts VALUES (?,?,?,?)");
+    statement_bind_count(&insert, event->entry.number);
+    statement_bind_text(&insert, event->entry.action_name);
+    statement_bind_bytes(&insert, slice_of_buffer(event->entry_bytes));
+    statement_bind_bytes(&insert, slice_of_buffer(event->detail_bytes));
+    return statement_run(&insert, error);
+}
+
+static bool read_act(const Statement *row, Event *event, GError **error)
+{
+    buffer_append(g_string_truncate(event->entry_bytes, 0), statement_bytes(row, 1));
+    buffer_append(g_string_truncate(event->detail_bytes, 0), statement_bytes(row, 2));
+    return (entry_decode(&event->entry, slice_of_buffer(event->entry_bytes),
+                         statement_count(row, 0), error) &&
+            event_decode(event, error)) ||
+           catalog_advise_rebuild(error);
+}
+
+bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *context, GError **error)
+{
+    g_assert(action_is_act(action));
+    g_auto(Event) event = {.entry_bytes = g_string_new(NULL), .detail_bytes = g_string_new(NULL)};
+    for (size_t part = 0; part < catalog_parts(catalog); part++) {
+        g_auto(Statement) rows = catalog_select(catalog, part,
+                                                "SELECT entry, bytes, detail FROM acts "
+                                                "WHERE action = ? AND entry < ? ORDER BY entry");
+        statement_bind_text(&rows, action_name(action));
+        statement_bind_count(&rows, catalog_horizon(catalog));
+        while (statement_step(&rows))
+            if (!read_act(&rows, &event, error) || !each(context, &event, error))
+                return false;
+        if (!statement_finish(&rows, error))
+            return catalog_advise_rebuild(error);
+    }
+    return true;
+}

@@ -1,0 +1,12 @@
+/* Names that people give to things, such as custodians, matters and tags. */
+#pragma once
+#include <glib.h>
+
+/*
+ * Composed, and with plain single spaces, so that one name typed twice is the same name.
+ * FAULT_REFUSED, saying that it cannot be `what` ("a tag"): it is empty, too long or not text.
+ */
+char *name_parse(const char *text, const char *what, GError **error);
+
+/* The same for any bytes, and without letter case or width, for comparing. */
+char *name_folded(const char *text);

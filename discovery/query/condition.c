@@ -1,0 +1,28 @@
+#include "discovery/query/condition.h"
+
+#include "base/name.h"
+#include "base/timestamp.h"
+#include "discovery/query/scan.h"
+
+bool condition_passes_text(const Condition *condition, const char *value)
+{
+    if (!value)
+        return false;
+    if (condition->whole) {
+        g_autofree char *folded = name_folded(value);
+        return g_pattern_match_simple(condition->whole, folded);
+    }
+    g_autoptr(Scan) scan = scan_new(condition->query);
+    bool passes = false;
+    /* Only a value of thousands of words can be too much to judge, and then doubt is a hit. */
+    return !words_split(slice_of_text(value), WORDS_PLAIN, scan_take_word, scan, NULL) ||
+           !scan_judge(scan, condition->words, &passes, NULL) || passes;
+}
+
+bool judge_in_range(const Judge *judge, const Field *field, int64_t value, int64_t low,
+                    int64_t high)
+{
+    if (value == TIMESTAMP_UNKNOWN)
+        return judge->undated_pass && field->kind == VALUE_TIME;
+    return value >= low && value <= high;
+}

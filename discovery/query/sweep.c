@@ -1,0 +1,103 @@
+#include "discovery/query/sweep.h"
+
+#include "base/fault.h"
+
+#include <stdatomic.h>
+
+enum { THREADS_MOST = 8 };
+
+typedef struct {
+    bool in_transaction;
+    Shard *stored; /* as it is now: later commits only add items and rearrange segments */
+    Lookup *lookup;
+} View;
+
+struct Sweep {
+    const Index *index;
+    View views[];
+};
+
+Sweep *sweep_new(const Index *index)
+{
+    Sweep *sweep = g_malloc0(sizeof *sweep + index_shard_count(index) * sizeof(View));
+    sweep->index = index;
+    return sweep;
+}
+
+static bool open_view(View *view, Database *database, GError **error)
+{
+    if (view->lookup)
+        return true;
+    view->in_transaction = database_run(database, "SAVEPOINT sweep", error);
+    view->stored = view->in_transaction ? shard_load(database, error) : NULL;
+    view->lookup = view->stored ? lookup_open(view->stored, error) : NULL;
+    return view->lookup != NULL;
+}
+
+typedef struct {
+    Sweep *sweep;
+    const ItemSet *among;
+    ShardFunc *each;
+    void *context;
+    ItemSet *found; /* no two shards share a word of it */
+    _Atomic size_t next;
+    _Atomic bool failed;
+    GError *error; /* the first */
+} Round;
+
+static bool work_on(Round *round, size_t number, GError **error)
+{
+    const Shard *shard = index_shard(round->sweep->index, number);
+    g_autoptr(ItemSet) among = shard_places(shard, round->among);
+    if (itemset_is_empty(among))
+        return true;
+    View *view = &round->sweep->views[number];
+    g_autoptr(ItemSet) found = itemset_new(among->bound);
+    if (!open_view(view, shard->database, error) ||
+        !round->each(round->context, &(ShardWork){shard, number, view->lookup, among, found},
+                     error))
+        return false;
+    shard_add_slots(shard, found, round->found);
+    return true;
+}
+
+static void *take_shards(void *data)
+{
+    Round *round = data;
+    g_autoptr(GError) error = NULL;
+    for (size_t number;
+         !round->failed && (number = round->next++) < index_shard_count(round->sweep->index);)
+        if (!work_on(round, number, &error) && !atomic_exchange(&round->failed, true))
+            round->error = g_steal_pointer(&error);
+    return NULL;
+}
+
+ItemSet *sweep_run(Sweep *sweep, const ItemSet *among, ShardFunc *each, void *context,
+                   GError **error)
+{
+    g_autoptr(ItemSet) found = itemset_new(among->bound);
+    Round round = {sweep, among, each, context, .found = found};
+    size_t shards = index_shard_count(sweep->index);
+    size_t count = shards < 2 ? shards : MIN(MIN(g_get_num_processors(), THREADS_MOST), shards);
+    GThread *threads[THREADS_MOST] = {0};
+    for (size_t i = 1; i < count; i++)
+        threads[i] = g_thread_try_new("search", take_shards, &round, NULL);
+    take_shards(&round);
+    for (size_t i = 1; i < count; i++)
+        if (threads[i])
+            g_thread_join(threads[i]);
+    return !round.failed || fail_with(error, &round.error) ? g_steal_pointer(&found) : NULL;
+}
+
+void sweep_free(Sweep *sweep)
+{
+    for (size_t i = 0; i < index_shard_count(sweep->index); i++) {
+        View *view = &sweep->views[i];
+        g_clear_pointer(&view->lookup, lookup_free);
+        g_clear_pointer(&view->stored, shard_free);
+        /* Nothing was written, so a failure loses nothing. */
+        if (view->in_transaction)
+            database_run(index_shard(sweep->index, i)->database, "RELEASE sweep", NULL);
+    }
+    g_free(sweep);
+}

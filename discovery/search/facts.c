@@ -1,0 +1,204 @@
+#include "discovery/search/facts.h"
+
+#include "base/fault.h"
+#include "base/interrupt.h"
+
+typedef struct {
+    Scope *scope;
+    const Condition *condition;
+    Value value;
+    char *last_text; /* neighbours mostly share it */
+    bool last_passed;
+    ItemSet *items;
+    NumberSet *records;
+} Trial;
+
+static void trial_clear(Trial *trial)
+{
+    value_clear(&trial->value);
+    g_free(trial->last_text);
+    g_free(trial->items);
+    g_clear_pointer(&trial->records, numberset_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+
+static bool text_passes(Trial *trial, const char *text)
+{
+    if (g_strcmp0(text, trial->last_text) != 0) {
+        g_free(trial->last_text);
+        trial->last_text = g_strdup(text);
+        trial->last_passed = condition_passes_text(trial->condition, text);
+    }
+    return trial->last_passed;
+}
+
+static bool value_passes(Trial *trial)
+{
+    const Condition *condition = trial->condition;
+    if (field_is_numeric(condition->field))
+        return condition_passes_number(condition, &trial->scope->judge, trial->value.number);
+    /* As in the index, a field's words run on from one value to the next, and may be none. */
+    if (condition->words) {
+        g_autofree char *all = value_text(trial->scope, condition->field, &trial->value);
+        return text_passes(trial, all ? all : "");
+    }
+    for (unsigned i = 0; i < trial->value.texts->len; i++)
+        if (text_passes(trial, trial->value.texts->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool try_hit(void *context, const Hit *hit, GError **error)
+{
+    Trial *trial = context;
+    if (!value_read(trial->scope, trial->condition->field, hit, &trial->value, error))
+        return false;
+    bool passes = value_passes(trial);
+    if (passes && hit->item)
+        itemset_add(trial->items, hit->item->slot);
+    else if (passes)
+        numberset_add(trial->records, hit->record->entry);
+    return interrupt_check(error);
+}
+
+static ItemSet *select_by_item(Scope *scope, const Condition *condition, const ItemSet *among,
+                               GError **error)
+{
+    g_auto(Trial) trial = {scope, condition, .items = itemset_new(among->bound)};
+    return searcher_each(scope->searcher, among, try_hit, &trial, error)
+               ? g_steal_pointer(&trial.items)
+               : NULL;
+}
+
+static bool try_record(void *context, const Record *record, GError **error)
+{
+    const Trial *trial = context;
+    const Custodians *custodians = searcher_custodians(trial->scope->searcher);
+    Hit hit = {record_id(record), .record = record, .custodian = custodians_of(custodians, record)};
+    return try_hit(context, &hit, error);
+}
+
+static ItemSet *select_by_record(Scope *scope, const Condition *condition, const ItemSet *among,
+                                 GError **error)
+{
+    Catalog *catalog = searcher_catalog(scope->searcher);
+    if (itemset_count(among) < catalog_totals(catalog)->records / 2)
+        return select_by_item(scope, condition, among, error);
+    g_auto(Trial) trial = {scope, condition, .records = numberset_new()};
+    const Roster *roster = searcher_roster(scope->searcher, error);
+    return roster && catalog_each_record(catalog, 0, try_record, &trial, error)
+               ? roster_in_records(roster, trial.records, among)
+               : NULL;
+}
+
+static bool read_record(G_GNUC_UNUSED Scope *scope, const Field *field, const Hit *hit,
+                        Value *value, G_GNUC_UNUSED GError **error)
+{
+    const Record *record = hit->record;
+    if (field->fact == FACT_CUSTODIAN || field->fact == FACT_SOURCE)
+        value_add(value, field->fact == FACT_SOURCE ? record->source : hit->custodian);
+    else if (field->fact == FACT_VERSION)
+        value->number = (int64_t)record->version;
+    else
+        value->number = field->fact == FACT_CAPTURED ? record->captured : record->modified;
+    return true;
+}
+
+static bool read_id(G_GNUC_UNUSED Scope *scope, G_GNUC_UNUSED const Field *field, const Hit *hit,
+                    Value *value, G_GNUC_UNUSED GError **error)
+{
+    value_add(value, id_text(hit->id).text);
+    return true;
+}
+
+static bool read_family(Scope *scope, const Field *field, const Hit *hit, Value *value,
+                        GError **error)
+{
+    const Item *item = hit->item;
+    const RosterItem *head = &(RosterItem){.date = item->measures[MEASURE_DATE]};
+    if (item->number) {
+        const Roster *roster = searcher_roster(scope->searcher, error);
+        if (!roster)
+            return false;
+        head = &roster->items[roster->items[item->slot].head];
+    }
+    if (field->fact == FACT_FAMILY_DATE)
+        value->number = head->date;
+    else
+        value_add(value, id_text((Id){hit->id.epoch, hit->id.entry, head->number}).text);
+    return true;
+}
+
+bool slot_of_id(Searcher *searcher, const char *text, uint32_t *slot, GError **error)
+{
+    Id id;
+    g_auto(Record) record = {0};
+    const Roster *roster = id_parse(&id, text, error) ? searcher_roster(searcher, error) : NULL;
+    if (!roster || !catalog_record(searcher_catalog(searcher), id.entry, &record, error))
+        return false;
+    *slot = roster_slot(roster, id.entry, id.item);
+    return (*slot != SLOT_NONE && record.epoch == id.epoch) ||
+           fail(error, FAULT_REFUSED, "there is no item %s, or a later reading has replaced it",
+                id_text(id).text);
+}
+
+static ItemSet *select_id(Scope *scope, const Condition *condition, const ItemSet *among,
+                          GError **error)
+{
+    if (strpbrk(condition->whole, "*?"))
+        return select_by_item(scope, condition, among, error);
+    uint32_t slot = 0;
+    if (!slot_of_id(scope->searcher, condition->whole, &slot, error))
+        return NULL;
+    ItemSet *found = itemset_new(among->bound);
+    itemset_add(found, slot);
+    if (condition->field->fact == FACT_FAMILY)
+        itemset_replace(&found, roster_families(searcher_roster(scope->searcher, NULL), found));
+    itemset_intersect(found, among);
+    return found;
+}
+
+static ItemSet *select_family_date(Scope *scope, const Condition *condition, const ItemSet *among,
+                                   GError **error)
+{
+    const Roster *roster = searcher_roster(scope->searcher, error);
+    if (!roster)
+        return NULL;
+    ItemSet *found = itemset_new(among->bound);
+    itemset_for_each (slot, among)
+        if (condition_passes_number(condition, &scope->judge,
+                                    roster->items[roster->items[slot].head].date))
+            itemset_add(found, slot);
+    return found;
+}
+
+static const struct {
+    FactReader *read; /* NULL if it can only be searched */
+    FactSelector *select;
+} KINDS[FACTS] = {
+    [FACT_NONE] = {NULL, select_by_item}, /* the whole value of a field in the index */
+    [FACT_CUSTODIAN] = {read_record, select_by_record},
+    [FACT_SOURCE] = {read_record, select_by_record},
+    [FACT_VERSION] = {read_record, select_by_record},
+    [FACT_CAPTURED] = {read_record, select_by_record},
+    [FACT_MODIFIED] = {read_record, select_by_record},
+    [FACT_ID] = {read_id, select_id},
+    [FACT_FAMILY] = {read_family, select_id},
+    [FACT_FAMILY_DATE] = {read_family, select_family_date},
+};
+
+bool fact_has_values(Fact fact)
+{
+    return KINDS[fact].read != NULL;
+}
+
+bool fact_read(Scope *scope, const Field *field, const Hit *hit, Value *value, GError **error)
+{
+    return KINDS[field->fact].read(scope, field, hit, value, error);
+}
+
+ItemSet *facts_select(const Judge *judge, const Condition *condition, const ItemSet *among,
+                      GError **error)
+{
+    return KINDS[condition->field->fact].select(judge->context, condition, among, error);
+}

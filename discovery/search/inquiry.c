@@ -1,0 +1,13 @@
+#include "discovery/search/inquiry.h"
+
+const Member INQUIRY_MEMBERS[] = {
+    MEMBER(1, TEXT, Inquiry, query),
+    MEMBER(2, TEXT, Inquiry, syntax),
+    MEMBER(3, TEXT, Inquiry, zone),
+    MEMBER(4, NUMBER, Inquiry, family_dates),
+    MEMBER(5, TEXT, Inquiry, within),
+    MEMBER(6, TEXT, Inquiry, as_of),
+    MEMBER(7, NUMBER, Inquiry, latest),
+    MEMBER(8, NUMBER, Inquiry, families),
+    {0},
+};

@@ -1,0 +1,22 @@
+/* A search as a person asked for it: all that decides its hits, and nothing about their display. */
+#pragma once
+#include "base/message.h"
+
+/* Text is as typed, borrowed, and NULL where not given. Numbers are 0 or 1. */
+typedef struct {
+    const char *query;
+    const char *syntax;
+    const char *zone;
+    uint64_t family_dates;
+
+    /* These set the scope: the items that are searched. */
+    const char *within; /* a query */
+    const char *as_of;
+    uint64_t latest;
+
+    /* These change the hits afterwards. */
+    uint64_t families;
+} Inquiry;
+
+/* For keeping one in the ledger. docs/format.md lists the fields. */
+extern const Member INQUIRY_MEMBERS[];

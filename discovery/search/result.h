@@ -1,0 +1,19 @@
+/* What an inquiry finds, with the numbers that every search ends with. */
+#pragma once
+#include "discovery/search/scope.h"
+
+typedef struct {
+    Scope *scope;
+    Query *query;
+    ItemSet *hits;
+    ItemSet *items;        /* the hits, with their families if those were asked for */
+    uint64_t searched;     /* items in scope */
+    uint64_t unsearchable; /* of those, the ones with a reason */
+    uint64_t undated;      /* would be hits but for a range of times, and have no such time */
+} Result;
+
+/* Borrows both. FAULT_REFUSED: the query or an option is wrong. */
+Result *result_find(Searcher *searcher, const Inquiry *inquiry, GError **error);
+
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)

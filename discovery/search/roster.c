@@ -1,0 +1,104 @@
+#include "discovery/search/roster.h"
+
+#include "base/interrupt.h"
+
+static bool enrol(void *context, const Item *item, GError **error)
+{
+    Roster *roster = context;
+    /* `parent` holds the parent's number until all are known. */
+    roster->items[item->slot] = (RosterItem){.record = item->record,
+                                             .date = item->measures[MEASURE_DATE],
+                                             .number = (uint32_t)item->number,
+                                             .parent = (uint32_t)item->parent,
+                                             .container = item->container};
+    roster->by_id[roster->count++] = item->slot;
+    if (item->reason)
+        itemset_add(roster->exceptions, item->slot);
+    return interrupt_check(error);
+}
+
+static int compare_with(const RosterItem *item, uint64_t record, uint64_t number)
+{
+    if (item->record != record)
+        return item->record < record ? -1 : 1;
+    return (item->number > number) - (item->number < number);
+}
+
+static int compare_slots(const void *a, const void *b, void *items)
+{
+    const RosterItem *other = (RosterItem *)items + *(const uint32_t *)b;
+    return compare_with((RosterItem *)items + *(const uint32_t *)a, other->record, other->number);
+}
+
+/* The head is the outermost item around it that is no container. Parents come first. */
+static void link_item(Roster *roster, uint32_t slot)
+{
+    RosterItem *item = &roster->items[slot];
+    item->parent = item->number ? roster_slot(roster, item->record, item->parent) : SLOT_NONE;
+    uint32_t above = item->parent == SLOT_NONE ? slot : roster->items[item->parent].head;
+    item->head = roster->items[above].container ? slot : above;
+}
+
+Roster *roster_load(const Index *index, GError **error)
+{
+    const ItemSet *current = index_current(index);
+    g_autoptr(Roster) roster = g_new(Roster, 1);
+    *roster = (Roster){g_new0(RosterItem, current->bound), g_new(uint32_t, current->bound), 0,
+                       itemset_new(current->bound)};
+    if (!index_each(index, current, enrol, roster, error))
+        return NULL;
+    g_qsort_with_data(roster->by_id, (int)roster->count, sizeof(uint32_t), compare_slots,
+                      roster->items);
+    for (size_t i = 0; i < roster->count; i++)
+        link_item(roster, roster->by_id[i]);
+    return g_steal_pointer(&roster);
+}
+
+uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number)
+{
+    for (size_t low = 0, high = roster->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = compare_with(&roster->items[roster->by_id[middle]], record, number);
+        if (order == 0)
+            return roster->by_id[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return SLOT_NONE;
+}
+
+ItemSet *roster_in_records(const Roster *roster, const NumberSet *records, const ItemSet *among)
+{
+    ItemSet *found = itemset_new(among->bound);
+    itemset_for_each (slot, among)
+        if (numberset_has(records, roster->items[slot].record))
+            itemset_add(found, slot);
+    return found;
+}
+
+ItemSet *roster_heads(const Roster *roster, const ItemSet *slots)
+{
+    ItemSet *heads = itemset_new(slots->bound);
+    itemset_for_each (slot, slots)
+        itemset_add(heads, roster->items[slot].head);
+    return heads;
+}
+
+ItemSet *roster_families(const Roster *roster, const ItemSet *slots)
+{
+    ItemSet *all = roster_heads(roster, slots);
+    for (size_t i = 0; i < roster->count; i++)
+        if (itemset_has(all, roster->items[roster->by_id[i]].head))
+            itemset_add(all, roster->by_id[i]);
+    return all;
+}
+
+void roster_free(Roster *roster)
+{
+    g_free(roster->items);
+    g_free(roster->by_id);
+    g_free(roster->exceptions);
+    g_free(roster);
+}

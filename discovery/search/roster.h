@@ -1,0 +1,37 @@
+/* How the current items of an index hang together, in memory. */
+#pragma once
+#include "base/numberset.h"
+#include "discovery/index/index.h"
+
+#define SLOT_NONE UINT32_MAX
+
+typedef struct {
+    uint64_t record;
+    int64_t date;
+    uint32_t number;
+    uint32_t parent; /* a slot, or SLOT_NONE */
+    uint32_t head;   /* the slot of its family's head, which may be its own */
+    bool container;
+} RosterItem;
+
+typedef struct {
+    RosterItem *items; /* by slot */
+    uint32_t *by_id;   /* the slots in the order of record and number */
+    size_t count;
+    ItemSet *exceptions;
+} Roster;
+
+Roster *roster_load(const Index *index, GError **error);
+
+/* SLOT_NONE if there is no such current item. */
+uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number);
+
+/* Those of `among` that are or lie in one of the records. */
+ItemSet *roster_in_records(const Roster *roster, const NumberSet *records, const ItemSet *among);
+
+/* The heads of their families; and all who are in those families. */
+ItemSet *roster_heads(const Roster *roster, const ItemSet *slots);
+ItemSet *roster_families(const Roster *roster, const ItemSet *slots);
+
+void roster_free(Roster *roster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)

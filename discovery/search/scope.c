@@ -1,0 +1,146 @@
+#include "discovery/search/scope.h"
+
+#include "archive/catalog/history.h"
+#include "base/fault.h"
+#include "base/timestamp.h"
+#include "discovery/query/hits.h"
+#include "discovery/search/facts.h"
+
+static bool choose_dialect(Scope *scope, GError **error)
+{
+    const Inquiry *inquiry = scope->inquiry;
+    Dialect *dialect = &scope->dialect;
+    dialect->lexicon = searcher_lexicon(scope->searcher);
+    dialect->family_dates = inquiry->family_dates;
+    if (inquiry->syntax && g_ascii_strcasecmp(inquiry->syntax, "kql") == 0)
+        dialect->syntax = SYNTAX_KQL;
+    else if (inquiry->syntax && g_ascii_strcasecmp(inquiry->syntax, "dtsearch") != 0)
+        return fail(error, FAULT_REFUSED, "there is no syntax '%s'; use dtsearch or kql",
+                    inquiry->syntax);
+    dialect->zone = inquiry->zone ? timestamp_zone(inquiry->zone, error) : NULL;
+    return dialect->zone || !inquiry->zone;
+}
+
+typedef struct {
+    int64_t time;
+    NumberSet *records;
+} Capturing;
+
+static bool note_if_captured_by(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+{
+    Capturing *capturing = context;
+    if (record->captured <= capturing->time)
+        numberset_add(capturing->records, record->entry);
+    return true;
+}
+
+static bool narrow_to_versions(Scope *scope, GError **error)
+{
+    const char *as_of = scope->inquiry->as_of;
+    if (!as_of && !scope->inquiry->latest)
+        return true;
+    Catalog *catalog = searcher_catalog(scope->searcher);
+    g_autoptr(NumberSet) records = numberset_new();
+    Capturing by = {INT64_MAX, records};
+    if (as_of && !timestamp_parse_in(as_of, scope->dialect.zone, &(int64_t){0}, &by.time, error))
+        return false;
+    if (!catalog_each_record(catalog, 0, note_if_captured_by, &by, error) ||
+        !catalog_drop_outdated(catalog, by.time, as_of != NULL, records, error))
+        return catalog_advise_rebuild(error);
+    const Roster *roster = searcher_roster(scope->searcher, error);
+    return roster &&
+           itemset_replace(&scope->items, roster_in_records(roster, records, scope->items));
+}
+
+static bool narrow_to_query(Scope *scope, GError **error)
+{
+    if (!scope->inquiry->within)
+        return true;
+    g_autoptr(Query) query = scope_parse(scope, scope->inquiry->within, error);
+    if (!query)
+        return fail_as(error, FAULT_REFUSED, "in the scope, ");
+    return itemset_replace(&scope->items, scope_match(scope, query, NULL, error));
+}
+
+static Scope *open_with(Searcher *searcher, const Inquiry *inquiry, bool undated_pass,
+                        GError **error)
+{
+    g_autoptr(Scope) scope = g_new(Scope, 1);
+    *scope = (Scope){.searcher = searcher,
+                     .inquiry = inquiry,
+                     .judge = {facts_select, scope, undated_pass},
+                     .items = itemset_copy(index_current(searcher_index(searcher))),
+                     .warnings = g_ptr_array_new_with_free_func(g_free)};
+    return choose_dialect(scope, error) && narrow_to_versions(scope, error) &&
+                   narrow_to_query(scope, error)
+               ? g_steal_pointer(&scope)
+               : NULL;
+}
+
+Scope *scope_open(Searcher *searcher, const Inquiry *inquiry, GError **error)
+{
+    return open_with(searcher, inquiry, false, error);
+}
+
+Scope *scope_with_undated(const Scope *scope, GError **error)
+{
+    return open_with(scope->searcher, scope->inquiry, true, error);
+}
+
+Query *scope_parse(Scope *scope, const char *text, GError **error)
+{
+    Query *query = query_parse(text, &scope->dialect, error);
+    for (unsigned i = 0; query && i < query_warnings(query)->len; i++)
+        scope_warn(scope, "%s", (const char *)query_warnings(query)->pdata[i]);
+    return query;
+}
+
+ItemSet *scope_match(Scope *scope, const Query *query, const ItemSet *among, GError **error)
+{
+    scope->dated |= query_is_dated(query);
+    ItemSet *hits = hits_find(searcher_index(scope->searcher), query, among ? among : scope->items,
+                              &scope->judge, error);
+    if (!hits)
+        catalog_advise_rebuild(error);
+    return hits;
+}
+
+const ItemSet *scope_unsearchable(Scope *scope, GError **error)
+{
+    const Roster *roster = scope->unsearchable ? NULL : searcher_roster(scope->searcher, error);
+    if (roster) {
+        scope->unsearchable = itemset_copy(roster->exceptions);
+        itemset_intersect(scope->unsearchable, scope->items);
+    }
+    return scope->unsearchable;
+}
+
+bool scope_count_unsearchable(Scope *scope, uint64_t *count, GError **error)
+{
+    const Index *index = searcher_index(scope->searcher);
+    *count = index_exceptions(index);
+    if (*count == 0 || itemset_count(scope->items) == itemset_count(index_current(index)))
+        return true;
+    const ItemSet *items = scope_unsearchable(scope, error);
+    *count = items ? itemset_count(items) : 0;
+    return items != NULL;
+}
+
+void scope_warn(Scope *scope, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(scope->warnings, line, g_str_equal, NULL))
+        g_ptr_array_add(scope->warnings, g_steal_pointer(&line));
+}
+
+void scope_free(Scope *scope)
+{
+    g_clear_pointer(&scope->dialect.zone, g_time_zone_unref);
+    g_free(scope->items);
+    g_free(scope->unsearchable);
+    g_ptr_array_unref(scope->warnings);
+    g_free(scope);
+}

@@ -1,0 +1,219 @@
+#include "discovery/search/searcher.h"
+
+#include "base/fault.h"
+#include "base/size.h"
+
+#include <inttypes.h>
+
+struct Searcher {
+    Archive *archive;
+    Index *index;
+    Catalog *catalog;
+    Custodians *custodians;
+    char *shortfall;
+    Lexicon *lexicon;
+    Roster *roster;
+    Event extraction;
+};
+
+static bool find_shortfall(Searcher *searcher, GError **error)
+{
+    const Totals *totals = catalog_totals(searcher->catalog);
+    const char *unknown = ledger_head(searcher->archive->ledger)->unknown;
+    bool lags = false;
+    if (!catalog_lags(searcher->catalog, &lags, error))
+        return false;
+    if (totals->gaps)
+        searcher->shortfall =
+            g_strdup_printf("the details of %s ledger entries could not be read; 'muniment verify' "
+                            "names the files to put back before a 'muniment rebuild'",
+                            count_text(totals->gaps).text);
+    else if (lags && unknown)
+        searcher->shortfall = g_strdup("the index is behind a ledger that a newer Muniment wrote");
+    else if (lags || totals->extracted < totals->records ||
+             (totals->last_extraction &&
+              index_mark(searcher->index).position <= totals->last_extraction))
+        searcher->shortfall =
+            g_strdup("the index is behind the ledger; let a running ingest finish, or run the one "
+                     "that stopped again, or 'muniment rebuild'");
+    return true;
+}
+
+/* Each is opened after the one that follows it, so that none is honestly ahead of the next. */
+static bool open_stores(Searcher *searcher, GError **error)
+{
+    Archive *archive = searcher->archive;
+    searcher->index = index_open(archive->index, error);
+    if (!searcher->index)
+        return catalog_advise_rebuild(error);
+    searcher->catalog = catalog_open(archive, error);
+    return searcher->catalog && archive_check_mark(archive, index_mark(searcher->index), error) &&
+           find_shortfall(searcher, error);
+}
+
+Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
+{
+    g_autoptr(Searcher) searcher = g_new0(Searcher, 1);
+    searcher->archive = archive;
+    if (!open_stores(searcher, error))
+        return NULL;
+    catalog_set_horizon(searcher->catalog, MIN(position, catalog_position(searcher->catalog)));
+    if (position < index_mark(searcher->index).position &&
+        !index_rewind(searcher->index, position, error)) {
+        catalog_advise_rebuild(error);
+        return NULL;
+    }
+    searcher->custodians = custodians_load(searcher->catalog, error);
+    return searcher->custodians ? g_steal_pointer(&searcher) : NULL;
+}
+
+Searcher *searcher_open(Archive *archive, GError **error)
+{
+    return searcher_open_at(archive, UINT64_MAX, error);
+}
+
+uint64_t searcher_position(const Searcher *searcher)
+{
+    return catalog_horizon(searcher->catalog);
+}
+
+const char *searcher_shortfall(const Searcher *searcher)
+{
+    return searcher->shortfall;
+}
+
+Catalog *searcher_catalog(const Searcher *searcher)
+{
+    return searcher->catalog;
+}
+
+Index *searcher_index(const Searcher *searcher)
+{
+    return searcher->index;
+}
+
+const Custodians *searcher_custodians(const Searcher *searcher)
+{
+    return searcher->custodians;
+}
+
+const Lexicon *searcher_lexicon(const Searcher *searcher)
+{
+    return searcher->lexicon;
+}
+
+const Roster *searcher_roster(Searcher *searcher, GError **error)
+{
+    if (!searcher->roster)
+        searcher->roster = roster_load(searcher->index, error);
+    if (!searcher->roster)
+        catalog_advise_rebuild(error);
+    return searcher->roster;
+}
+
+typedef struct {
+    Searcher *searcher;
+    HitFunc *each;
+    void *context;
+    Record record;
+    bool stopped; /* by `each`, so the index is not to blame */
+} Joining;
+
+static bool join(void *context, const Item *item, GError **error)
+{
+    Joining *joining = context;
+    Searcher *searcher = joining->searcher;
+    Record *record = &joining->record;
+    if (record->entry != item->record &&
+        !catalog_record(searcher->catalog, item->record, record, error))
+        return false;
+    if (!record->entry)
+        return fail(error, FAULT_DAMAGED, "the catalog lacks a record that the postings have");
+    Hit hit = {.id = {record->epoch, record->entry, item->number},
+               .parent = {record->epoch, item->number ? record->entry : 0, item->parent},
+               .item = item,
+               .record = record,
+               .custodian = custodians_of(searcher->custodians, record)};
+    joining->stopped = !joining->each(joining->context, &hit, error);
+    return !joining->stopped;
+}
+
+static bool end_joining(Joining *joining, bool done, GError **error)
+{
+    record_clear(&joining->record);
+    return done || (!joining->stopped && catalog_advise_rebuild(error));
+}
+
+bool searcher_each(Searcher *searcher, const ItemSet *slots, HitFunc *each, void *context,
+                   GError **error)
+{
+    Joining joining = {searcher, each, .context = context};
+    return end_joining(&joining, index_each(searcher->index, slots, join, &joining, error), error);
+}
+
+bool searcher_visit(Searcher *searcher, uint32_t slot, HitFunc *each, void *context, GError **error)
+{
+    Joining joining = {searcher, each, .context = context};
+    g_autoptr(GString) held = g_string_new(NULL);
+    Item item;
+    bool done =
+        index_read(searcher->index, slot, held, &item, error) && join(&joining, &item, error);
+    return end_joining(&joining, done, error);
+}
+
+bool searcher_each_item(Searcher *searcher, bool only_exceptions, uint64_t since, HitFunc *each,
+                        void *context, GError **error)
+{
+    Joining joining = {searcher, each, .context = context};
+    bool done = index_each_item(searcher->index, only_exceptions, since, join, &joining, error);
+    return end_joining(&joining, done, error);
+}
+
+bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, GError **error)
+{
+    Event *event = &searcher->extraction;
+    bool known = event->entry.number == item->extraction;
+    if (!known && !archive_event(searcher->archive, item->extraction, event, error)) {
+        event->entry.number = 0;
+        return false;
+    }
+    return item_in_event(event, item->number, detail) ||
+           fail(error, FAULT_DAMAGED, "the index has an item that ledger entry %" PRIu64 " lacks",
+                item->extraction);
+}
+
+bool searcher_text(Searcher *searcher, const Item *item, Sink sink, GError **error)
+{
+    ItemDetail detail;
+    return searcher_detail(searcher, item, &detail, error) &&
+           (detail.text.size == 0 ||
+            store_read(searcher->archive->store, detail.text, sink, error));
+}
+
+typedef struct {
+    Searcher *searcher;
+    const Item *item;
+} StoredText;
+
+static bool stream_text(void *context, Sink sink, GError **error)
+{
+    StoredText *text = context;
+    return searcher_text(text->searcher, text->item, sink, error);
+}
+
+Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Item *item, size_t width,
+                          GError **error)
+{
+    return snippet_make(query, stream_text, &(StoredText){searcher, item}, width, error);
+}
+
+void searcher_free(Searcher *searcher)
+{
+    g_clear_pointer(&searcher->roster, roster_free);
+    g_clear_pointer(&searcher->custodians, custodians_free);
+    g_clear_pointer(&searcher->catalog, catalog_free);
+    g_clear_pointer(&searcher->index, index_free);
+    g_free(searcher->shortfall);
+    event_clear(&searcher->extraction);
+    g_free(searcher);
+}

@@ -1,0 +1,65 @@
+/* An archive opened for searching: the index, joined with what the catalog knows of each record. */
+#pragma once
+#include "archive/catalog/custodians.h"
+#include "discovery/query/lexicon.h"
+#include "discovery/query/snippet.h"
+#include "discovery/search/roster.h"
+
+/* Borrows an unlocked archive, and writes nothing. It sees nothing that is added later. */
+typedef struct Searcher Searcher;
+
+/* FAULT_DAMAGED: the index needs a rebuild. */
+Searcher *searcher_open(Archive *archive, GError **error);
+
+/* The same, seeing only the first `position` entries of the ledger. */
+Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error);
+
+/* How many entries it sees. */
+uint64_t searcher_position(const Searcher *searcher);
+
+/* Why the index does not cover them all, with the cure; NULL if it does. */
+const char *searcher_shortfall(const Searcher *searcher);
+
+Catalog *searcher_catalog(const Searcher *searcher);
+Index *searcher_index(const Searcher *searcher);
+const Custodians *searcher_custodians(const Searcher *searcher);
+const Lexicon *searcher_lexicon(const Searcher *searcher);
+
+/* It reads every row the first time. */
+const Roster *searcher_roster(Searcher *searcher, GError **error);
+
+/* Everything is borrowed for the call. */
+typedef struct {
+    Id id;
+    Id parent; /* `entry` is 0 if it has none */
+    const Item *item;
+    const Record *record;
+    const char *custodian; /* as it is now, or NULL */
+} Hit;
+
+typedef bool HitFunc(void *context, const Hit *hit, GError **error);
+
+/* Each of these may be called from a HitFunc. */
+
+/* In the order of their slots. */
+bool searcher_each(Searcher *searcher, const ItemSet *slots, HitFunc *each, void *context,
+                   GError **error);
+
+bool searcher_visit(Searcher *searcher, uint32_t slot, HitFunc *each, void *context,
+                    GError **error);
+
+/* As index_each_item. */
+bool searcher_each_item(Searcher *searcher, bool only_exceptions, uint64_t since, HitFunc *each,
+                        void *context, GError **error);
+
+/* What the evidence says of an item. It is borrowed until the next of these three calls. */
+bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, GError **error);
+
+/* Sends the item's text, if it has any. */
+bool searcher_text(Searcher *searcher, const Item *item, Sink sink, GError **error);
+
+Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Item *item, size_t width,
+                          GError **error);
+
+void searcher_free(Searcher *searcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Searcher, searcher_free)
