@@ -49,7 +49,8 @@ def test_what_sits_within_a_sentence_follows_it(read):
 
     items = read_bodies(read, {
         within(r"{\*\atnauthor Editor}{\*\annotation too much}"): then("Editor", "too much"),
-        within(r"{\deleted re}{\deleted\b duced }"): then("reduced"),
+        within(r"{\deleted re}{\deleted\b duced }"): then("reduced", "pay the reduced whole sum"),
+        within(r"{\deleted old}{\revised\b0 \tab}{ }"): then("old", "pay the old whole sum"),
         within(r"{\revised}"): then(),
         within(r"{\v secret}"): then("secret"),
         within(r"{\footnote see {\field{\*\fldinst REF a}{\fldrslt this}} note}{\footnote other}"):
@@ -62,7 +63,7 @@ def test_what_sits_within_a_sentence_follows_it(read):
     })
 
     assert [item.properties.get("hidden") for item in items] == [
-        ["comments"], ["changes"], ["changes"], ["text"], None, None, None, None]
+        ["comments"], ["changes"], ["changes"], ["changes"], ["text"], None, None, None, None]
 
 
 def test_properties(read):
@@ -124,3 +125,9 @@ def test_a_large_document_is_read_across_its_pieces(read):
 def test_revisers_are_found_but_not_the_placeholder_before_them(read):
     read_bodies(read, {r"{\*\revtbl {Unknown;}{Lee;}}Terms": ["Terms", "Lee;"],
                        "Unknown;": ["Unknown;"]})
+
+
+def test_a_style_sheet_that_swallows_the_body_is_listed(read):
+    item = read({"a.rtf": rb"{\rtf1{\stylesheet{\s1 Heading;}\pard words\par}}"})
+
+    assert item.reason == "corrupt"

@@ -21,7 +21,7 @@ typedef struct {
     unsigned level;           /* in the flow */
     int font, double_byte_font;
     unsigned fallback_size; /* the characters after \u that stand in for it */
-    bool double_byte, hidden, deleted;
+    bool double_byte, hidden, deleted, inserted;
     bool old_form; /* of the two that \upr gives */
     bool not_html; /* it only renders the HTML that is there too */
     bool preview;  /* of an object that was put out */
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     GString *buffer;
     unsigned level, code_page;
+    RunKind kind;
 } Target;
 
 typedef struct {
@@ -85,6 +86,8 @@ static bool find_target(Rtf *rtf, Target *target)
         target->buffer = rtf->html;
     else
         target->level = group->level + (group->hidden || group->deleted);
+    if (!target->buffer && !group->level && !group->hidden && !(group->deleted && group->inserted))
+        target->kind = group->deleted ? RUN_DELETED : group->inserted ? RUN_INSERTED : RUN_KEPT;
     return group->destination == TO_TEXT && !(rtf->from_html && group->not_html);
 }
 
@@ -98,6 +101,7 @@ static void end_run(Rtf *rtf)
     if (rtf->run->len == 0)
         return;
     GString *text = buffer_of(rtf, rtf->run_target);
+    size_t start = text->len;
     Slice run = slice_of_buffer(rtf->run);
     unsigned code_page = rtf->run_target.code_page;
     if (code_page == SYMBOLS) {
@@ -111,6 +115,7 @@ static void end_run(Rtf *rtf)
         output_reason(rtf->output, REASON_CORRUPT, "some of its text is not valid in code page %u",
                       code_page);
     }
+    flow_note_run(&rtf->flow, rtf->run_target.kind, slice_from(slice_of_buffer(text), start));
     g_string_truncate(rtf->run, 0);
 }
 
@@ -128,7 +133,7 @@ static void put_bytes(Rtf *rtf, Slice bytes)
     if (bytes.size == 0 || !find_target(rtf, &target))
         return;
     /* No byte below '0' is part of a longer character. */
-    if (target.buffer != last.buffer || target.level != last.level ||
+    if (target.buffer != last.buffer || target.level != last.level || target.kind != last.kind ||
         target.code_page != last.code_page || (rtf->run->len > RUN_HELD && bytes.data[0] < '0'))
         end_run(rtf);
     rtf->run_target = target;
@@ -142,7 +147,10 @@ static void put_character(Rtf *rtf, gunichar character)
     if (!find_target(rtf, &target))
         return;
     end_run(rtf);
-    g_string_append_unichar(buffer_of(rtf, target), character);
+    char bytes[6];
+    Slice text = slice_of(bytes, (size_t)g_unichar_to_utf8(character, bytes));
+    buffer_append(buffer_of(rtf, target), text);
+    flow_note_run(&rtf->flow, target.kind, text);
     if (!g_unichar_isspace(character))
         note_unseen(rtf);
 }
@@ -293,7 +301,7 @@ static void obey_format(Rtf *rtf, const RtfMeaning *meaning, const RtfToken *tok
         break;
     case DO_PLAIN:
         group->font = group->double_byte_font = NO_FONT;
-        group->hidden = group->deleted = group->double_byte = false;
+        group->hidden = group->deleted = group->inserted = group->double_byte = false;
         break;
     case DO_HIDE:
         group->hidden = on;
@@ -302,6 +310,7 @@ static void obey_format(Rtf *rtf, const RtfMeaning *meaning, const RtfToken *tok
         group->deleted = on;
         break;
     case DO_INSERT:
+        group->inserted = on;
         if (on)
             output_hidden(rtf->output, HIDDEN_CHANGES);
         break;
@@ -390,6 +399,9 @@ static void take_word(Rtf *rtf, const RtfToken *token)
 {
     bool starred = rtf->starred;
     rtf->starred = rtf->opening && token->word[0] == '*';
+    if (rtf->group.destination == TO_NOWHERE && g_str_equal(token->word, "par") &&
+        rtf->group.opener == rtf_meaning("stylesheet"))
+        output_reason(rtf->output, REASON_CORRUPT, "a table in its header is not closed");
     if (rtf->starred || rtf->group.destination == TO_NOWHERE)
         return;
     const RtfMeaning *meaning = rtf_meaning(token->word);
@@ -543,7 +555,7 @@ static bool extract_rtf(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_rtf = {
     .name = "rtf",
-    .version = 1,
+    .version = 2,
     .type = "application/rtf",
     .match = match_rtf,
     .extract = extract_rtf,

@@ -4,7 +4,7 @@ enum { BODY_HELD = 64 * 1024 };
 
 void flow_init(Flow *flow, Output *output)
 {
-    *flow = (Flow){.output = output};
+    *flow = (Flow){.output = output, .former = g_string_new(NULL)};
     for (size_t i = 0; i < FLOW_LEVELS; i++)
         flow->levels[i] = g_string_new(NULL);
 }
@@ -32,6 +32,18 @@ GString *flow_at(Flow *flow, unsigned level)
     return flow->levels[level];
 }
 
+void flow_note_run(Flow *flow, RunKind kind, Slice text)
+{
+    if (!flow->changed && (kind == RUN_DELETED || kind == RUN_INSERTED)) {
+        Slice body = slice_of_buffer(flow->levels[0]);
+        buffer_append(flow->former,
+                      slice_first(body, body.size - (kind == RUN_INSERTED ? text.size : 0)));
+        flow->changed = true;
+    }
+    if (flow->changed && (kind == RUN_KEPT || kind == RUN_DELETED))
+        buffer_append(flow->former, text);
+}
+
 void flow_end_paragraph(Flow *flow, unsigned level)
 {
     level = MIN(level, FLOW_LEVELS - 1);
@@ -44,12 +56,18 @@ void flow_end_paragraph(Flow *flow, unsigned level)
         g_string_truncate(flow->levels[above], 0);
         end_line(text);
     }
-    if (level == 0)
-        send_body(flow);
+    if (level > 0)
+        return;
+    buffer_append(text, slice_of_buffer(flow->former));
+    end_line(text);
+    g_string_truncate(flow->former, 0);
+    flow->changed = false;
+    send_body(flow);
 }
 
 void flow_clear(Flow *flow)
 {
+    g_string_free(flow->former, true);
     for (size_t i = 0; i < FLOW_LEVELS; i++)
         g_string_free(flow->levels[i], true);
 }

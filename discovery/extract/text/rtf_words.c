@@ -3,7 +3,8 @@
 #include "discovery/extract/output.h"
 
 static const RtfMeaning MEANINGS[] = {
-    {"colortbl stylesheet listtable listoverridetable pntxta pntxtb nonshppict nonesttables "
+    {"colortbl stylesheet listtable listoverridetable", DO_DESTINATION, TO_NOWHERE, NULL},
+    {"pntxta pntxtb nonshppict nonesttables "
      "shprslt mmathPict printim buptim ftnsep ftnsepc aftnsep aftnsepc bkmkstart bkmkend",
      DO_DESTINATION, TO_NOWHERE, NULL},
     {"info shpinst picprop background do formfield userprops nesttableprops hl mailmerge "
