@@ -28,6 +28,31 @@ def test_a_date_is_when_it_was_sent_or_else_received_and_never_today(read):
     assert both.properties["received"] == ["2020-01-02T02:04:05Z"]
 
 
+def test_a_date_may_be_written_as_exports_write_it(read):
+    dates = {b"Tuesday, March 5, 2019 3:04 PM": "15:04", b"5 Mar 2019 12:04 AM": "00:04",
+             b"5 Mar 2019 12:04 PM": "12:04", b"2019-03-05T16:04:00+01:00": "15:04",
+             b"5 Mar 2019 13:04 +0100 (W. Europe Amsterdam)": "12:04"}
+
+    items = read({str(number): message(b"x", b"Date: %s\n" % date)
+                  for number, date in enumerate(dates)})
+
+    assert [item.date for item in items] == [f"2019-03-05T{time}:00Z" for time in dates.values()]
+
+
+def test_encodings_are_taken_as_mail_programs_mean_them(read):
+    japanese, named, quoted = read({
+        "japanese": message(b"\x1b$B-!7@Ls\x1b(B",
+                            b"Content-Type: text/plain; charset=iso-2022-jp\n"
+                            b"Subject: =?iso-8859-1?q?=8Akoda?= =?ks_c_5601-1987?b?jGM=?=\n"),
+        "named": mixed(b"Content-Type: text/plain; charset=windows-1251\n\nx",
+                       'Content-Type: a/b; name="Счёт.txt"\n\nx'.encode("cp1251")),
+        "quoted": message(b"aGlkZGVu", b'Content-Transfer-Encoding: "base64";\n')})
+
+    assert "①契約" in japanese.text and japanese.properties["subject"] == ["Škoda똠"]
+    assert named.children[0]["name"] == "Счёт.txt" and "hidden" in quoted.text
+    assert [each.reason for each in (japanese, named, quoted)] == [None] * 3
+
+
 def test_domains_come_from_addresses_and_not_from_names(read):
     item = read({"m": b'From: "ceo@bank.example" <x@Fraud.Example>\n'
                       b"To: a@one.example; b@two.example, c@ONE.example\n"

@@ -97,6 +97,34 @@ def test_svg_and_html(read):
     assert (page.properties["author"], page.date) == (["Drafter"], "2020-01-02T00:00:00Z")
 
 
+def test_html_is_read_as_browsers_read_it(read):
+    assert_phrases(read, {
+        "<p>it&#146;s &#x8a;koda &#55357;&#56832; a&#12;b\vc&nbspd &#60;e&#62;</p>":
+            ["it’s Škoda 😀 a b c d <e>"],
+        "<p>see <![if !supportLists]>1. <![endif]>first<!--[if mso]>x<![endif]--> item</p>":
+            ["see 1. first item"],
+        "<p><!--[if vml]><v:textbox>re<b>bate</b> caf&eacute;<![endif]--></p>": ["rebate café"],
+        "<b>re</b>bate <font>is</font color=red> due": ["rebate is due"],
+        "<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF=x>our bank</A>": ["our bank"],
+        b'<meta content="text/html; charset=unicode">caf\xe9 bill': ["café bill"],
+        b'<meta charset="utf-16">caf\xe9 bill': ["café bill"],
+    }, "text/html")
+
+
+def test_a_tag_that_never_ends_loses_no_words(read):
+    item = read({"a": "<html>if a <b then pay" + " and" * 50})
+
+    assert item.reason == "corrupt" and "then pay" in item.text
+
+
+def test_an_encoding_that_is_unnamed_or_misnamed_is_found(read):
+    mainframe, belied = read_all(read, ["PAY THE SUM OF 100 TO Müller".encode("cp037"),
+                                        b'<?xml version="1.0" encoding="utf-16"?><a>caf\xe9</a>'])
+
+    assert "SUM OF 100 TO Müller" in mainframe.text and "café" in belied.text
+    assert (mainframe.reason, belied.reason) == (None, None)
+
+
 def test_json(read):
     assert_phrases(read, {
         r'{"a": "one\ntwo\tcaf\u00e9 \ud83d\ude00 \"q\" C:\\new"}': ['one two café 😀 "q" C:\\new'],

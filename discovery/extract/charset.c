@@ -32,7 +32,8 @@ void charset_preload(void)
         "CP1256 CP1257 CP1258 CP437 CP850 CP852 CP855 CP866 ISO-8859-1 ISO-8859-2 ISO-8859-3 "
         "ISO-8859-4 ISO-8859-5 ISO-8859-6 ISO-8859-7 ISO-8859-8 ISO-8859-9 ISO-8859-10 "
         "ISO-8859-13 ISO-8859-15 ISO-8859-16 KOI8-R KOI8-U MACINTOSH MAC-CYRILLIC GB18030 GBK "
-        "BIG5 SHIFT_JIS EUC-JP EUC-KR EUC-TW ISO-2022-JP ISO-2022-JP-2 ISO-2022-KR ISO-2022-CN";
+        "BIG5 SHIFT_JIS EUC-JP EUC-JP-MS IBM037 EUC-KR EUC-TW ISO-2022-JP ISO-2022-JP-2 "
+        "ISO-2022-KR ISO-2022-CN";
     static GPtrArray *kept;
     g_auto(GStrv) list = g_strsplit(names, " ", -1);
     kept = g_ptr_array_new();
@@ -40,8 +41,7 @@ void charset_preload(void)
         g_ptr_array_add(kept, converter_from(*name));
 }
 
-/* Programs write a standard's name and use their vendor's larger set. */
-static const char *usual_meaning(const char *name)
+const char *charset_meant(const char *name)
 {
     static const char *const pairs[][2] = {
         {"iso-8859-1", WESTERN},
@@ -70,15 +70,21 @@ static bool adopt(Charset *charset, const char *name)
     /* After a slash iconv takes options, one of which drops bytes silently. */
     if (!name || !*name || strchr(name, '/') || strlen(name) >= sizeof charset->name)
         return false;
-    g_autoptr(Converter) converter = converter_from(usual_meaning(name));
+    g_autoptr(Converter) converter = converter_from(charset_meant(name));
     if (converter)
-        g_strlcpy(charset->name, usual_meaning(name), sizeof charset->name);
+        g_strlcpy(charset->name, charset_meant(name), sizeof charset->name);
     return converter != NULL;
 }
 
 static bool is_named(const char *declared, const char *prefix)
 {
     return slice_starts_any_case(slice_of_text(declared), prefix);
+}
+
+bool charset_is_wide(const char *name)
+{
+    return is_named(name, "utf-16") || is_named(name, "utf-32") || is_named(name, "ucs") ||
+           (is_named(name, "unicode") && !is_named(name, "unicode-1"));
 }
 
 /* Not NUL, and none that a terminal or an encoding gives a meaning in text. */
@@ -250,8 +256,22 @@ static bool is_plainly_western(const GString *sample)
     return true;
 }
 
+/* As mainframes export it. uchardet does not know it. Its space is ASCII's at sign. */
+static bool is_ebcdic(const GString *sample)
+{
+    size_t spaces = 0, high = 0;
+    for (size_t i = 0; i < sample->len; i++) {
+        spaces += sample->str[i] == '@';
+        high += (uint8_t)sample->str[i] >> 7;
+    }
+    return spaces > 3 && spaces * 50 > sample->len && (spaces + high) * 4 > sample->len * 3 &&
+           !memchr(sample->str, ' ', sample->len) && !strpbrk(sample->str, "ABCDEFGH");
+}
+
 static bool adopt_guess(Charset *charset, const GString *sample)
 {
+    if (is_ebcdic(sample))
+        return adopt(charset, "IBM037");
     if (is_plainly_western(sample))
         return adopt(charset, WESTERN);
     g_autoptr(Detector) detector = uchardet_new();
@@ -275,7 +295,7 @@ static void choose(Charset *charset, const Study *study, bool shifts, const char
     if (charset->binary || (survey->bad <= survey->wide && !(shifts && seven_bit)))
         return;
     bool belied = is_named(declared, "utf") || is_named(declared, "us-ascii") ||
-                  (seven_bit && !is_named(declared, "iso-2022"));
+                  charset_is_wide(declared) || (seven_bit && !is_named(declared, "iso-2022"));
     if (!(!belied && adopt(charset, declared)) && !adopt_guess(charset, study->sample))
         charset->doubtful = true;
 }
@@ -288,7 +308,7 @@ bool charset_detect(Source source, const char *declared, Charset *charset, GErro
         return false;
     if (!glance.unclean && !glance.shifts) {
         /* These two look like ASCII. */
-        if (declared && (is_named(usual_meaning(declared), "utf-7") || is_named(declared, "hz")))
+        if (declared && (is_named(charset_meant(declared), "utf-7") || is_named(declared, "hz")))
             charset->doubtful = !adopt(charset, declared);
         else
             charset->exact = !glance.bom && !glance.escapes;
@@ -306,6 +326,7 @@ bool charset_detect(Source source, const char *declared, Charset *charset, GErro
 typedef struct {
     Sink next;
     Converter *converter; /* from the encoding; for UTF-8, from WESTERN for its stray bytes */
+    bool japanese;        /* it is ISO-2022-JP */
     size_t unit;          /* bytes to step over after one that cannot be decoded */
     GString *pending;
     GString *text;
@@ -351,6 +372,20 @@ static bool pass_on(Decoder *decoder, GError **error)
     return sent;
 }
 
+/* Windows adds circled numbers and the like to JIS, and iconv has them only in EUC's form. */
+static bool put_windows_jis(Decoder *decoder, Slice bytes)
+{
+    if (bytes.size < 2 || !g_ascii_isgraph(bytes.data[0]) || !g_ascii_isgraph(bytes.data[1]))
+        return false;
+    uint8_t pair[] = {bytes.data[0] | 0x80, bytes.data[1] | 0x80};
+    g_autofree char *letter =
+        g_convert((const char *)pair, sizeof pair, UTF8, "EUC-JP-MS", NULL, NULL, NULL);
+    bool known = letter && g_unichar_isprint(g_utf8_get_char(letter)) && bytes.data[0] < 0x75;
+    g_string_append(decoder->text, known ? letter : "\ufffd");
+    decoder->undecoded += known ? 0 : sizeof pair;
+    return true;
+}
+
 /* Appends to `text` and returns how many bytes are left, being a part of a character. */
 static size_t convert(Decoder *decoder, Slice bytes)
 {
@@ -364,7 +399,10 @@ static size_t convert(Decoder *decoder, Slice bytes)
         buffer_append(decoder->text, slice_of(buffer, sizeof buffer - room));
         if (!stopped || cause == EINVAL || !in)
             return left;
-        if (cause != E2BIG) {
+        if (cause != E2BIG && decoder->japanese && put_windows_jis(decoder, slice_of(in, left))) {
+            in += 2;
+            left -= 2;
+        } else if (cause != E2BIG) {
             size_t step = MIN(left, decoder->unit);
             decoder->undecoded += step;
             g_string_append_unichar(decoder->text, 0xfffd);
@@ -409,9 +447,10 @@ static size_t unit_of(const char *name)
 
 bool charset_convert(const char *name, Slice bytes, GString *text)
 {
-    g_autoptr(Converter) known = strchr(name, '/') ? NULL : converter_from(usual_meaning(name));
+    g_autoptr(Converter) known = strchr(name, '/') ? NULL : converter_from(charset_meant(name));
     g_autoptr(Converter) western = known ? NULL : converter_from(WESTERN);
     Decoder decoder = {.converter = known ? known : western, .unit = unit_of(name), .text = text};
+    decoder.japanese = is_named(name, "iso-2022-jp");
     if (!decoder.converter)
         return false;
     size_t start = text->len, left = convert(&decoder, bytes);
@@ -434,6 +473,7 @@ bool charset_decode(Source source, const Charset *charset, Sink text, Output *ou
     g_autoptr(GString) decoded = g_string_new(NULL);
     Decoder decoder = {.next = text, .converter = converter, .pending = pending, .text = decoded};
     decoder.unit = unit_of(charset->name);
+    decoder.japanese = is_named(charset->name, "iso-2022-jp");
     if (!stream_joined(source, (Sink){utf8 ? decode_utf8 : decode_other, &decoder}, error))
         return false;
     /* Some converters hold a letter back in case an accent follows. */

@@ -9,6 +9,12 @@ typedef struct {
     bool doubtful; /* the name is a last resort, or fits only a part */
 } Charset;
 
+/* Programs write a standard's name and use their vendor's larger set: that, or else `name`. */
+const char *charset_meant(const char *name);
+
+/* Whether it names UTF-16 or the like, in which that name could not have been read as ASCII. */
+bool charset_is_wide(const char *name);
+
 /* Whether a file that starts so is text in some encoding. */
 bool charset_is_text(Slice head, const char *declared);
 

@@ -14,6 +14,7 @@ enum { SIGNATURES_MOST = 8, NAME_MOST = 120 };
 typedef struct {
     const Input *input;
     Output *output;
+    const char *charset; /* of its first body, or NULL */
     unsigned signatures; /* how many wrap the part being read */
     bool cut;            /* the parser met the end too soon */
     bool lossy;          /* it may have passed over words */
@@ -56,12 +57,24 @@ static void on_warning(G_GNUC_UNUSED gint64 offset, GMimeParserWarning warning, 
     }
 }
 
+/* Some programs write it as they would a parameter, in quotes or before a semicolon. */
+static void adopt_encoding(Mail *mail, GMimePart *part, const char *named)
+{
+    const char *start = named + (*named == '"');
+    g_autofree char *word = g_strndup(start, strcspn(start, "\";"));
+    GMimeContentEncoding encoding = g_mime_content_encoding_from_string(word);
+    if (encoding == GMIME_CONTENT_ENCODING_DEFAULT)
+        output_reason(mail->output, REASON_UNSUPPORTED, "a part has the unknown encoding %s",
+                      named);
+    else
+        g_mime_part_set_content_encoding(part, encoding);
+}
+
 static void check_encoding(Mail *mail, GMimePart *part)
 {
     const char *named = g_mime_object_get_header(GMIME_OBJECT(part), "Content-Transfer-Encoding");
     if (g_mime_part_get_content_encoding(part) == GMIME_CONTENT_ENCODING_DEFAULT && named && *named)
-        output_reason(mail->output, REASON_UNSUPPORTED, "a part has the unknown encoding %s",
-                      named);
+        adopt_encoding(mail, part, named);
     /* Such as when a list added its footer. */
     if (!mime_decodes_whole(part))
         note_loss(mail, "a part is not sound base64");
@@ -145,9 +158,9 @@ static bool is_left_out(GMimePart *part)
 }
 
 /* The parts of a saved web page have addresses rather than names. */
-static char *name_of(GMimePart *part)
+static char *name_of(const Mail *mail, GMimePart *part)
 {
-    char *name = mime_file_name(part);
+    char *name = mime_file_name(part, mail->charset, mail->output);
     const char *location = g_mime_object_get_header(GMIME_OBJECT(part), "Content-Location");
     if (name || !location)
         return name;
@@ -159,7 +172,7 @@ static char *name_of(GMimePart *part)
 static void put_child(Mail *mail, GMimePart *part, const char *place)
 {
     GMimeObject *object = GMIME_OBJECT(part);
-    g_autofree char *name = name_of(part);
+    g_autofree char *name = name_of(mail, part);
     Child child = {name, suffix_for(object), place,
                    .charset = g_mime_object_get_content_type_parameter(object, "charset")};
     output_child(mail->output, &child, mime_content(part));
@@ -229,7 +242,7 @@ static bool read_body(Mail *mail, GMimePart *part, Body body, const char *place,
 static bool read_leaf(Mail *mail, GMimePart *part, const char *place, GError **error)
 {
     if (is_left_out(part)) {
-        g_autofree char *name = name_of(part);
+        g_autofree char *name = name_of(mail, part);
         output_line(mail->output, name);
         output_reason(mail->output, REASON_UNSUPPORTED,
                       "the mail program kept %s outside this file", name ? name : "a part");
@@ -308,6 +321,7 @@ static bool read_entity(Mail *mail, uint64_t start, uint64_t size, const char *p
         note_loss(mail, "its headers cannot be parsed");
     else if (mail->cut && !is_headers_alone(mail, top, start + size))
         output_reason(mail->output, REASON_CORRUPT, "it is cut short, or a part is not closed");
+    mail->charset = mime_body_charset(top);
     if (top && !place)
         mail_headers_read_main(top, mail->output);
     if (top && !read_part(mail, top, place, error))
@@ -381,7 +395,7 @@ static const char *identify_mail(const Input *input)
 
 const Extractor extractor_mail = {
     .name = "mail",
-    .version = 3,
+    .version = 4,
     .type = "message/rfc822",
     .match = match_mail,
     .identify = identify_mail,

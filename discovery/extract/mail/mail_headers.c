@@ -1,7 +1,5 @@
 #include "discovery/extract/mail/mail_headers.h"
 
-#include "discovery/extract/charset.h"
-
 enum { STRAY_LINES_MOST = 3 };
 
 static const struct {
@@ -98,28 +96,14 @@ bool mail_headers_recognise(Slice head)
 
 static char *decoded_value(GMimeHeader *header, const char *declared, Output *output)
 {
-    Slice raw = slice_of_text(g_mime_header_get_raw_value(header));
-    /* Raw 8-bit headers, which GMime would take for Latin-1, are in the body's encoding. */
-    g_autoptr(GString) text = g_string_new(NULL);
-    Charset charset;
-    if (!charset_detect(source_of_slice(&raw), declared, &charset, NULL) ||
-        !charset_decode(source_of_slice(&raw), &charset, buffer_sink(text), output, NULL))
-        return g_strdup(g_mime_header_get_value(header));
-    return mime_decode(text->str);
+    g_autofree char *text = mime_header_text(g_mime_header_get_raw_value(header), declared, output);
+    return mime_decode(text);
 }
 
 static void put_header(const char *name, const char *value, Output *output)
 {
     g_autofree char *line = g_strconcat(name, ": ", value, NULL);
     output_line(output, line);
-}
-
-/* That of the first part that declares one. */
-static const char *body_charset(GMimeObject *part)
-{
-    while (GMIME_IS_MULTIPART(part) && g_mime_multipart_get_count(GMIME_MULTIPART(part)) > 0)
-        part = g_mime_multipart_get_part(GMIME_MULTIPART(part), 0);
-    return part ? g_mime_object_get_content_type_parameter(part, "charset") : NULL;
 }
 
 /* Of the first such header that has one. Each server puts its Received above the others. */
@@ -133,7 +117,7 @@ static GDateTime *date_in(GMimeHeaderList *headers, const char *name)
         const char *last = value ? strrchr(value, ';') : NULL;
         if (!value || (!last && g_str_equal(name, "Received")))
             continue;
-        GDateTime *date = g_mime_utils_header_decode_date(last ? last + 1 : value);
+        GDateTime *date = mime_date(last ? last + 1 : value);
         if (date)
             return date;
     }
@@ -237,7 +221,7 @@ void mail_headers_read_main(GMimeObject *message, Output *output)
     read_dates(headers, output);
     read_thread(headers, output);
 
-    const char *charset = body_charset(message);
+    const char *charset = mime_body_charset(message);
     g_autoptr(GTree) given = g_tree_new_full(compare_texts, NULL, g_free, NULL);
     for (size_t wanted = 0; wanted < G_N_ELEMENTS(MAIN); wanted++) {
         if (!g_mime_header_list_contains(headers, MAIN[wanted].name))

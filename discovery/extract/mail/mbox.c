@@ -222,7 +222,7 @@ static Match match_mbox(const Input *input)
 
 const Extractor extractor_mbox = {
     .name = "mbox",
-    .version = 1,
+    .version = 2,
     .type = "application/mbox",
     .match = match_mbox,
     .extract = extract_mbox,

@@ -1,6 +1,7 @@
 #include "discovery/extract/mail/mime.h"
 
 #include "base/fault.h"
+#include "discovery/extract/charset.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -59,14 +60,13 @@ GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
     return g_mime_parser_construct_part(parser, options);
 }
 
-/* `word` follows an "=?". Returns how much of it was replaced. */
-static size_t requote_word(const char *word, GString *value)
+/* `rest` follows the name of a word's charset. Returns how much of it was replaced. */
+static size_t requote_word(const char *rest, GString *value)
 {
     static const char alphabet[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+/=";
-    size_t charset = strcspn(word, "? ");
-    if (g_ascii_strncasecmp(word + charset, "?b?", 3) != 0)
+    if (g_ascii_strncasecmp(rest, "?b?", 3) != 0)
         return 0;
-    const char *digits = word + charset + 3;
+    const char *digits = rest + 3;
     size_t count = strspn(digits, alphabet), size = 0;
     if (count == 0 || (count % 4 && digits[count - 1] != '=') ||
         strncmp(digits + count, "?=", 2) != 0)
@@ -74,13 +74,23 @@ static size_t requote_word(const char *word, GString *value)
     g_autofree char *padded =
         g_strdup_printf("%.*s%.*s", (int)count, digits, (int)(-count % 4), "===");
     const uint8_t *bytes = g_base64_decode_inplace(padded, &size);
-    g_string_append_printf(value, "%.*s?q?", (int)charset, word);
+    g_string_append(value, "?q?");
     for (size_t i = 0; i < size; i++) {
         char escape[] = {'=', "0123456789ABCDEF"[bytes[i] >> 4], "0123456789ABCDEF"[bytes[i] & 15]};
         buffer_append(value, slice_of(escape, sizeof escape));
     }
     g_string_append(value, "?=");
-    return charset + 3 + count + 2;
+    return 3 + count + 2;
+}
+
+char *mime_header_text(const char *raw, const char *declared, Output *output)
+{
+    Slice bytes = slice_of_text(raw);
+    g_autoptr(GString) text = g_string_new(NULL);
+    Charset charset;
+    charset_detect(source_of_slice(&bytes), declared, &charset, NULL);
+    charset_decode(source_of_slice(&bytes), &charset, buffer_sink(text), output, NULL);
+    return g_string_free(g_steal_pointer(&text), false);
 }
 
 char *mime_unfold(const char *raw)
@@ -90,7 +100,10 @@ char *mime_unfold(const char *raw)
     Slice rest = slice_of_text(line);
     for (Slice word; (word = slice_after(rest, "=?")).data;) {
         buffer_append(value, slice_first(rest, rest.size - word.size));
-        rest = slice_from(word, requote_word((const char *)word.data, value));
+        size_t size = strcspn((const char *)word.data, "? ");
+        g_autofree char *charset = slice_dup_text(slice_first(word, size));
+        g_string_append(value, charset_meant(charset));
+        rest = slice_from(word, size + requote_word((const char *)word.data + size, value));
     }
     buffer_append(value, rest);
     return g_string_free(value, false);
@@ -103,20 +116,41 @@ char *mime_decode(const char *raw)
     return g_mime_utils_header_decode_text(NULL, line);
 }
 
-char *mime_file_name(GMimePart *part)
+char *mime_file_name(GMimePart *part, const char *declared, Output *output)
 {
     GMimeObject *object = GMIME_OBJECT(part);
     bool disposed = g_mime_object_get_content_disposition_parameter(object, "filename");
     GMimeHeader *header = g_mime_header_list_get_header(
         g_mime_object_get_header_list(object), disposed ? "Content-Disposition" : "Content-Type");
     const char *raw = header ? g_mime_header_get_raw_value(header) : NULL;
-    if (!raw || !strstr(raw, "=?"))
+    if (!raw || (!strstr(raw, "=?") && g_str_is_ascii(raw)))
         return g_strdup(g_mime_part_get_filename(part));
-    g_autofree char *line = mime_unfold(raw);
+    g_autofree char *text = mime_header_text(raw, declared, output);
+    g_autofree char *line = mime_unfold(text);
     g_autoptr(Disposition) parsed = g_mime_content_disposition_parse(NULL, line);
     const char *name =
         g_mime_content_disposition_get_parameter(parsed, disposed ? "filename" : "name");
     return g_strdup(name ? name : g_mime_part_get_filename(part));
+}
+
+const char *mime_body_charset(GMimeObject *part)
+{
+    while (GMIME_IS_MULTIPART(part) && g_mime_multipart_get_count(GMIME_MULTIPART(part)) > 0)
+        part = g_mime_multipart_get_part(GMIME_MULTIPART(part), 0);
+    return part ? g_mime_object_get_content_type_parameter(part, "charset") : NULL;
+}
+
+GDateTime *mime_date(const char *value)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    GDateTime *iso = g_date_time_new_from_iso8601(value, utc);
+    g_autoptr(GDateTime) date = iso ? iso : g_mime_utils_header_decode_date(value);
+    /* Exports write the time of a clock of 12 hours, whose AM or PM GMime passes over. */
+    bool am = strcasestr(value, " AM"), pm = strcasestr(value, " PM");
+    if (!date || strchr(value, '(') || am == pm)
+        return g_steal_pointer(&date);
+    int hour = g_date_time_get_hour(date);
+    return g_date_time_add_hours(date, pm && hour < 12 ? 12 : am && hour == 12 ? -12 : 0);
 }
 
 bool mime_has_type(GMimeObject *object, const char *type, const char *subtype)

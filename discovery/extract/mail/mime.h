@@ -1,6 +1,6 @@
 /* GMime, as the readers of mail use it. */
 #pragma once
-#include "discovery/extract/input.h"
+#include "discovery/extract/output.h"
 
 #include <gmime/gmime.h>
 
@@ -28,11 +28,23 @@ GMimeObject *mime_parse(const Input *input, uint64_t start, uint64_t size,
  */
 char *mime_unfold(const char *raw);
 
+/*
+ * A raw header as UTF-8. GMime would take its 8-bit bytes for Latin-1, but they are in the body's
+ * encoding, which is `declared` if that is not NULL.
+ */
+char *mime_header_text(const char *raw, const char *declared, Output *output);
+
 /* The text that a header's value stands for. */
 char *mime_decode(const char *raw);
 
-/* NULL if it has none. */
-char *mime_file_name(GMimePart *part);
+/* NULL if it has none. `declared` is as above. */
+char *mime_file_name(GMimePart *part, const char *declared, Output *output);
+
+/* The charset of the first part, or NULL. */
+const char *mime_body_charset(GMimeObject *part);
+
+/* A header's date, or NULL. */
+GDateTime *mime_date(const char *value);
 
 /* `subtype` may be "*". */
 bool mime_has_type(GMimeObject *object, const char *type, const char *subtype);

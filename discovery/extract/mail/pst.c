@@ -153,7 +153,7 @@ static Match match_pst(const Input *input)
 
 const Extractor extractor_pst = {
     .name = "pst",
-    .version = 2,
+    .version = 3,
     .type = "application/vnd.ms-outlook-pst",
     .match = match_pst,
     .extract = extract_pst,

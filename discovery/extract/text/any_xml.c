@@ -279,7 +279,7 @@ static bool extract_xml(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_xml = {
     .name = "xml",
-    .version = 1,
+    .version = 2,
     .type = "application/xml",
     .match = match_xml,
     .identify = identify_xml,

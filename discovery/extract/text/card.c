@@ -288,7 +288,7 @@ static Match match_cards(const Input *input)
 
 const Extractor extractor_card = {
     .name = "card",
-    .version = 1,
+    .version = 2,
     .type = "text/vcard",
     .match = match_cards,
     .identify = identify_cards,

@@ -142,7 +142,12 @@ static void on_instruction(void *context, const xmlChar *target, const xmlChar *
 
 static void on_comment(void *context, const xmlChar *text)
 {
-    add_aside(context, slice_of_text((const char *)text));
+    Page *page = context;
+    Slice comment = slice_of_text((const char *)text);
+    add_aside(page, comment);
+    /* Word and Outlook keep a text box in a comment, and show others a picture of it. */
+    if (slice_holds(comment, "<v:textbox"))
+        html_append_second_form(comment, page->asides);
 }
 
 /* What the parser drops as a bad tag may be words, such as an address in angle brackets. */
@@ -168,10 +173,13 @@ static void on_error(void *context, xmlError *error)
     case XML_ERR_TAG_NAME_MISMATCH:
     case XML_ERR_ENTITYREF_SEMICOL_MISSING:
         break;
+    case XML_ERR_GT_REQUIRED:
+        page->lossy |= page->parser->input->cur >= page->parser->input->end;
+        keep_bad_tag(page);
+        break;
     case XML_ERR_COMMENT_NOT_FINISHED:
     case XML_ERR_ATTRIBUTE_NOT_FINISHED:
     case XML_ERR_PI_NOT_FINISHED:
-    case XML_ERR_GT_REQUIRED:
     case XML_ERR_INTERNAL_ERROR:
         page->lossy = true;
         break;
@@ -259,7 +267,8 @@ static char *own_charset(const GString *head)
         return markup_encoding(head->str);
     name += strlen("charset=");
     name += strspn(name, "\"' ");
-    return g_strndup(name, strcspn(name, "\"' ;/>\r\n"));
+    /* Word's "unicode" stays in a page that has been saved again in another encoding. */
+    return charset_is_wide(name) ? NULL : g_strndup(name, strcspn(name, "\"' ;/>\r\n"));
 }
 
 static bool read_page(Source source, const char *declared, GString *title, Output *output,
@@ -282,6 +291,7 @@ static bool read_page(Source source, const char *declared, GString *title, Outpu
     }
     if (slice_holds(slice_of_buffer(html), "-----BEGIN PGP MESSAGE-----"))
         output_reason(output, REASON_ENCRYPTED, "it holds a PGP message");
+    html_mend(html);
     return html->len == 0 || parse(html, title, output, error);
 }
 
@@ -315,11 +325,13 @@ static bool has_only_html_tags(const char *text)
 
 static Match match_html(const Input *input)
 {
-    static const char *const roots[] = {"!doctype html", "html", NULL};
+    static const char *const roots[] = {"!doctype html", "!doctype netscape-bookmark-file-1",
+                                        "html", NULL};
     static const char *const heads[] = {"head", "body", "meta", "script", NULL};
     static const char *const parts[] = {
-        "blockquote", "br", "center", "div",  "font",  "h1",    "h2",    "h3", "img", "link",
-        "ol",         "p",  "pre",    "span", "style", "table", "title", "ul", NULL};
+        "blockquote", "br", "center", "div",  "font",    "h1",     "h2",    "h3", "img", "link",
+        "ol",         "p",  "pre",    "span", "style",   "table",  "title", "ul", "b",   "em",
+        "form",       "h4", "hr",     "i",    "section", "strong", "u",     NULL};
     Opening opening;
     if (!markup_opening(input, &opening))
         return MATCH_NONE;
@@ -351,7 +363,7 @@ static bool extract_html(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_html = {
     .name = "html",
-    .version = 2,
+    .version = 3,
     .type = "text/html",
     .match = match_html,
     .identify = identify_html,

@@ -6,6 +6,12 @@
 bool html_breaks_text(const char *name);
 
 /*
+ * Rewrites what browsers read and libxml2 does not: references to Windows' characters and to
+ * halves of pairs, control characters, and Word's marks such as <![endif]>.
+ */
+void html_mend(GString *html);
+
+/*
  * For a value of JSON or XML that may be HTML: if so, appends a line of its words as a browser
  * would join them. That is a second form, since what only looks like a tag is dropped too.
  */

@@ -179,7 +179,7 @@ static const char *identify_json(const Input *input)
 
 const Extractor extractor_json = {
     .name = "json",
-    .version = 1,
+    .version = 2,
     .type = "application/json",
     .quick = true,
     .match = match_json,

@@ -35,5 +35,5 @@ char *markup_encoding(const char *text)
         return NULL;
     name += strlen("encoding");
     name += strspn(name, "=\"' ");
-    return g_strndup(name, strcspn(name, "\"' ?>"));
+    return charset_is_wide(name) ? NULL : g_strndup(name, strcspn(name, "\"' ?>"));
 }

@@ -193,7 +193,7 @@ static bool extract_text(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_text = {
     .name = "text",
-    .version = 2,
+    .version = 3,
     .type = "text/plain",
     .quick = true,
     .match = match_text,
