@@ -65,7 +65,7 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 {
     g_autoptr(IndexWriter) writer = g_new0(IndexWriter, 1);
     writer->cap = cap;
-    writer->words = words_new(WORDS_PLAIN, take_word, writer);
+    writer->words = words_new(WORDS_PLAIN, NULL, take_word, writer);
     index_writer_set_budget(writer, MEMORY_BUDGET);
     writer->series = series_open(folder, &SHARD_LAYOUT, true, error);
     if (!writer->series || (series_count(writer->series) && !open_last_shard(writer, error)))

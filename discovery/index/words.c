@@ -13,6 +13,7 @@ struct Words {
     WordFunc *each;
     void *context;
     WordsMode mode;
+    const SiteWords *site;
 
     uint64_t offset; /* of the next character */
     uint8_t partial[CHARACTER_MOST];
@@ -25,12 +26,13 @@ struct Words {
     uint8_t text[WORD_MOST + 2 * CHARACTER_MOST];
 };
 
-Words *words_new(WordsMode mode, WordFunc *each, void *context)
+Words *words_new(WordsMode mode, const SiteWords *site, WordFunc *each, void *context)
 {
     Words *words = g_new0(Words, 1);
     words->each = each;
     words->context = context;
     words->mode = mode;
+    words->site = site;
     return words;
 }
 
@@ -277,8 +279,25 @@ void words_free(Words *words)
     g_free(words);
 }
 
-bool words_split(Slice text, WordsMode mode, WordFunc *each, void *context, GError **error)
+bool words_split(Slice text, WordsMode mode, const SiteWords *site, WordFunc *each, void *context,
+                 GError **error)
 {
-    g_autoptr(Words) words = words_new(mode, each, context);
+    g_autoptr(Words) words = words_new(mode, site, each, context);
     return words_write(words, text, error) && words_finish(words, error);
+}
+
+static bool join_word(void *context, const Word *word, G_GNUC_UNUSED GError **error)
+{
+    GString *all = context;
+    if (all->len)
+        g_string_append_c(all, ' ');
+    buffer_append(all, word->text);
+    return true;
+}
+
+char *words_folded(const char *text, const SiteWords *site)
+{
+    GString *all = g_string_new(NULL);
+    words_split(slice_of_text(text), WORDS_PLAIN, site, join_word, all, NULL);
+    return g_string_free(all, false);
 }

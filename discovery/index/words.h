@@ -27,9 +27,13 @@ typedef enum {
     WORDS_WITH_WILDCARDS, /* `*`, `?` and `=` count as letters */
 } WordsMode;
 
+/* Words with punctuation in them, such as `AT&T`, that a site keeps whole. */
+typedef struct SiteWords SiteWords;
+
 typedef struct Words Words;
 
-Words *words_new(WordsMode mode, WordFunc *each, void *context);
+/* Borrows `site`, which is NULL for none. */
+Words *words_new(WordsMode mode, const SiteWords *site, WordFunc *each, void *context);
 
 /*
  * Takes text in pieces cut anywhere. Bytes that are not UTF-8 separate words. Fails with the error
@@ -45,4 +49,8 @@ void words_free(Words *words);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, words_free)
 
 /* All of the above, for a text that is in memory. */
-bool words_split(Slice text, WordsMode mode, WordFunc *each, void *context, GError **error);
+bool words_split(Slice text, WordsMode mode, const SiteWords *site, WordFunc *each, void *context,
+                 GError **error);
+
+/* The words of `text`, with one space between. */
+char *words_folded(const char *text, const SiteWords *site);

@@ -249,7 +249,8 @@ Snippet *passage_around_match(const Query *query, Window window, size_t width)
     g_autoptr(Scan) scan = scan_new(query);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Highlight));
     Reading reading = {window, scan, places};
-    words_split(window.text, WORDS_PLAIN, take_word, &reading, NULL);
+    words_split(window.text, WORDS_PLAIN, lexicon_words(query->dialect.lexicon), take_word,
+                &reading, NULL);
     Span match = first_match(&reading, all);
     if (!match.last)
         return NULL;

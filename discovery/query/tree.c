@@ -134,7 +134,8 @@ const Node *tree_phrase(Query *query, const Field *field, const char *text, GErr
 {
     g_autoptr(GPtrArray) terms = g_ptr_array_new();
     PhraseReading reading = {.query = query, .terms = terms};
-    if (!words_split(slice_of_text(text), WORDS_WITH_WILDCARDS, take_phrase_word, &reading, error))
+    if (!words_split(slice_of_text(text), WORDS_WITH_WILDCARDS,
+                     lexicon_words(query->dialect.lexicon), take_phrase_word, &reading, error))
         return NULL;
     if (terms->len == 0)
         return refuse(error, "there is no word here, and punctuation is not indexed; give letters "

@@ -12,6 +12,7 @@ struct Searcher {
     Custodians *custodians;
     char *shortfall;
     Lexicon *lexicon;
+    uint64_t lexicon_entry, words_entry;
     Roster *roster;
     Event extraction;
 };
@@ -100,6 +101,16 @@ const Custodians *searcher_custodians(const Searcher *searcher)
 const Lexicon *searcher_lexicon(const Searcher *searcher)
 {
     return searcher->lexicon;
+}
+
+uint64_t searcher_lexicon_entry(const Searcher *searcher)
+{
+    return searcher->lexicon_entry;
+}
+
+uint64_t searcher_words_entry(const Searcher *searcher)
+{
+    return searcher->words_entry;
 }
 
 const Roster *searcher_roster(Searcher *searcher, GError **error)

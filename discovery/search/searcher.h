@@ -23,7 +23,13 @@ const char *searcher_shortfall(const Searcher *searcher);
 Catalog *searcher_catalog(const Searcher *searcher);
 Index *searcher_index(const Searcher *searcher);
 const Custodians *searcher_custodians(const Searcher *searcher);
+
+/* The dictionaries in effect at its position, but the site words that its index was built with. */
 const Lexicon *searcher_lexicon(const Searcher *searcher);
+
+/* The `configured` entries that those two come from; 0 for none. */
+uint64_t searcher_lexicon_entry(const Searcher *searcher);
+uint64_t searcher_words_entry(const Searcher *searcher);
 
 /* It reads every row the first time. */
 const Roster *searcher_roster(Searcher *searcher, GError **error);

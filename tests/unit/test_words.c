@@ -21,7 +21,7 @@ static bool list_all(void *list, const Word *word, GError **error)
 static char *split(const char *text, WordFunc *each)
 {
     GString *list = g_string_new(NULL);
-    g_assert_true(words_split(slice_of_text(text), WORDS_PLAIN, each, list, NULL));
+    g_assert_true(words_split(slice_of_text(text), WORDS_PLAIN, NULL, each, list, NULL));
     return g_string_free(list, false);
 }
 
@@ -87,7 +87,7 @@ static void test_cuts_change_nothing(void)
         g_autofree char *whole = split(text->str, list_all);
 
         g_autoptr(GString) pieces = g_string_new(NULL);
-        g_autoptr(Words) words = words_new(WORDS_PLAIN, list_all, pieces);
+        g_autoptr(Words) words = words_new(WORDS_PLAIN, NULL, list_all, pieces);
         for (Slice rest = slice_of_buffer(text); rest.size;) {
             Slice piece = slice_first(rest, g_rand_int(random) % (round % 2 ? 3 : 150));
             g_assert_true(words_write(words, piece, NULL));
@@ -104,7 +104,8 @@ static void test_fast_and_slow_paths_agree_on_ascii(void)
         char text[] = {'a', c, 'B', 0};
         g_autofree char *fast = split(text, list_all);
         g_autoptr(GString) slow = g_string_new(NULL);
-        g_assert_true(words_split(slice_of_text(text), WORDS_WITH_WILDCARDS, list_all, slow, NULL));
+        g_assert_true(
+            words_split(slice_of_text(text), WORDS_WITH_WILDCARDS, NULL, list_all, slow, NULL));
         g_assert_cmpint(strcmp(fast, slow->str) != 0, ==, strchr("*?=", c) != NULL);
     }
 }
