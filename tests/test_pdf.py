@@ -2,7 +2,7 @@
 import base64
 
 from builders.pdfs import PROSE, Pdf, layered, misread, outlined, placed, rewritten, sheet, typed
-from builders.pdfs import xfa_form
+from builders.pdfs import annotated, in_hebrew, updated, xfa_form
 from builders.pictures import XMP, encode, writing
 from harness import write
 
@@ -97,6 +97,87 @@ def test_text_that_is_cropped_or_switched_off_is_found_and_flagged(read):
         assert item.has('"in plain view" AND "out of sight"'), item.text
         assert (item.reason, hidden(item)) == (None, ["text"])
     assert hidden(on) == hidden(trimmed) == [] and trimmed.text == "in plain view\n"
+
+
+def test_annotations_and_fields_give_each_of_their_words_once(read):
+    locked = rewritten(annotated(), "--encrypt", "", "boss", "256", "--")
+
+    for item in read({"a.pdf": annotated(), "locked.pdf": locked}):
+        assert (item.reason, sorted(hidden(item))) == (None, ["comments", "text"])
+        assert [line for line in item.text.splitlines() if line] == [
+            "body", "https://files.example.com/escrow", "ledger.xls", "typed remark", "Reviewer",
+            "rich remark", "below", "I accept", "1200", "long answer", "Married", "Your employer",
+            "inherited value", "on no page", "Harbour Freight", "Approved for payment",
+            "Digitally signed by the buyer", "$1,200.00"]
+
+
+def test_text_beyond_the_edge_of_a_page_is_found_and_flagged(read):
+    *beyond, near = read({f"{i}.pdf": Pdf().page(typed(*PROSE) + more).build() for i, more in (
+        enumerate([typed("out of sight", x=-9999), typed("out of sight", x=380, y=20),
+                   typed("low", "", "", "out of sight", y=20),
+                   "1 0 0 1 0 900 cm BT /F 8 Tf 1 0 0 1 9 9 Tm (out of sight)' ET",
+                   typed("just inside", x=0, y=1)]))})
+
+    for item in beyond:
+        assert item.has('"out of sight"') and item.text.count(PROSE[0]) == len(PROSE)
+        assert (item.reason, hidden(item)) == (None, ["text"])
+    assert hidden(near) == [] and near.text.count("just inside") == 1
+
+
+def test_no_line_is_lost_wherever_it_stands_and_whichever_way_it_reads(read):
+    words = ["aba", "cdc", "efe", "ghg", "iji"]
+    layouts = [typed(*words), typed(*words[:2], x=300) + typed(*words[2:]),
+               "".join(typed(word, x=350 - 80 * i, y=180 - 30 * i) for i, word in enumerate(words)),
+               typed(*words[:2], x=200, y=20) + typed(*words[2:], x=0, y=199)]
+    items = read({f"{i}-{way}.pdf": build(layout) for i, layout in enumerate(layouts)
+                  for way, build in enumerate([in_hebrew, lambda c: Pdf().page(c).build()])})
+
+    hebrew = ["".join(chr(ord(letter) - 0x61 + 0x5d0) for letter in word) for word in words]
+    for item, expected in zip(items, [hebrew, words] * len(layouts)):
+        assert [item.text.count(word) for word in expected] == [1] * len(words), item.name
+
+
+def test_a_page_of_very_many_small_letters_is_read_to_its_end(read):
+    rows = [f"row {number} " + "lorem " * 50 for number in range(210)]
+
+    item = read({"a.pdf": Pdf().page(typed(*rows, "grand total", size=.6)).build()})
+
+    assert item.has('"grand total"') and (item.reason, hidden(item)) == (None, [])
+
+
+def test_an_earlier_revision_is_a_child_if_it_holds_what_was_later_lost(read):
+    def letter(words, note=""):
+        notes = f"/Annots[<</Subtype/Text/Rect[0 0 9 9]/Contents({note})>>]" if note else ""
+        return Pdf().page(typed(words), entries=notes).build()
+    first = letter("pay 900")
+    second = updated(updated(first, letter("pay 500")), letter("pay 500", "too much"))
+    third = updated(second, letter("pay 500"))
+    edited, junk, *unchanged = read({
+        "edited.pdf": updated(third, letter("pay 500", "agreed")),
+        "junk.pdf": b"junk\n" + second,
+        "added.pdf": updated(first, letter("pay 900", "agreed")),
+        "empty.pdf": updated(first, first),
+        "linear.pdf": rewritten(first, "--linearize")})
+
+    (revision,) = edited.inside()
+    assert (revision.name, revision.content) == ("revision-3.pdf", second)
+    assert revision.has('"too much"') and not edited.has('"too much"')
+    assert [child.content for child in revision.inside()] == [first]
+    assert "changes" in hidden(edited) and "changes" in hidden(revision)
+    assert [child.text for child in junk.inside()] == ["pay 900\n"]
+    for item in unchanged:
+        assert not item.children and "changes" not in hidden(item)
+
+
+def test_faults_that_cost_no_words_are_not_reported(read):
+    *sound, broken = read({
+        "padded.pdf": Pdf().page(typed("words")).build() + bytes(9000),
+        "stray.pdf": Pdf().page("pageresources" + typed("words")).build(),
+        "fieldless.pdf": Pdf().page(typed("words")).build("/AcroForm<<>>"),
+        "broken.pdf": Pdf().page(typed("words") + typed("lost").replace("Tj", "Tk")).build()})
+
+    assert [(item.reason, item.text) for item in sound] == [(None, "words\n")] * 3
+    assert broken.reason == "corrupt"
 
 
 def test_a_file_cut_short_yields_the_pages_that_are_left(read):

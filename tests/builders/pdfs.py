@@ -1,4 +1,5 @@
 """PDF files, object by object."""
+import re
 import subprocess
 import tempfile
 import zlib
@@ -64,6 +65,22 @@ class Pdf:
                       f"{len(out)}\n%%EOF\n").encode()
 
 
+def updated(pdf, changed):
+    """The file `pdf`, saved again by appending the objects that differ in the file `changed`."""
+    def objects(file):
+        return {int(match[1]): match[0]
+                for match in re.finditer(rb"(?s)(?<=\n)(\d+) 0 obj\n.*?\nendobj\n", file)}
+    old, table = objects(pdf), "0 0\n"
+    previous = int(pdf.split()[-2])
+    for number, body in objects(changed).items():
+        if old.get(number) != body:
+            table += f"{number} 1\n{len(pdf):010} 00000 n \n"
+            pdf += body
+    trailer = changed[changed.rindex(b"trailer"):changed.rindex(b">>")].decode()
+    end = f"xref\n{table}{trailer}/Prev {previous}>>\nstartxref\n{len(pdf)}\n%%EOF\n"
+    return pdf + end.encode()
+
+
 def typed(*lines, x=20, y=180, size=8, mode=0):
     shown = " T* ".join(f"({line}) Tj" for line in lines)
     return f" BT /F {size} Tf {mode} Tr {size * 1.3} TL {x} {y} Td {shown} ET "
@@ -96,6 +113,39 @@ def misread(words, first):
     table = pdf.stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange "
                        f"<61> <7a> <{first:04x}> endbfrange")
     return pdf.page(typed(words, size=10), font=f"/ToUnicode {table}").build()
+
+
+def in_hebrew(content):
+    """The letters a to z stand for Hebrew ones."""
+    pdf = Pdf()
+    table = pdf.stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange "
+                       "<61> <7a> <05d0> endbfrange")
+    return pdf.page(content, font=f"/ToUnicode {table}").build()
+
+
+def annotated():
+    """Each kind of annotation and field, with words that are nowhere else."""
+    pdf = Pdf()
+
+    def drawing(words):
+        font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+        return f"/AP<</N {pdf.stream(typed(words), f'/Subtype/Form/BBox[0 0 400 200]{font}')}>>"
+    link = "/Link/A<</S/URI/URI(https://files.example.com/escrow)>>"
+    group = pdf.add("<</FT/Tx/V(inherited value)/TU(Your employer)>>")
+    notes = [pdf.add(f"<</Rect[0 0 99 20]/Subtype{entries}>>") for entries in (
+        link, link, "/Link/A<</S/Launch/F<</F(ledger.xls)>>>>",
+        "/Stamp" + drawing("Approved for payment"),
+        "/FreeText/Contents(typed remark)/T(Reviewer)" + drawing("typed remark"),
+        "/Text/RC(<body><p>rich <b>re</b>mark</p><p>below</p></body>)",
+        "/Widget/FT/Sig/V<</Reason(I accept)>>" + drawing("Digitally signed by the buyer"),
+        "/Widget/FT/Tx/V(1200)" + drawing("$1,200.00"),
+        f"/Widget/FT/Tx/V {pdf.stream('long answer')}",
+        "/Widget/FT/Btn/V/Married/AS/Married" + drawing("4"),
+        f"/Widget/Parent {group}", f"/Widget/Parent {group}")]
+    pdf.page(typed("body"), entries=f"/Annots[{' '.join(notes)}]")
+    unplaced = pdf.add(f"<</Kids[{pdf.add('<</FT/Tx/V(on no page)>>')} {group}]>>")
+    return pdf.build(f"/AcroForm<</Fields[{unplaced} {' '.join(notes[6:10])}]>>",
+                     "/Company(Harbour Freight)/Producer(plumbing)")
 
 
 def xfa_form(picture=""):
@@ -134,6 +184,8 @@ def rewritten(pdf, *options):
 
 def fuzz_seeds():
     yield xfa_form("aGVsbG8=")
+    yield rewritten(annotated(), "--stream-data=uncompress")
+    yield updated(annotated(), Pdf().page(typed("off the page", x=-99)).build())
     yield layered("/OC /L BDC" + typed("draft") + "EMC")
     pdf = Pdf()
     pdf.page(placed() + typed("stamp"), pdf.image(writing("Paid", 12)), "/CropBox[0 0 99 99]")

@@ -116,7 +116,7 @@ void ocr_read(Ocr *ocr, int page, Pix *picture, const char *typed)
     if (illegible || !reading.text)
         note_page(ocr->illegible, page);
     if (reading.text) {
-        g_autofree char *news = page_text_without(reading.text, typed ? typed : "");
+        g_autofree char *news = page_text_without(reading.text, "\n\n", typed ? typed : "");
         page_text_put(news, ocr->output);
     }
     output_progress(ocr->output);

@@ -5,6 +5,8 @@ enum {
     STRETCH = 600,        /* characters that are judged together */
 };
 
+const char RIGHT_TO_LEFT[] = {'\xe2', '\x80', '\xab', 0};
+
 /* The hyphen, if the line that ends at `end` breaks a word; else NULL. */
 static const char *breaking_hyphen(const char *text, const char *end)
 {
@@ -42,12 +44,11 @@ static void put_joined_words(const char *text, Output *output)
 /* Poppler can give the words of Arabic or Hebrew from left to right, each one marked. */
 static void put_reversed_lines(Slice text, Output *output)
 {
-    static const char MARK[] = {'\xe2', '\x80', '\xab', 0}; /* U+202B */
-    if (!slice_holds(text, MARK))
+    if (!slice_holds(text, RIGHT_TO_LEFT))
         return;
     while (text.size) {
         Slice line = slice_take_line(&text);
-        if (!slice_holds(slice_after(line, MARK), MARK))
+        if (!slice_holds(slice_after(line, RIGHT_TO_LEFT), RIGHT_TO_LEFT))
             continue;
         while (line.size) {
             const uint8_t *space = memrchr(line.data, ' ', line.size);
@@ -82,12 +83,12 @@ static char *bare_words(const char *text)
     return g_string_free(words, false);
 }
 
-char *page_text_without(const char *text, const char *known)
+char *page_text_without(const char *text, const char *separator, const char *known)
 {
     g_autofree char *known_words = bare_words(known);
-    g_auto(GStrv) paragraphs = g_strsplit(text, "\n\n", -1);
+    g_auto(GStrv) parts = g_strsplit(text, separator, -1);
     GString *rest = g_string_new(NULL);
-    for (char **each = paragraphs; *each; each++) {
+    for (char **each = parts; *each; each++) {
         g_autofree char *words = bare_words(*each);
         if (!strstr(known_words, words))
             g_string_append_printf(rest, "%s%s", rest->len ? "\n" : "", *each);

@@ -3,29 +3,25 @@
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/magic.h"
 #include "discovery/extract/pages/page_text.h"
+#include "discovery/extract/pages/pdf_annotations.h"
 #include "discovery/extract/pages/pdf_extras.h"
 #include "discovery/extract/pages/pdf_hidden.h"
+#include "discovery/extract/pages/pdf_revisions.h"
 #include "discovery/extract/pages/pdf_salvage.h"
 #include "discovery/extract/pages/pdf_scan.h"
 #include "discovery/extract/pages/pdf_text.h"
+#include "discovery/extract/pages/pdf_tokens.h"
 #include "discovery/extract/pages/pdf_xfa.h"
 #include "discovery/extract/text/text.h"
 
 #include <unistd.h>
 
 enum {
-    HEADER_WITHIN = 1024,
     TRAILER_WITHIN = 4096,
     PAGES_HELD = 50,
     MAPPED_MOST = 32 * 1000 * 1000,  /* poppler reads a larger file from its descriptor */
     COPIED_MOST = 250 * 1000 * 1000, /* a larger one is not rewritten in memory */
 };
-
-/* Names of our own, since later versions of the library may define these cleanups too. */
-typedef PopplerDocument Document;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, g_object_unref)
-typedef PopplerPage Page;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, g_object_unref)
 
 typedef struct {
     const Input *input;
@@ -36,7 +32,10 @@ typedef struct {
     Document *document;
     Objects *objects;   /* NULL if qpdf does not see the same pages */
     Document *revealed; /* the same with nothing cropped or switched off; NULL if nothing is */
-    Concealment concealment;
+    bool layers_off;
+    bool conceals; /* this page or an earlier one is cropped, or layers are off */
+    Sheets *sheets;
+    Annotations *annotations;
     Ocr *ocr;
     GHashTable *seen;
     char *complaint; /* poppler's first that may mean lost words */
@@ -44,11 +43,18 @@ typedef struct {
     bool drawing;    /* so only faults in images cost words */
 } Pdf;
 
-static void pdf_clear(Pdf *pdf)
+static void close_document(Pdf *pdf)
 {
     g_clear_object(&pdf->revealed);
     g_clear_object(&pdf->document);
     g_clear_pointer(&pdf->objects, objects_free);
+}
+
+static void pdf_clear(Pdf *pdf)
+{
+    close_document(pdf);
+    annotations_free(pdf->annotations);
+    sheets_free(pdf->sheets);
     g_bytes_unref(pdf->salvaged);
     ocr_free(pdf->ocr);
     g_hash_table_unref(pdf->seen);
@@ -63,14 +69,21 @@ static bool mentions(const char *message, const char *const *words)
     return *words != NULL;
 }
 
+/* A stray word among the operators, unlike a damaged operator, is passed over with no loss. */
+static bool is_of_stray_word(const char *message)
+{
+    return strstr(message, "Unknown operator") &&
+           g_regex_match_simple("'[a-z]{4,}'$", message, 0, 0);
+}
+
 /* Poppler carries on past damage, and tells of it only in its log. */
 static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                    const char *message, void *context)
 {
     /* Faults in links, colours and the like, which sound files have and which cost no words. */
-    static const char *const harmless[] = {"destination", "Annotation",          "annotation",
-                                           "olor",        "Invalid Font Weight", "Suspects",
-                                           "hint",        "Leftover args",       NULL};
+    static const char *const harmless[] = {
+        "destination", "Annotation", "annotation",    "olor",         "Invalid Font Weight",
+        "Suspects",    "hint",       "Leftover args", "Fields array", NULL};
     static const char *const in_images[] = {"mage", "JBIG2", "JPX", "CCITT", "jpeg",
                                             "DCT",  "flate", "LZW", NULL};
     Pdf *pdf = context;
@@ -79,7 +92,7 @@ static void on_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlag
     if (strstr(message, "Missing language pack") || strstr(message, "CMap file"))
         pdf->lacks_map = true;
     if (pdf->complaint || !slice_starts_any_case(slice_of_text(message), "Syntax error") ||
-        mentions(message, harmless))
+        mentions(message, harmless) || is_of_stray_word(message))
         return;
     const char *cause = strstr(message, ": ");
     pdf->complaint = g_strdup(cause ? cause + 2 : message);
@@ -106,19 +119,22 @@ static void scan(Pdf *pdf, PopplerPage *page, const Survey *survey, ScanPlan pla
         output_reason(pdf->output, REASON_CORRUPT, "page %d cannot be drawn", number);
 }
 
-/* Returns the text of `whole`, which is the page revealed. */
-static char *put_both_texts(Pdf *pdf, PopplerPage *page, PopplerPage *whole)
+/* Returns the text of `whole`, which is the page revealed, or if that is NULL of `page`. */
+static Typed put_text(Pdf *pdf, PopplerPage *page, PopplerPage *whole)
 {
-    g_autofree char *shown = pdf_text_of(page);
-    char *all = pdf_text_of(whole);
-    if (page_text_judge(all).letters > page_text_judge(shown).letters) {
+    Typed all = pdf_text_of(whole ? whole : page);
+    if (!whole) {
+        page_text_put(all.text, pdf->output);
+        return all;
+    }
+    g_auto(Typed) shown = pdf_text_of(page);
+    bool hides = page_text_judge(all.text).letters > page_text_judge(shown.text).letters;
+    /* Layers that lie on each other may come out mingled. */
+    if (!hides || pdf->layers_off)
+        page_text_put(shown.text, pdf->output);
+    if (hides) {
         output_hidden(pdf->output, HIDDEN_TEXT);
-        /* Layers that lie on each other may come out mingled. */
-        if (pdf->concealment.layers)
-            page_text_put(shown, pdf->output);
-        page_text_put(all, pdf->output);
-    } else {
-        page_text_put(shown, pdf->output);
+        page_text_put(all.text, pdf->output);
     }
     return all;
 }
@@ -131,24 +147,40 @@ static void read_page(Pdf *pdf, int index)
         return;
     }
     g_autoptr(Page) whole = pdf->revealed ? poppler_document_get_page(pdf->revealed, index) : NULL;
-    g_autofree char *text = whole ? put_both_texts(pdf, page, whole) : pdf_text_of(page);
-    if (!whole)
-        page_text_put(text, pdf->output);
+    g_auto(Typed) typed = put_text(pdf, page, whole);
+    const char *text = typed.text;
     output_flush(pdf->output);
 
-    g_auto(Survey) survey = pdf_survey(pdf->objects, index, strlen(text));
+    Object object = pdf->objects ? objects_page(pdf->objects, index) : 0;
+    g_auto(Survey) survey = pdf_survey(pdf->objects, object);
     pdf->drawing = true;
     ScanPlan plan = pdf_scan_plan(whole ? whole : page, text, &survey, pdf->seen);
     if (plan.scale > 0 && ocr_admit(pdf->ocr, index + 1)) {
         check_images(pdf, &survey, index + 1);
         /* A layer that is switched on may cover what showed. */
-        if (!whole || pdf->concealment.layers)
+        if (!whole || pdf->layers_off)
             scan(pdf, page, &survey, plan, text);
         if (whole)
             scan(pdf, whole, &survey, plan, text);
     }
     pdf->drawing = false;
-    pdf_read_page_extras(page, index + 1, pdf->output);
+    if (object && (typed.may_be_cut || survey.strays))
+        sheets_add_page(pdf->sheets, pdf->objects, object, text);
+    if (!object || annotations_read_page(pdf->annotations, pdf->objects, object))
+        pdf_read_page_files(page, index + 1, pdf->output);
+    if (object)
+        qpdf_oh_release_all(pdf->objects);
+    else if (pdf->objects)
+        output_reason(pdf->output, REASON_CORRUPT, "page %d cannot be examined", index + 1);
+}
+
+/* Some servers and programs fill a file's last block. */
+static Slice without_padding(Slice bytes)
+{
+    while (bytes.size &&
+           (!bytes.data[bytes.size - 1] || g_ascii_isspace(bytes.data[bytes.size - 1])))
+        bytes.size--;
+    return bytes;
 }
 
 static bool has_end(Slice bytes)
@@ -216,15 +248,14 @@ static void forget_earlier_pages(Pdf *pdf, int index)
     pdf->objects = objects_open(pdf->bytes, pdf->password);
 }
 
-static void reveal(Pdf *pdf, int pages)
+/* Makes the revealed copy, if this is the first page to need it. */
+static void reveal(Pdf *pdf, int index)
 {
-    for (int i = 0; i < pages && !pdf->concealment.cropped; i++) {
-        forget_earlier_pages(pdf, i);
-        if (!pdf->objects)
-            return;
-        pdf_find_concealment(pdf->objects, i, &pdf->concealment);
-    }
-    if (!pdf->concealment.cropped && !pdf->concealment.layers)
+    if (!pdf->objects || pdf->conceals)
+        return;
+    Object page = objects_page(pdf->objects, index);
+    pdf->conceals = pdf->layers_off || (page && pdf_is_cropped(pdf->objects, page));
+    if (!pdf->conceals)
         return;
     if (pdf->bytes.size > COPIED_MOST) {
         output_reason(pdf->output, REASON_LIMIT,
@@ -244,15 +275,18 @@ static void read_document(Pdf *pdf)
     pdf->objects = objects_open(pdf->bytes, pdf->password);
     if (pdf->objects && objects_count_pages(pdf->objects) != pages)
         g_clear_pointer(&pdf->objects, objects_free);
-    if (pdf->objects)
-        reveal(pdf, pages);
+    pdf->layers_off = pdf->objects && pdf_has_layers_off(pdf->objects);
     g_autofree char *keywords = pdf_read_properties(pdf->document, pdf->output);
     for (int i = 0; i < pages && !output_is_full(pdf->output); i++) {
         forget_earlier_pages(pdf, i);
+        reveal(pdf, i);
         read_page(pdf, i);
     }
-    if (pdf->objects)
+    if (pdf->objects) {
+        annotations_read_unplaced(pdf->annotations, pdf->objects);
         pdf_xfa_read(pdf->objects, pdf->output);
+        pdf_read_custom_properties(pdf->objects, pdf->output);
+    }
     output_line(pdf->output, keywords);
     pdf_read_extras(pdf->document, pdf->output);
 
@@ -262,8 +296,19 @@ static void read_document(Pdf *pdf)
     if (pdf->complaint)
         output_reason(pdf->output, REASON_CORRUPT, "part of it is damaged: %s", pdf->complaint);
     if (!pdf->objects)
-        output_reason(pdf->output, REASON_CORRUPT, "its pictures and forms cannot be examined");
+        output_reason(pdf->output, REASON_CORRUPT,
+                      "its pictures, comments and forms cannot be examined");
     ocr_report(pdf->ocr);
+}
+
+/* Each part of this opens a PDF of its own, so the memory of the first is given up. */
+static void read_beyond_pages(Pdf *pdf)
+{
+    close_document(pdf);
+    output_flush(pdf->output);
+    sheets_read(pdf->sheets, pdf->output);
+    if (!pdf->salvaged)
+        pdf_revisions_read(pdf->bytes, pdf->password, pdf->output);
 }
 
 static bool read_file(Pdf *pdf, GError **error)
@@ -279,10 +324,11 @@ static bool read_file(Pdf *pdf, GError **error)
                       pdf->complaint ? pdf->complaint : "it is damaged");
         salvage(pdf);
     }
-    if (pdf->document)
-        read_document(pdf);
-    else if (charset_is_text(pdf->input->head, NULL))
-        return text_read_input(pdf->input, pdf->output, error);
+    if (!pdf->document)
+        return !charset_is_text(pdf->input->head, NULL) ||
+               text_read_input(pdf->input, pdf->output, error);
+    read_document(pdf);
+    read_beyond_pages(pdf);
     return true;
 }
 
@@ -291,11 +337,12 @@ static bool extract_pdf(const Input *input, Output *output, GError **error)
     g_auto(Pdf) pdf = {
         .input = input,
         .output = output,
-        .bytes = input_map(input),
+        .bytes = without_padding(input_map(input)),
         .ocr = ocr_new(input, output),
-        .seen =
-            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .seen = pdf_set_of_bytes(),
+        .sheets = sheets_new(),
     };
+    pdf.annotations = annotations_new(pdf.sheets, output);
     unsigned handler = g_log_set_handler("Poppler", G_LOG_LEVEL_MASK, on_log, &pdf);
     bool read = read_file(&pdf, error);
     g_log_remove_handler("Poppler", handler);
@@ -307,7 +354,7 @@ static Match match_pdf(const Input *input)
     if (slice_starts(input->head, "%PDF-"))
         return MATCH_EXACT;
     /* Junk may come first, but an archive or a text that has the mark in it is no PDF. */
-    return slice_holds(slice_first(input->head, HEADER_WITHIN), "%PDF-") &&
+    return slice_holds(slice_first(input->head, PDF_HEADER_WITHIN), "%PDF-") &&
                    slice_holds(input->head, " obj") && !magic_type(input->head)
                ? MATCH_PLAUSIBLE
                : MATCH_NONE;
@@ -315,7 +362,7 @@ static Match match_pdf(const Input *input)
 
 const Extractor extractor_pdf = {
     .name = "pdf",
-    .version = 2,
+    .version = 3,
     .type = "application/pdf",
     .match = match_pdf,
     .extract = extract_pdf,

@@ -9,13 +9,6 @@ enum { OUTLINE_DEPTH_MOST = 100 };
 typedef PopplerAttachment Attachment;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attachment, g_object_unref)
 
-/* Takes `text`. */
-static void put_owned(Output *output, char *text)
-{
-    output_line(output, text);
-    g_free(text);
-}
-
 static gboolean write_attachment(const char *bytes, gsize size, void *sink, GError **error)
 {
     return sink_write(*(Sink *)sink, slice_of(bytes, size), error);
@@ -55,18 +48,12 @@ static void read_attachments(Output *output, PopplerDocument *document)
         put_attachment(output, NULL, NULL);
 }
 
-static void read_annotations(Output *output, PopplerPage *page, int number)
+void pdf_read_page_files(PopplerPage *page, int number, Output *output)
 {
     GList *annotations = poppler_page_get_annot_mapping(page);
     unsigned files = 0;
     for (GList *link = annotations; link; link = link->next) {
         PopplerAnnot *annotation = ((PopplerAnnotMapping *)link->data)->annot;
-        put_owned(output, poppler_annot_get_contents(annotation));
-        if (POPPLER_IS_ANNOT_MARKUP(annotation)) {
-            output_hidden(output, HIDDEN_COMMENTS);
-            put_owned(output, poppler_annot_markup_get_label(POPPLER_ANNOT_MARKUP(annotation)));
-            put_owned(output, poppler_annot_markup_get_subject(POPPLER_ANNOT_MARKUP(annotation)));
-        }
         if (POPPLER_IS_ANNOT_FILE_ATTACHMENT(annotation)) {
             g_autoptr(Attachment) attachment = poppler_annot_file_attachment_get_attachment(
                 POPPLER_ANNOT_FILE_ATTACHMENT(annotation));
@@ -75,18 +62,6 @@ static void read_annotations(Output *output, PopplerPage *page, int number)
         }
     }
     poppler_page_free_annot_mapping(annotations);
-}
-
-static void read_field(Output *output, PopplerFormField *field)
-{
-    PopplerFormFieldType type = poppler_form_field_get_field_type(field);
-    if (type == POPPLER_FORM_FIELD_TEXT)
-        put_owned(output, poppler_form_field_text_get_text(field));
-    if (type != POPPLER_FORM_FIELD_CHOICE)
-        return;
-    put_owned(output, poppler_form_field_choice_get_text(field));
-    for (int i = 0; i < poppler_form_field_choice_get_n_items(field); i++)
-        put_owned(output, poppler_form_field_choice_get_item(field, i));
 }
 
 /* Takes `entry`. */
@@ -101,6 +76,8 @@ static void read_outline(Output *output, PopplerIndexIter *entry, int depth)
             PopplerAction *action = poppler_index_iter_get_action(entry);
             if (action) {
                 output_line(output, action->any.title);
+                if (action->type == POPPLER_ACTION_URI)
+                    output_line(output, action->uri.uri);
                 poppler_action_free(action);
             }
             read_outline(output, poppler_index_iter_get_child(entry), depth + 1);
@@ -109,13 +86,19 @@ static void read_outline(Output *output, PopplerIndexIter *entry, int depth)
     poppler_index_iter_free(entry);
 }
 
-void pdf_read_page_extras(PopplerPage *page, int number, Output *output)
+void pdf_read_custom_properties(Objects *objects, Output *output)
 {
-    read_annotations(output, page, number);
-    GList *fields = poppler_page_get_form_field_mapping(page);
-    for (GList *link = fields; link; link = link->next)
-        read_field(output, ((PopplerFormFieldMapping *)link->data)->field);
-    poppler_page_free_form_field_mapping(fields);
+    static const char *const standard[] = {"/Title",   "/Author",   "/Subject", "/Keywords",
+                                           "/Creator", "/Producer", NULL};
+    Object info = object_get(objects, qpdf_get_trailer(objects), "/Info");
+    g_auto(GStrv) keys = object_keys(objects, info);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *value = object_text(objects, object_get(objects, info, *key));
+        bool is_date = value && g_str_has_prefix(value, "D:");
+        if (!is_date && !g_strv_contains(standard, *key) && !g_str_has_suffix(*key, "Date") &&
+            !g_str_has_prefix(*key, "/PTEX") && !g_str_has_prefix(*key, "/GTS_"))
+            output_line(output, value);
+    }
 }
 
 /* Takes `value`. PDF 2.0 has these only in XMP. */

@@ -4,7 +4,7 @@
 
 enum { MARGIN_LEAST = 4 /* points */ };
 
-static bool is_cropped(Objects *objects, Object page)
+bool pdf_is_cropped(Objects *objects, Object page)
 {
     Survey boxes = pdf_survey_boxes(objects, page);
     Area media = boxes.media, crop = boxes.crop;
@@ -12,20 +12,12 @@ static bool is_cropped(Objects *objects, Object page)
                MAX(media.right - crop.right, media.top - crop.top)) >= MARGIN_LEAST;
 }
 
-static bool has_layers_off(Objects *objects)
+bool pdf_has_layers_off(Objects *objects)
 {
     Object layers = object_get(objects, qpdf_get_root(objects), "/OCProperties");
     Object usual = object_get(objects, layers, "/D");
     return object_has_name(objects, usual, "/BaseState", "/OFF") ||
            object_length(objects, object_get(objects, usual, "/OFF")) > 0;
-}
-
-void pdf_find_concealment(Objects *objects, int index, Concealment *found)
-{
-    Object page = objects_page(objects, index);
-    found->layers |= index == 0 && has_layers_off(objects);
-    found->cropped |= page && is_cropped(objects, page);
-    qpdf_oh_release_all(objects);
 }
 
 GBytes *pdf_reveal(Objects *objects)

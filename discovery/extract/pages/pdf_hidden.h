@@ -2,13 +2,10 @@
 #pragma once
 #include "discovery/extract/pages/pdf_objects.h"
 
-typedef struct {
-    bool cropped; /* some page, by enough to hide a line */
-    bool layers;  /* some are switched off */
-} Concealment;
+/* Whether it is by enough to hide a line. */
+bool pdf_is_cropped(Objects *objects, Object page);
 
-/* Adds what one page conceals, and with the first what the whole file does. */
-void pdf_find_concealment(Objects *objects, int index, Concealment *found);
+bool pdf_has_layers_off(Objects *objects);
 
 /* Undoes both in `objects`, and returns what objects_write does. */
 GBytes *pdf_reveal(Objects *objects);

@@ -10,11 +10,24 @@ static bool failed(Objects *objects)
     return qpdf_get_error(objects) != NULL;
 }
 
-static Objects *open_with(Slice bytes, const char *password)
+static Objects *start(void)
 {
-    g_autoptr(Objects) objects = qpdf_init();
+    Objects *objects = qpdf_init();
     qpdf_silence_errors(objects);
     qpdf_set_suppress_warnings(objects, true);
+    return objects;
+}
+
+Objects *objects_new(void)
+{
+    Objects *objects = start();
+    qpdf_empty_pdf(objects);
+    return objects;
+}
+
+static Objects *open_with(Slice bytes, const char *password)
+{
+    g_autoptr(Objects) objects = start();
     qpdf_read_memory(objects, "", (const char *)bytes.data, bytes.size, password);
     return failed(objects) ? NULL : g_steal_pointer(&objects);
 }
@@ -74,6 +87,17 @@ bool object_has_name(Objects *objects, Object object, const char *key, const cha
     return qpdf_oh_is_name_and_equals(objects, object_get(objects, object, key), name);
 }
 
+GStrv object_keys(Objects *objects, Object object)
+{
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    if (qpdf_oh_is_stream(objects, object))
+        object = qpdf_oh_get_dict(objects, object);
+    if (qpdf_oh_is_dictionary(objects, object))
+        for (qpdf_oh_begin_dict_key_iter(objects, object); qpdf_oh_dict_more_keys(objects);)
+            g_strv_builder_add(keys, qpdf_oh_dict_next_key(objects));
+    return g_strv_builder_end(keys);
+}
+
 int object_length(Objects *objects, Object array)
 {
     return qpdf_oh_is_array(objects, array) ? qpdf_oh_get_array_n_items(objects, array) : 0;
@@ -115,6 +139,14 @@ GBytes *object_content(Objects *objects, Object stream)
     return failed(objects) || !decoded ? NULL : g_steal_pointer(&bytes);
 }
 
+GBytes *object_raw_content(Objects *objects, Object stream)
+{
+    unsigned char *data = NULL;
+    size_t size = 0;
+    qpdf_oh_get_stream_data(objects, stream, qpdf_dl_none, NULL, &data, &size);
+    return g_bytes_new_with_free_func(data, size, free, data);
+}
+
 bool object_is_cut_jpeg(Objects *objects, Object stream)
 {
     Object filters = qpdf_oh_wrap_in_array(objects, object_get(objects, stream, "/Filter"));
@@ -122,13 +154,51 @@ bool object_is_cut_jpeg(Objects *objects, Object stream)
         !qpdf_oh_is_name_and_equals(objects, qpdf_oh_get_array_item(objects, filters, 0),
                                     "/DCTDecode"))
         return false;
-    g_autofree unsigned char *data = NULL;
-    size_t size = 0;
-    qpdf_oh_get_stream_data(objects, stream, qpdf_dl_none, NULL, &data, &size);
+    g_autoptr(GBytes) raw = object_raw_content(objects, stream);
     Slice last_scan = {0};
-    for (Slice rest = slice_of(data, size); (rest = slice_after(rest, "\xff\xda")).data;)
+    for (Slice rest = slice_of_bytes(raw); (rest = slice_after(rest, "\xff\xda")).data;)
         last_scan = rest;
     return !slice_holds(last_scan, "\xff\xd9");
+}
+
+Object object_new_stream(Objects *objects, Slice content)
+{
+    Object stream = qpdf_oh_new_stream(objects), none = qpdf_oh_new_null(objects);
+    qpdf_oh_replace_stream_data(objects, stream, content.data, content.size, none, none);
+    return stream;
+}
+
+Object object_appearance(Objects *objects, Object annotation)
+{
+    Object normal = object_get(objects, object_get(objects, annotation, "/AP"), "/N");
+    if (!qpdf_oh_is_dictionary(objects, normal))
+        return normal;
+    g_autofree char *state =
+        g_strdup(qpdf_oh_get_name(objects, object_get(objects, annotation, "/AS")));
+    return object_get(objects, normal, state);
+}
+
+Object objects_form(Objects *objects)
+{
+    return object_get(objects, qpdf_get_root(objects), "/AcroForm");
+}
+
+bool objects_xfa(Objects *objects, GString *xml)
+{
+    Object xfa = object_get(objects, objects_form(objects), "/XFA");
+    if (qpdf_oh_is_null(objects, xfa))
+        return true;
+    /* It is one stream, or the names and streams of the parts of one document. */
+    Object parts = qpdf_oh_wrap_in_array(objects, xfa);
+    bool whole = true;
+    for (int i = 0, count = object_length(objects, parts); i < count; i++) {
+        Object part = qpdf_oh_get_array_item(objects, parts, i);
+        g_autoptr(GBytes) bytes = object_content(objects, part);
+        if (bytes)
+            buffer_append(xml, slice_of_bytes(bytes));
+        whole &= bytes || qpdf_oh_is_string(objects, part);
+    }
+    return whole;
 }
 
 bool objects_are_many(Objects *objects)

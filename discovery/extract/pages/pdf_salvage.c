@@ -156,10 +156,7 @@ static Object show_image(Objects *objects, Object page, Object image)
     qpdf_oh_replace_key(
         objects, dictionary_in(objects, dictionary_in(objects, page, "/Resources"), "/XObject"),
         "/I", image);
-    Object content = qpdf_oh_new_stream(objects), none = qpdf_oh_new_null(objects);
-    qpdf_oh_replace_stream_data(objects, content, (const uint8_t *)steps, strlen(steps), none,
-                                none);
-    return content;
+    return object_new_stream(objects, slice_of_text(steps));
 }
 
 static void adopt_stream(Salvage *salvage, Object stream)

@@ -9,13 +9,12 @@ enum {
     OPERANDS = 6,
     DEPTH_MOST = 30,
     OBJECTS_MOST = 20 * 1000, /* drawn on one page */
-    TYPED_LEAST = 500,        /* bytes of text */
-    BYTES_A_LETTER = 3,       /* that text takes in a compressed content stream */
 };
 
 typedef struct {
     cairo_matrix_t matrix;
     bool invisible;
+    double leading;
 } State;
 
 typedef struct {
@@ -33,7 +32,10 @@ typedef struct {
     Slice rest;
     Slice operands[OPERANDS]; /* the last is the newest */
     size_t curves;            /* in the path being built */
+    cairo_matrix_t line;      /* where the line of text starts */
 } Run;
+
+static const cairo_matrix_t UNMOVED = {.xx = 1, .yy = 1};
 
 static void walk_content(Walk *walk, Slice content, Object resources, State state);
 
@@ -57,16 +59,12 @@ static Area transformed(Area area, const cairo_matrix_t *matrix)
     return bounds;
 }
 
-static void concatenate(cairo_matrix_t *matrix, const double m[6])
-{
-    cairo_matrix_multiply(matrix, &(cairo_matrix_t){m[0], m[1], m[2], m[3], m[4], m[5]}, matrix);
-}
-
 static void apply_matrix(Objects *objects, Object form, cairo_matrix_t *matrix)
 {
-    double numbers[6];
-    if (object_numbers(objects, object_get(objects, form, "/Matrix"), numbers, 6))
-        concatenate(matrix, numbers);
+    double m[6];
+    if (object_numbers(objects, object_get(objects, form, "/Matrix"), m, 6))
+        cairo_matrix_multiply(matrix, &(cairo_matrix_t){m[0], m[1], m[2], m[3], m[4], m[5]},
+                              matrix);
 }
 
 static void place_image(Walk *walk, const State *state, double width, double height, int object)
@@ -139,10 +137,50 @@ static void operate_on_path(Survey *survey, Run *run, uint8_t letter)
     }
 }
 
+static double operand(const Run *run, size_t from_last)
+{
+    return pdf_token_number(run->operands[OPERANDS - 1 - from_last]);
+}
+
+static cairo_matrix_t matrix_operand(const Run *run)
+{
+    return (cairo_matrix_t){operand(run, 5), operand(run, 4), operand(run, 3),
+                            operand(run, 2), operand(run, 1), operand(run, 0)};
+}
+
+/* `letter` is the one after the T of the operator's name. */
+static void operate_on_text(Survey *survey, Run *run, uint8_t letter)
+{
+    if (letter == 'j' || letter == 'J') {
+        double x = run->line.x0, y = run->line.y0;
+        cairo_matrix_transform_point(&run->state.matrix, &x, &y);
+        Area media = survey->media;
+        survey->strays |= x < media.left || x > media.right || y < media.bottom || y > media.top;
+    } else if (letter == 'd' || letter == 'D') {
+        cairo_matrix_translate(&run->line, operand(run, 1), operand(run, 0));
+        run->state.leading = letter == 'D' ? -operand(run, 0) : run->state.leading;
+    } else if (letter == 'm') {
+        run->line = matrix_operand(run);
+    } else if (letter == '*') {
+        cairo_matrix_translate(&run->line, 0, -run->state.leading);
+    } else if (letter == 'L') {
+        run->state.leading = operand(run, 0);
+    } else if (letter == 'r') {
+        run->state.invisible = operand(run, 0) == 3;
+    }
+}
+
 static void operate(Walk *walk, Run *run, Slice name)
 {
     Slice last = run->operands[OPERANDS - 1];
-    if (pdf_token_is(name, "q")) {
+    if (name.size == 2 && name.data[0] == 'T') {
+        operate_on_text(walk->survey, run, name.data[1]);
+    } else if (name.data[0] == '\'' || name.data[0] == '"') {
+        operate_on_text(walk->survey, run, '*');
+        operate_on_text(walk->survey, run, 'j');
+    } else if (pdf_token_is(name, "BT")) {
+        run->line = UNMOVED;
+    } else if (pdf_token_is(name, "q")) {
         g_array_append_val(run->saved, run->state);
     } else if (pdf_token_is(name, "Q") && run->saved->len) {
         run->state = g_array_index(run->saved, State, run->saved->len - 1);
@@ -150,16 +188,12 @@ static void operate(Walk *walk, Run *run, Slice name)
     } else if (name.size == 1 || name.data[1] == '*') {
         operate_on_path(walk->survey, run, name.data[0]);
     } else if (pdf_token_is(name, "cm")) {
-        double numbers[OPERANDS];
-        for (size_t i = 0; i < OPERANDS; i++)
-            numbers[i] = pdf_token_number(run->operands[i]);
-        concatenate(&run->state.matrix, numbers);
-    } else if (pdf_token_is(name, "Tr")) {
-        run->state.invisible = pdf_token_is(last, "3");
+        cairo_matrix_t step = matrix_operand(run);
+        cairo_matrix_multiply(&run->state.matrix, &step, &run->state.matrix);
     } else if (pdf_token_is(name, "Do")) {
         draw(walk, run, "/XObject", run->state);
     } else if (pdf_token_is(name, "scn") && last.size && last.data[0] == '/') {
-        draw(walk, run, "/Pattern", (State){run->origin, false});
+        draw(walk, run, "/Pattern", (State){.matrix = run->origin});
     } else if (pdf_token_is(name, "BI")) {
         draw_inline(walk, run);
     }
@@ -168,10 +202,10 @@ static void operate(Walk *walk, Run *run, Slice name)
 static void walk_content(Walk *walk, Slice content, Object resources, State state)
 {
     g_autoptr(GArray) saved = g_array_new(false, false, sizeof(State));
-    Run run = {resources, state, state.matrix, saved, content, {{0}}, 0};
+    Run run = {resources, state, state.matrix, saved, content, {{0}}, 0, UNMOVED};
     for (Slice token; (token = pdf_take_token(&run.rest)).size;) {
         uint8_t first = token.data[0];
-        if (g_ascii_isalpha(first)) {
+        if (g_ascii_isalpha(first) || first == '\'' || first == '"') {
             operate(walk, &run, token);
         } else if (first == '(' || first == '<') {
             size_t size = (MAX(token.size, 2) - 2) / (first == '<' ? 2 : 1);
@@ -193,8 +227,8 @@ static void walk_stamps(Walk *walk, Object page)
         Object stamp = qpdf_oh_get_array_item(objects, annotations, i);
         if (!object_has_name(objects, stamp, "/Subtype", "/Stamp"))
             continue;
-        Object form = object_get(objects, object_get(objects, stamp, "/AP"), "/N");
-        cairo_matrix_t own = {.xx = 1, .yy = 1};
+        Object form = object_appearance(objects, stamp);
+        cairo_matrix_t own = UNMOVED;
         apply_matrix(objects, form, &own);
         Area from = transformed(area_of(objects, object_get(objects, form, "/BBox")), &own);
         Area to = area_of(objects, object_get(objects, stamp, "/Rect"));
@@ -203,7 +237,7 @@ static void walk_stamps(Walk *walk, Object page)
         double x = (to.right - to.left) / (from.right - from.left);
         double y = (to.top - to.bottom) / (from.top - from.bottom);
         cairo_matrix_t fit = {x, 0, 0, y, to.left - x * from.left, to.bottom - y * from.bottom};
-        walk_form(walk, form, qpdf_oh_new_null(objects), (State){fit, false});
+        walk_form(walk, form, qpdf_oh_new_null(objects), (State){.matrix = fit});
     }
 }
 
@@ -231,44 +265,36 @@ Survey pdf_survey_boxes(Objects *objects, Object page)
     return survey;
 }
 
-static bool is_only_text(Objects *objects, Object parts, Object resources, size_t text_size)
-{
-    double size = 0;
-    for (int i = 0, count = object_length(objects, parts); i < count; i++) {
-        Object part = qpdf_oh_get_array_item(objects, parts, i);
-        size += object_number(objects, object_get(objects, part, "/Length"));
-    }
-    return text_size >= TYPED_LEAST && size > 0 && size <= (double)text_size * BYTES_A_LETTER &&
-           qpdf_oh_is_null(objects, object_get(objects, resources, "/XObject")) &&
-           qpdf_oh_is_null(objects, object_get(objects, resources, "/Pattern"));
-}
-
-static void walk_page(Walk *walk, Object page, size_t text_size)
+static void walk_page(Walk *walk, Object page)
 {
     Objects *objects = walk->objects;
     Object parts = qpdf_oh_wrap_in_array(objects, object_get(objects, page, "/Contents"));
     Object resources = object_inherit(objects, page, "/Resources");
-    if (is_only_text(objects, parts, resources, text_size))
-        return;
     g_autoptr(GString) content = g_string_new(NULL);
     for (int i = 0, count = object_length(objects, parts); i < count; i++)
         append_content(walk, qpdf_oh_get_array_item(objects, parts, i), content);
-    walk_content(walk, slice_of_buffer(content), resources, (State){.matrix = {.xx = 1, .yy = 1}});
+    walk_content(walk, slice_of_buffer(content), resources, (State){.matrix = UNMOVED});
 }
 
-Survey pdf_survey(Objects *objects, int index, size_t text_size)
+Survey pdf_survey(Objects *objects, Object page)
 {
-    Object page = objects ? objects_page(objects, index) : 0;
     Survey survey = page ? pdf_survey_boxes(objects, page) : (Survey){0};
     survey.images = g_array_new(false, false, sizeof(PlacedImage));
     if (!page)
         return survey;
     survey.complete = true;
     Walk walk = {objects, &survey, 0, 0};
-    walk_page(&walk, page, text_size);
+    walk_page(&walk, page);
     walk_stamps(&walk, page);
-    qpdf_oh_release_all(objects);
     return survey;
+}
+
+bool pdf_survey_finds_text(Objects *objects, Object form)
+{
+    g_auto(Survey) survey = pdf_survey(objects, 0);
+    Walk walk = {objects, &survey, 0, 0};
+    walk_form(&walk, form, qpdf_oh_new_null(objects), (State){.matrix = UNMOVED});
+    return survey.text > 0;
 }
 
 void survey_clear(Survey *survey)

@@ -33,16 +33,17 @@ typedef struct {
     size_t text, invisible_text; /* bytes, roughly */
     size_t curves;               /* in filled paths, as letters drawn as outlines have */
     bool paints;
+    bool strays; /* some text starts outside the media box */
 } Survey;
 
 /* Fills in only the boxes and the rotation. */
 Survey pdf_survey_boxes(Objects *objects, Object page);
 
-/*
- * `text_size` is that of the page's text: a page with no room for anything else is not walked.
- * If `objects` is NULL, the result is incomplete and empty.
- */
-Survey pdf_survey(Objects *objects, int index, size_t text_size);
+/* If `page` is 0, the result is incomplete and empty. */
+Survey pdf_survey(Objects *objects, Object page);
+
+/* Whether a form, such as an annotation's appearance, shows any text. */
+bool pdf_survey_finds_text(Objects *objects, Object form);
 
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)

@@ -1,7 +1,8 @@
 #include "discovery/extract/pages/pdf_text.h"
 
-#include <stdbool.h>
-#include <string.h>
+#include "discovery/extract/pages/page_text.h"
+
+enum { FAR = 10 * 1000 * 1000, SHORT_TEXT = 1000 /* bytes */ };
 
 /* Poppler puts these around right-to-left words, and gives them no box. */
 static bool is_direction_mark(const char *c)
@@ -38,16 +39,27 @@ static int separator(const char *before, const char *after, const PopplerRectang
                : 0;
 }
 
-char *pdf_text_of(PopplerPage *page)
+static bool touches_edge(const PopplerRectangle *box, double width, double height)
 {
-    g_autofree char *raw = poppler_page_get_text(page);
-    g_autofree char *text = g_utf8_make_valid(raw ? raw : "", -1);
+    double near = MAX(ABS(box->x2 - box->x1), ABS(box->y2 - box->y1)) / 2;
+    return box->x1 < near || box->y1 < near || box->x2 > width - near || box->y2 > height - near;
+}
+
+static char *text_between(PopplerPage *page, PopplerSelectionStyle style, PopplerRectangle ends)
+{
+    g_autofree char *raw = poppler_page_get_selected_text(page, style, &ends);
+    return g_utf8_make_valid(raw ? raw : "", -1);
+}
+
+/* `text` is what lies between `ends`. */
+static Typed set_apart(PopplerPage *page, const char *text, PopplerRectangle ends)
+{
     g_autofree PopplerRectangle *boxes = NULL;
     unsigned count = 0, index = 0;
-    if (!*text || !poppler_page_get_text_layout(page, &boxes, &count))
-        return g_steal_pointer(&text);
+    if (!*text || !poppler_page_get_text_layout_for_area(page, &ends, &boxes, &count))
+        return (Typed){g_strdup(text), false};
 
-    g_autoptr(GString) parted = g_string_new(NULL);
+    GString *parted = g_string_new(NULL);
     const char *before = NULL, *copied = text;
     for (const char *c = text; *c; c = g_utf8_next_char(c)) {
         if (is_direction_mark(c))
@@ -61,11 +73,48 @@ char *pdf_text_of(PopplerPage *page)
         before = c;
         index++;
     }
-    if (copied == text)
-        return g_steal_pointer(&text);
     g_string_append(parted, copied);
     /* If the boxes do not match the characters, a cut may be misplaced, so both forms are kept. */
-    if (index != count)
+    if (copied != text && index != count)
         g_string_append_printf(parted, "\n%s", text);
-    return g_string_free(g_steal_pointer(&parted), false);
+
+    Typed typed = {g_string_free(parted, false), count >= SMALL_LETTERS_MOST / 2};
+    double width = 0, height = 0;
+    poppler_page_get_size(page, &width, &height);
+    for (unsigned i = 0; i < count && !typed.may_be_cut; i++)
+        typed.may_be_cut = touches_edge(&boxes[i], width, height);
+    return typed;
+}
+
+static void add_missing_lines(Typed *typed, const char *other)
+{
+    g_autofree char *news = page_text_without(other, "\n", typed->text);
+    g_autofree char *old = typed->text;
+    typed->text = g_strconcat(old, *news && *old ? "\n" : "", news, NULL);
+}
+
+/*
+ * Poppler gives text as if it were selected by dragging from one point to another, so the points
+ * must be far outside the page. If the page reads from right to left, no one drag takes it all.
+ */
+Typed pdf_text_of(PopplerPage *page)
+{
+    static const PopplerRectangle rightward = {-FAR, -FAR, FAR, FAR},
+                                  leftward = {FAR, -FAR, -FAR, FAR},
+                                  downward = {FAR, -FAR, FAR, FAR}, last = {FAR, FAR, FAR, FAR};
+    g_autofree char *usual = text_between(page, POPPLER_SELECTION_GLYPH, rightward);
+    if (strlen(usual) > SHORT_TEXT && !strstr(usual, RIGHT_TO_LEFT))
+        return set_apart(page, usual, rightward);
+    g_autofree char *mirrored = text_between(page, POPPLER_SELECTION_GLYPH, leftward);
+    if (!strstr(usual, RIGHT_TO_LEFT) && !strstr(mirrored, RIGHT_TO_LEFT))
+        return set_apart(page, usual, rightward);
+
+    bool turned = strlen(mirrored) > strlen(usual);
+    Typed typed = turned ? set_apart(page, mirrored, leftward) : set_apart(page, usual, rightward);
+    g_autofree char *most = text_between(page, POPPLER_SELECTION_GLYPH, downward);
+    g_autofree char *last_line = text_between(page, POPPLER_SELECTION_LINE, last);
+    add_missing_lines(&typed, turned ? usual : mirrored);
+    add_missing_lines(&typed, most);
+    add_missing_lines(&typed, last_line);
+    return typed;
 }

@@ -73,6 +73,12 @@ void pdf_skip_inline_image(Slice *rest)
     }
 }
 
+Slice pdf_from_header(Slice file)
+{
+    Slice rest = slice_after(slice_first(file, PDF_HEADER_WITHIN), "%PDF-");
+    return rest.data ? slice_from(file, (size_t)(rest.data - file.data) - strlen("%PDF-")) : file;
+}
+
 double pdf_token_number(Slice token)
 {
     char digits[40] = "";

@@ -91,21 +91,9 @@ static void on_text(void *context, Slice text)
 void pdf_xfa_read(Objects *objects, Output *output)
 {
     static const XmlHandlers handlers = {classify, on_start, on_end, on_text, NULL};
-    Object xfa =
-        object_get(objects, object_get(objects, qpdf_get_root(objects), "/AcroForm"), "/XFA");
-    if (qpdf_oh_is_null(objects, xfa))
-        return;
-    /* It is one stream, or the names and streams of the parts of one document. */
-    Object parts = qpdf_oh_wrap_in_array(objects, xfa);
     g_autoptr(GString) xml = g_string_new(NULL);
-    for (int i = 0, count = object_length(objects, parts); i < count; i++) {
-        Object part = qpdf_oh_get_array_item(objects, parts, i);
-        g_autoptr(GBytes) bytes = object_content(objects, part);
-        if (bytes)
-            buffer_append(xml, slice_of_bytes(bytes));
-        else if (!qpdf_oh_is_string(objects, part))
-            output_reason(output, REASON_CORRUPT, "part of its XFA form cannot be read");
-    }
+    if (!objects_xfa(objects, xml))
+        output_reason(output, REASON_CORRUPT, "part of its XFA form cannot be read");
     g_autoptr(GByteArray) open = g_byte_array_new();
     g_autoptr(GString) picture = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
