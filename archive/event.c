@@ -112,6 +112,35 @@ static const Member SEAL[] = {
     {0},
 };
 
+static const Member DEFINITION[] = {
+    MEMBER(2, NEEDED, Definition, name),      MEMBER(3, NUMBER, Definition, matter),
+    MEMBER(4, TEXT, Definition, description), MEMBER(5, BYTES, Definition, inquiry),
+    MEMBER(6, NUMBER, Definition, ended),     MEMBER(7, TEXT, Definition, reason),
+    MEMBER(8, BYTES, Definition, before),     {0},
+};
+
+static const Member TAGGING[] = {
+    MEMBER(2, NEEDED, Tagging, tag),
+    MEMBER(3, NUMBER, Tagging, matter),
+    MEMBER(4, BYTES, Tagging, ids),
+    MEMBER(5, TEXT, Tagging, note),
+    MEMBER(6, BYTES, Tagging, inquiry),
+    MEMBER(7, NUMBER, Tagging, position),
+    {0},
+};
+
+static const Member OWNERSHIP[] = {
+    MEMBER(2, TEXT, Ownership, source), MEMBER(3, TEXT, Ownership, folder),
+    MEMBER(4, TEXT, Ownership, owner),  MEMBER(5, TEXT, Ownership, before),
+    MEMBER(6, TEXT, Ownership, reason), {0},
+};
+
+static const Member RECEIPT[] = {
+    MEMBER(2, BYTES, ReceiptDetail, inquiry),      MEMBER(3, NUMBER, ReceiptDetail, position),
+    MEMBER(4, NUMBER, ReceiptDetail, words_entry), MEMBER(5, TEXT, ReceiptDetail, statement),
+    MEMBER(6, BYTES, ReceiptDetail, ids),          {0},
+};
+
 static const Member NOTHING[] = {{0}};
 
 const Member *action_members(Action action)
@@ -132,6 +161,14 @@ const Member *action_members(Action action)
         [ACTION_CUSTODIAN_CORRECTED] = REASSIGNMENT,
         [ACTION_CUSTODIANS_MERGED] = REASSIGNMENT,
         [ACTION_VOLUME_SEALED] = SEAL,
+        [ACTION_MATTER_DEFINED] = DEFINITION,
+        [ACTION_SCOPE_DEFINED] = DEFINITION,
+        [ACTION_SEARCH_DEFINED] = DEFINITION,
+        [ACTION_TAGGED] = TAGGING,
+        [ACTION_UNTAGGED] = TAGGING,
+        [ACTION_OWNER_SET] = OWNERSHIP,
+        [ACTION_HASHES_LISTED] = NOTHING,
+        [ACTION_RECEIPT_ISSUED] = RECEIPT,
         [ACTION_UNKNOWN] = NOTHING,
     };
     return members[action];

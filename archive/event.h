@@ -139,6 +139,43 @@ typedef struct {
     Slice manifest_sha256;
 } Seal;
 
+/* A matter, a scope or a saved search, whole. Its subject is the entry that first defined it. */
+typedef struct {
+    const char *name;
+    uint64_t matter; /* the entry that first defined the matter that it is in, or 0 */
+    const char *description;
+    Slice inquiry;  /* of a matter: what its searches start from */
+    uint64_t ended; /* 1 if the matter is closed, or the scope or search removed */
+    const char *reason;
+    Slice before; /* the Definition that it replaces, without that one's `before` */
+} Definition;
+
+/* For tagged and untagged. Its subject is the record, if all the items are in one. */
+typedef struct {
+    const char *tag;
+    uint64_t matter; /* as in a Definition */
+    Slice ids;
+    const char *note;
+    Slice inquiry;     /* if the items are what a search found, */
+    uint64_t position; /* when the ledger had this many entries */
+} Tagging;
+
+/* One of `source` and `folder` is set. */
+typedef struct {
+    const char *source;
+    const char *folder;
+    const char *owner; /* NULL if it has none from now on */
+    const char *before;
+    const char *reason;
+} Ownership;
+
+typedef struct {
+    Slice inquiry;
+    uint64_t position, words_entry;
+    const char *statement;
+    Slice ids;
+} ReceiptDetail;
+
 typedef union {
     Creation creation;
     Configuration configuration;
@@ -150,6 +187,10 @@ typedef union {
     Extraction extraction;
     Reassignment reassignment;
     Seal seal;
+    Definition definition;
+    Tagging tagging;
+    Ownership ownership;
+    ReceiptDetail receipt;
 } EventMessage;
 
 /* The field of every detail that holds its salt. */

@@ -1,49 +1,11 @@
 #include "app/cli/narrate.h"
 
 #include "app/cli/output.h"
+#include "app/cli/story.h"
 #include "base/size.h"
-#include "base/timestamp.h"
 #include "discovery/assignment.h"
 
 #include <inttypes.h>
-
-typedef struct {
-    Archive *archive;
-    const Event *event;
-    GString *words;
-    Json *facts;
-} Story;
-
-/* Says `before` and the value, unless there is none; scripts get it either way. */
-static void tell(Story *story, const char *before, const char *key, const char *value)
-{
-    json_put(story->facts, key, json_of_bytes(value));
-    if (value && before)
-        g_string_append_printf(story->words, "%s%s", before, value);
-}
-
-static void tell_time(Story *story, const char *before, const char *key, int64_t time)
-{
-    tell(story, before, key, time == TIMESTAMP_UNKNOWN ? NULL : timestamp_text(time).text);
-}
-
-static void tell_hash(Story *story, const char *before, const char *key, Slice hash)
-{
-    tell(story, before, key,
-         hash.size == DIGEST_SIZE ? digest_hex((const Digest *)hash.data).text : NULL);
-}
-
-/* Names an earlier entry by its id and, if it is a record that can be read, by its path. */
-static void tell_entry(Story *story, const char *before, const char *key, uint64_t number)
-{
-    g_auto(Event) other = {0};
-    bool read = story->archive && archive_entry(story->archive, number, &other, NULL);
-    Id id = {read ? other.entry.epoch : story->event->entry.epoch, number, 0};
-    tell(story, before, key, id_text(id).text);
-    if (read && other.entry.action == ACTION_CAPTURED &&
-        archive_detail(story->archive, &other, NULL))
-        g_string_append_printf(story->words, " (%s)", other.as.capture.path);
-}
 
 static void tell_attributes(Story *story, const Attributes *attributes)
 {
@@ -226,6 +188,20 @@ static void tell_event(Story *story, const EventMessage *as)
         tell(story, "sealed the volume ", "volume", as->seal.volume);
         tell_hash(story, "; its manifest's SHA-256 is ", "manifest_sha256",
                   as->seal.manifest_sha256);
+        break;
+    case ACTION_MATTER_DEFINED:
+    case ACTION_SCOPE_DEFINED:
+    case ACTION_SEARCH_DEFINED:
+    case ACTION_TAGGED:
+    case ACTION_UNTAGGED:
+    case ACTION_OWNER_SET:
+        g_string_append(story->words, story->event->entry.action_name);
+        break;
+    case ACTION_HASHES_LISTED:
+        g_string_append(story->words, "listed hashes");
+        break;
+    case ACTION_RECEIPT_ISSUED:
+        g_string_append(story->words, "issued a receipt");
         break;
     case ACTION_UNKNOWN:
         g_string_append_printf(story->words, "%s, which only a newer Muniment can explain",

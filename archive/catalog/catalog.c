@@ -215,19 +215,32 @@ uint64_t catalog_horizon(const Catalog *catalog)
     return catalog->horizon;
 }
 
+static bool changes_answers(Action action)
+{
+    switch (action) {
+    case ACTION_CREATED:
+    case ACTION_CONFIGURED:
+    case ACTION_CRAWL_STARTED:
+    case ACTION_CRAWL_FINISHED:
+    case ACTION_EXCLUDED:
+    case ACTION_FAILED:
+    case ACTION_VOLUME_SEALED:
+    case ACTION_RECEIPT_ISSUED:
+        return false;
+    default:
+        return true;
+    }
+}
+
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error)
 {
-    static const uint32_t aside = 1U << ACTION_CREATED | 1U << ACTION_CONFIGURED |
-                                  1U << ACTION_CRAWL_STARTED | 1U << ACTION_CRAWL_FINISHED |
-                                  1U << ACTION_EXCLUDED | 1U << ACTION_FAILED |
-                                  1U << ACTION_VOLUME_SEALED;
     g_auto(Event) event = {0};
     *lags = false;
     for (uint64_t number = catalog_position(catalog);
          number < ledger_size(catalog->archive->ledger) && !*lags; number++) {
         if (!archive_entry(catalog->archive, number, &event, error))
             return false;
-        *lags = !(aside & 1U << event.entry.action);
+        *lags = changes_answers(event.entry.action);
     }
     return true;
 }

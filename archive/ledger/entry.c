@@ -23,6 +23,14 @@ static const char *const ACTIONS[] = {
     [ACTION_CUSTODIAN_CORRECTED] = "custodian-corrected",
     [ACTION_CUSTODIANS_MERGED] = "custodians-merged",
     [ACTION_VOLUME_SEALED] = "volume-sealed",
+    [ACTION_MATTER_DEFINED] = "matter-defined",
+    [ACTION_SCOPE_DEFINED] = "scope-defined",
+    [ACTION_SEARCH_DEFINED] = "search-defined",
+    [ACTION_TAGGED] = "tagged",
+    [ACTION_UNTAGGED] = "untagged",
+    [ACTION_OWNER_SET] = "owner-set",
+    [ACTION_HASHES_LISTED] = "hashes-listed",
+    [ACTION_RECEIPT_ISSUED] = "receipt-issued",
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(ACTIONS) == ACTION_UNKNOWN);
 

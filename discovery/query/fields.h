@@ -28,6 +28,12 @@ typedef enum {
     FACT_ID,
     FACT_FAMILY,
     FACT_FAMILY_DATE,
+    FACT_MATTER,
+    FACT_SCOPE,
+    FACT_SEARCH,
+    FACT_TAG,
+    FACT_NOTE,
+    FACT_OWNER,
     FACTS
 } Fact;
 

@@ -9,5 +9,10 @@ const Member INQUIRY_MEMBERS[] = {
     MEMBER(6, TEXT, Inquiry, as_of),
     MEMBER(7, NUMBER, Inquiry, latest),
     MEMBER(8, NUMBER, Inquiry, families),
+    MEMBER(15, TEXT, Inquiry, matter),
+    MEMBER(16, TEXT, Inquiry, scope),
+    MEMBER(17, TEXT, Inquiry, saved),
+    MEMBER(18, NUMBER, Inquiry, own_dates),
+    MEMBER(19, NUMBER, Inquiry, whole_archive),
     {0},
 };

@@ -14,6 +14,13 @@ typedef struct {
     const char *as_of;
     uint64_t latest;
 
+    /* These name what the ledger defines. A matter supplies what the inquiry leaves out. */
+    const char *matter;
+    const char *scope;
+    const char *saved;      /* a saved search, which takes the place of `query` or narrows it */
+    uint64_t own_dates;     /* whatever the matter says of family dates */
+    uint64_t whole_archive; /* whatever the matter's scope is */
+
     /* These change the hits afterwards. */
     uint64_t families;
 } Inquiry;

@@ -10,9 +10,10 @@ typedef struct {
     Dialect dialect;
     Judge judge; /* its context is this scope */
     ItemSet *items;
-    ItemSet *unsearchable; /* use scope_unsearchable */
-    bool dated;            /* a query that was matched in it has a condition on a time */
-    GPtrArray *warnings;   /* lines for the person, of all its queries */
+    ItemSet *unsearchable;     /* use scope_unsearchable */
+    bool dated;                /* a query that was matched in it has a condition on a time */
+    GPtrArray *warnings;       /* lines for the person, of all its queries */
+    struct Casework *casework; /* its matter, and what it has read of names and tags */
 } Scope;
 
 /* Borrows both. It does not read the inquiry's own query. FAULT_REFUSED: an option is wrong. */
