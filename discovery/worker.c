@@ -161,7 +161,9 @@ static bool finish_job(Batch *batch, GError **error)
     batch->done++;
     batch->waited = 0;
     batch->false_starts = 0;
-    if (answer->state == ANSWER_REFUSED || early ||
+    /* A worker that reports a crash may have lost its launcher, which later items would need. */
+    bool crashed = g_strcmp0(answer->reading->reason, REASON_CRASHED) == 0;
+    if (answer->state == ANSWER_REFUSED || early || crashed ||
         (!answer->reading->verbatim &&
          worker_process_resident(&batch->worker->process) > RESIDENT_MOST))
         dismiss(batch);

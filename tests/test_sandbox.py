@@ -157,6 +157,23 @@ def test_nothing_outlasts_a_filter(archive, share, tmp_path, end):
     assert end == "killed" or archive.count("words") == 1
 
 
+def test_a_killed_launcher_takes_its_filter_along_and_costs_one_item(archive, share, tmp_path):
+    mark = f"1000.{uuid.uuid4().int % 10 ** 12}"
+    script = write(tmp_path / "spawn.sh", f"sleep {mark} & sleep {mark}")
+    archive.configure(f"extract.workers = 1\nfilter .a = sh {script}\nfilter .b = cat")
+    hanging, later = write(share / "x.a", "x"), write(share / "y.b", "words")
+
+    with archive.start("ingest", share) as ingest:
+        wait_for(lambda: len(processes_with(mark)) == 2)
+        (shell,) = processes_with(str(script))
+        launcher = int(Path(f"/proc/{shell}/stat").read_text().split()[3])
+        os.kill(launcher, signal.SIGKILL)
+        ingest.communicate()
+
+    wait_for(lambda: not processes_with(mark))
+    assert [Item(archive, str(path)).reason for path in (hanging, later)] == ["crashed", None]
+
+
 def test_without_landlock_no_program_runs(archive, share, tmp_path):
     archive.configure("filter .a = cat")
     paths = (write(share / "x.a", "words"),

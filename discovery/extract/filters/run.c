@@ -81,12 +81,27 @@ static bool place_files(const Run *run, int output, int errors, int *failure, GE
            fail_errno(error, "cannot close other files");
 }
 
-G_GNUC_NORETURN static void become_program(const Run *run, int output, int errors, int failure)
+/*
+ * Only the launcher keeps this pipe. If it dies, the closing of one end has the kernel signal the
+ * owner of the other, which is this process's whole group.
+ */
+static bool hang_on(Pipe lifeline)
+{
+    const int ends[] = {lifeline.reading, lifeline.writing};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        if (fcntl(ends[i], F_SETOWN, -getpid()) < 0 || fcntl(ends[i], F_SETSIG, SIGKILL) < 0 ||
+            fcntl(ends[i], F_SETFL, O_ASYNC) < 0)
+            return false;
+    return true;
+}
+
+G_GNUC_NORETURN static void become_program(const Run *run, int output, int errors, int failure,
+                                           Pipe lifeline)
 {
     GError *error = NULL;
     sigset_t none;
     sigemptyset(&none);
-    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 ||
+    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || !hang_on(lifeline) ||
         sigprocmask(SIG_SETMASK, &none, NULL) < 0)
         fault_set_errno(&error, "cannot set up its process");
     else if (place_files(run, output, errors, &failure, &error))
@@ -134,7 +149,8 @@ static int kill_all(pid_t pid)
 
 static int supervise(const Run *run, GError **error)
 {
-    g_auto(Pipe) output = pipe_open(), errors = pipe_open(), failure = pipe_open();
+    g_auto(Pipe) output = pipe_open(), errors = pipe_open(), failure = pipe_open(),
+                 lifeline = pipe_open();
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
@@ -145,7 +161,7 @@ static int supervise(const Run *run, GError **error)
         return LAUNCH_UNABLE;
     }
     if (pid == 0)
-        become_program(run, output.writing, errors.writing, failure.writing);
+        become_program(run, output.writing, errors.writing, failure.writing, lifeline);
 
     struct pollfd watches[] = {{run->socket, POLLIN, 0},
                                {signals, POLLIN, 0},
