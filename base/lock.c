@@ -30,6 +30,14 @@ static char *holder_of(int file)
                                                                   : g_strdup("another process");
 }
 
+/* Threads take turns too, which is no news. */
+static bool is_own(const char *holder)
+{
+    g_autofree char *own =
+        g_strdup_printf("(process %d of user %u on %s,", getpid(), getuid(), g_get_host_name());
+    return strstr(holder, own);
+}
+
 static bool acquire(int file, const char *path, LockWait wait, GError **error)
 {
     unsigned long waited = 0, patience = (wait == LOCK_BRIEF ? 5UL : 1UL) * G_USEC_PER_SEC / 2;
@@ -42,7 +50,8 @@ static bool acquire(int file, const char *path, LockWait wait, GError **error)
             if (wait == LOCK_AT_ONCE)
                 return fail(error, FAULT_REFUSED,
                             "the archive is in use by %s; try again when that has ended", holder);
-            notice("waiting for %s", holder);
+            if (!is_own(holder))
+                notice("waiting for %s", holder);
         }
         if (wait == LOCK_PATIENT && !interrupt_check(error))
             return false;
