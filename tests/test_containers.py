@@ -84,6 +84,9 @@ def test_a_compressed_file_is_one_child_with_all_its_streams(read):
     made = {f"memo.txt.{ending}": pack(b"first half, ") + pack(b"second half")
             for ending, pack in COMPRESSORS.items()}
     made["memo.txt.Z"] = archives.compress(b"first half, second half")
+    alone = lzma.compress(b"first half, second half", lzma.FORMAT_ALONE, preset=0)
+    made |= {"memo.txt.lzma": alone,
+             "memo.txt.LZMA": alone[:5] + struct.pack("<Q", 23) + alone[13:]}
     made["memo.txt.gz"] += bytes(100)
     for item in read(made):
         assert (item.reason, unpacked(item)) == (None, {"memo.txt": b"first half, second half"})
@@ -190,6 +193,13 @@ def test_a_truncated_archive_yields_what_it_can(read):
         assert found.pop("three.txt", None) == b"third" or "three.txt" in item.text, item.name
         assert (item.reason, list(found.values())) == (
             "corrupt", [b"first member", b"second member"]), item.name
+
+
+def test_members_after_one_that_lost_bytes_are_found_without_the_directory(read):
+    whole = zip_by_hand(zip_member(b"long", prose(1), streamed=True),
+                        zip_member(b"next", b"words", streamed=True))
+    item = read({"gap.zip": whole[:500] + whole[900:whole.index(b"PK\1\2")]})
+    assert (item.reason, unpacked(item)["next"]) == ("corrupt", b"words")
 
 
 def test_a_zip_cut_after_a_stored_zip_is_not_taken_for_it(read):

@@ -6,6 +6,15 @@
 
 static const char GZIP[] = "application/gzip";
 
+/* It has no mark: the usual settings, a dictionary's size, its own size if known, and a zero. */
+static bool is_lzma(Slice head)
+{
+    uint64_t dictionary = number_at(head, 1, 4), size = number_at(head, 5, 8);
+    return has_mark(head, 0, MARK("\x5d\0")) && has_mark(head, 13, MARK("\0")) &&
+           dictionary >= 4096 && __builtin_popcountll(dictionary) <= 2 &&
+           (size == UINT64_MAX || (size && size >> 40 == 0));
+}
+
 static const char *identify_compressed(const Input *input)
 {
     enum { ZSTD_SKIPPABLE = 0x184d2a5 };
@@ -23,7 +32,7 @@ static const char *identify_compressed(const Input *input)
         return "application/x-lz4";
     if (slice_starts(head, "LZIP\1"))
         return "application/x-lzip";
-    if (has_mark(head, 0, MARK("\x5d\0\0")) && has_mark(head, 5, MARK("\xff\xff\xff\xff\xff\xff")))
+    if (is_lzma(head))
         return "application/x-lzma";
     return slice_starts(head, "\x1f\x9d") ? "application/x-compress" : NULL;
 }
@@ -130,7 +139,7 @@ static bool extract_compressed(const Input *input, Output *output, GError **erro
 
 const Extractor extractor_compressed = {
     .name = "compressed",
-    .version = 1,
+    .version = 2,
     .type = GZIP,
     .match = match_compressed,
     .identify = identify_compressed,

@@ -213,7 +213,7 @@ static bool extract_zip(const Input *input, Output *output, G_GNUC_UNUSED GError
 
 const Extractor extractor_zip = {
     .name = "zip",
-    .version = 1,
+    .version = 2,
     .type = "application/zip",
     .match = match_zip,
     .extract = extract_zip,
