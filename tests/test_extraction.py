@@ -107,3 +107,10 @@ def test_a_parser_that_hangs_costs_one_item(archive, share):
 
     assert reasons(archive) == {"b.pdf": "limit"}
     assert archive.names("neighbour") == ["a.txt", "c.txt"]
+
+
+def test_exceptions_of_a_source_as_typed_and_of_a_mistyped_custodian(archive, read, share):
+    read({"a.dwg": b"AC1015\0\0"}, "--custodian", "Counsel")
+    assert len(archive.rows("exceptions", "--source", "share/", cwd=share.parent)) == 1
+    done = archive.run("exceptions", "--custodian", "Council")
+    assert done.stdout == b"" and b"no exception fits, of 1 " in done.stderr

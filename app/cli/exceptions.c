@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/hit_json.h"
 #include "app/cli/reasons.h"
+#include "base/notice.h"
+#include "base/path.h"
 #include "base/size.h"
 
 typedef enum { BY_REASON, BY_SOURCE, BY_CUSTODIAN, BY_TYPE, KEYS } Key;
@@ -16,6 +18,8 @@ typedef struct {
 typedef struct {
     bool json, listing;
     char *wanted[KEYS];
+    char *wanted_path; /* the wanted source, if that is a folder's path as typed */
+    uint64_t unwanted;
     bool by[KEYS];
     GTree *groups; /* of Group */
 } Request;
@@ -39,6 +43,7 @@ static void request_clear(Request *request)
 {
     for (Key key = 0; key < KEYS; key++)
         g_free(request->wanted[key]);
+    g_free(request->wanted_path);
     g_tree_unref(request->groups);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -72,9 +77,13 @@ static bool on_exception(void *context, const Hit *hit, GError **error)
     Request *request = context;
     const Item *item = hit->item;
     const char *values[KEYS] = {item->reason, hit->record->source, hit->custodian, item->type};
-    for (Key key = 0; key < KEYS; key++)
-        if (!is_wanted(request->wanted[key], values[key]))
+    for (Key key = 0; key < KEYS; key++) {
+        if (!is_wanted(request->wanted[key], values[key]) &&
+            !(key == BY_SOURCE && is_wanted(request->wanted_path, values[key]))) {
+            request->unwanted++;
             return true;
+        }
+    }
     count_in_group(request, values);
     if (request->listing && request->json) {
         g_autoptr(Json) object = hit_json(hit);
@@ -156,6 +165,8 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
     };
     if (!invocation_parse(invocation, options, 0, 0, error))
         return false;
+    const char *source = request->wanted[BY_SOURCE];
+    request->wanted_path = source ? path_resolve(source) : NULL;
     request->json = invocation->json;
     request->listing = !summary && !by;
     return reason_check(request->wanted[BY_REASON], error) &&
@@ -172,6 +183,11 @@ static bool run(Invocation *invocation, GError **error)
         return false;
     if (!request.listing || !request.json)
         print_groups(&request);
+    /* A slip in a name must not pass for a clean result. */
+    if (request.unwanted && !g_tree_nnodes(request.groups))
+        notice("no exception fits, of %s in the archive; 'muniment exceptions --summary' shows "
+               "their reasons, sources and custodians",
+               count_text(request.unwanted).text);
     return !searcher_shortfall(searcher) ||
            fail(error, FAULT_FAILED, "these may not be all: %s", searcher_shortfall(searcher));
 }
