@@ -202,20 +202,51 @@ bool pipeline_ocr_new(const Pipeline *pipeline, GError **error)
                      error);
 }
 
+typedef struct {
+    uint64_t start;
+    PipelineOutcome outcome;
+    bool has_scans;
+} Census;
+
 static bool count_item(void *context, const Item *item, G_GNUC_UNUSED GError **error)
 {
-    PipelineOutcome *outcome = context;
-    outcome->described++;
-    outcome->flawed += item->reason != NULL;
+    Census *census = context;
+    census->has_scans |= g_strcmp0(item->reason, REASON_NEEDS_OCR) == 0;
+    if (item->extraction >= census->start) {
+        census->outcome.described++;
+        census->outcome.flawed += item->reason != NULL;
+    }
     return true;
 }
 
-bool pipeline_outcome(const Pipeline *pipeline, bool all, PipelineOutcome *outcome, GError **error)
+static bool take_census(const Pipeline *pipeline, bool only_exceptions, uint64_t since,
+                        Census *census, GError **error)
 {
-    *outcome = (PipelineOutcome){0};
+    *census = (Census){.start = pipeline->start};
     g_autoptr(Index) index = index_open(pipeline->archive->index, error);
-    outcome->exceptions = index ? index_exceptions(index) : 0;
-    return index && index_each_item(index, !all, pipeline->start, count_item, outcome, error);
+    census->outcome.exceptions = index ? index_exceptions(index) : 0;
+    return index && index_each_item(index, only_exceptions, since, count_item, census, error);
+}
+
+bool pipeline_outcome(const Pipeline *pipeline, PipelineOutcome *outcome, GError **error)
+{
+    Census census;
+    bool done = take_census(pipeline, false, pipeline->start, &census, error);
+    *outcome = census.outcome;
+    return done;
+}
+
+bool pipeline_conclude(const Pipeline *pipeline, const char *within, PipelineOutcome *outcome,
+                       GError **error)
+{
+    Census census;
+    bool done = take_census(pipeline, true, within ? 0 : pipeline->start, &census, error);
+    if (done && within && census.has_scans) {
+        done = pipeline_ocr(pipeline, within, error);
+        done = take_census(pipeline, true, pipeline->start, &census, done ? error : NULL) && done;
+    }
+    *outcome = census.outcome;
+    return done;
 }
 
 static bool clear_index(Archive *archive, const char *marker, GError **error)

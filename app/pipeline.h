@@ -46,8 +46,14 @@ typedef struct {
     uint64_t exceptions; /* in the whole archive */
 } PipelineOutcome;
 
-/* Without `all`, which takes longer, `described` counts only the flawed. */
-bool pipeline_outcome(const Pipeline *pipeline, bool all, PipelineOutcome *outcome, GError **error);
+bool pipeline_outcome(const Pipeline *pipeline, PipelineOutcome *outcome, GError **error);
+
+/*
+ * Ends an ingest: pipeline_ocr, unless `within` is NULL, and then the outcome, which is set also
+ * after a failure. It looks only at exceptions, so `described` counts only the flawed.
+ */
+bool pipeline_conclude(const Pipeline *pipeline, const char *within, PipelineOutcome *outcome,
+                       GError **error);
 
 /* Deletes index/ and makes it again, or goes on with a rebuild that was cut short. */
 bool pipeline_rebuild(Pipeline *pipeline, GError **error);

@@ -23,15 +23,6 @@ bool item_locate(Catalog *catalog, Id id, Outline **outline, GError **error)
                 id_text(id).text);
 }
 
-bool item_check_current(const Outline *outline, Id id, GError **error)
-{
-    Id parent = {id.epoch, id.entry, outline->items[id.item].parent};
-    return !outline->items[id.item].superseded ||
-           fail(error, FAULT_REFUSED,
-                "%s is superseded; 'muniment show %s' lists what is there now", id_text(id).text,
-                id_text(parent).text);
-}
-
 int64_t item_date(const ItemDetail *item)
 {
     return item->date == TIMESTAMP_UNKNOWN ? item->listed : item->date;

@@ -8,9 +8,6 @@
  */
 bool item_locate(Catalog *catalog, Id id, Outline **outline, GError **error);
 
-/* FAULT_REFUSED: a later reading no longer finds the item. */
-bool item_check_current(const Outline *outline, Id id, GError **error);
-
 /* Its own date, else the one that its parent lists it with. */
 int64_t item_date(const ItemDetail *item);
 

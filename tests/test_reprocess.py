@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from builders.archives import zip_by_hand, zip_member, zip_of
 from evidence_tools import assert_only_grew, snapshot, verified
 from harness import Archive, Item, flip, wait_for, write
 from samples import mail, noise, pdf, prose
@@ -124,6 +125,17 @@ def test_items_are_chosen_by_id_path_reason_or_query(archive, read, share):
                           (["--reason", "Switched-Off"], "abce"), ([], "abcde")):
         assert archive.summary("reprocess", *choice)["changed"] == 1
         assert "".join(name[0] for name in archive.names("last?")) == found
+
+
+def test_a_named_item_is_read_with_all_inside_it(archive, read, share, tmp_path):
+    locked = zip_by_hand(zip_member(b"pay.txt", b"quokka", password=b"swordfish"))
+    named, _ = read({f"{n}.zip": zip_of({"a.zip": zip_of({f"{n}.zip": locked})}) for n in "xy"})
+    passwords = "--passwords", write(tmp_path / "passwords", "swordfish")
+    assert b"not tried on unchanged" in archive.run("ingest", share, *passwords).stderr
+
+    assert archive.summary("reprocess", named.id, *passwords)["read"] == 3
+
+    assert archive.only("quokka")["path"] == named.path
 
 
 @pytest.mark.parametrize("args, cause", [

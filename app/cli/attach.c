@@ -2,7 +2,6 @@
 #include "app/cli/rereading.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "discovery/items.h"
 #include "discovery/unpack.h"
 
 #include <errno.h>
@@ -31,8 +30,7 @@ static GArray *assign(Catalog *catalog, const char *operand, Id *id, GError **er
 {
     g_autoptr(Outline) outline = NULL;
     g_auto(Record) record = {0};
-    if (!record_operand(catalog, operand, id, error) ||
-        !item_locate(catalog, *id, &outline, error) || !item_check_current(outline, *id, error) ||
+    if (!rereading_operand(catalog, operand, id, &outline, error) ||
         !catalog_record(catalog, id->entry, &record, error))
         return NULL;
     GArray *assignments = assignments_new();
@@ -69,20 +67,20 @@ static void report(const Invocation *invocation, Id id)
 
 static bool run(Invocation *invocation, GError **error)
 {
-    g_auto(Rereading) rereading = {0};
+    g_auto(PipelineCommand) command = {0};
     g_autofree char *reason = NULL;
     const GOptionEntry options[] = {
         OPTION_TEXT("reason", &reason, "TEXT", "How the copy was made, for the ledger"),
-        OPTIONS_REREADING(&rereading),
+        OPTIONS_PIPELINE(&command),
         {0},
     };
     if (!invocation_parse(invocation, options, 2, 2, error))
         return false;
     if (!reason || !*g_strstrip(reason) || !g_utf8_validate(reason, -1, NULL))
         return invocation_refuse(invocation, error, "say how the copy was made, with --reason");
-    if (!rereading_begin(&rereading, invocation, error))
+    if (!rereading_begin(&command, invocation, error))
         return false;
-    const Pipeline *pipeline = &rereading.pipeline;
+    const Pipeline *pipeline = &command.pipeline;
     const char *path = invocation->operands[1];
     g_autoptr(Spool) content = load_copy(path, pipeline->archive->scratch, error);
     Id id;
@@ -91,7 +89,7 @@ static bool run(Invocation *invocation, GError **error)
                 error) ||
         !pipeline_run(pipeline, NULL, false, NULL, error) || !pipeline_ocr_new(pipeline, error))
         return false;
-    g_clear_pointer(&rereading.meter, meter_stop);
+    pipeline_command_stop_meter(&command);
     report(invocation, id);
     return true;
 }

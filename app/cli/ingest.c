@@ -1,10 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/passwords.h"
-#include "app/cli/pipeline_meter.h"
-#include "app/cli/settings_check.h"
+#include "app/cli/pipeline_command.h"
 #include "archive/catalog/custodians.h"
-#include "base/file.h"
-#include "base/interrupt.h"
 #include "base/name.h"
 #include "base/notice.h"
 #include "base/path.h"
@@ -13,8 +9,8 @@
 enum { NAMED_MOST = 20 /* of each kind; 'crawls' lists all */ };
 
 typedef struct {
-    char *custodian, *kind, *name, *manifest, *medium, *delivered_by, *password_file, *passwords;
-    gboolean no_ocr, reread, follow_links, allow_empty, no_wait;
+    char *custodian, *kind, *name, *manifest, *medium, *delivered_by, *password_file;
+    gboolean no_ocr, reread, follow_links, allow_empty;
 
     /* What follows from those. */
     char *address, *archive_folder, *manifest_path;
@@ -24,17 +20,18 @@ typedef struct {
 
 static void options_clear(Options *options)
 {
-    char *texts[] = {options->custodian,     options->kind,     options->name,
-                     options->manifest,      options->medium,   options->delivered_by,
-                     options->password_file, options->address,  options->archive_folder,
-                     options->manifest_path, options->passwords};
+    char *texts[] = {options->custodian,     options->kind,    options->name,
+                     options->manifest,      options->medium,  options->delivered_by,
+                     options->password_file, options->address, options->archive_folder,
+                     options->manifest_path};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_clear_pointer(&options->collection, collection_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
-static bool parse(Invocation *invocation, Options *options, GError **error)
+static bool parse(Invocation *invocation, Options *options, PipelineCommand *command,
+                  GError **error)
 {
     const GOptionEntry entries[] = {
         OPTION_TEXT("custodian", &options->custodian, "NAME", "Whose documents these are"),
@@ -47,13 +44,12 @@ static bool parse(Invocation *invocation, Options *options, GError **error)
         OPTION_FLAG("reread", &options->reread, "Read every file, and its stored copy, again"),
         OPTION_FLAG("follow-links", &options->follow_links, "Follow symbolic links"),
         OPTION_FLAG("allow-empty", &options->allow_empty, "Accept that the folder is empty"),
-        OPTION_FLAG("no-wait", &options->no_wait, "Refuse if another ingest is running"),
         OPTION_TEXT("kind", &options->kind, "KIND", "The kind of source: files"),
         OPTION_TEXT("password-file", &options->password_file, "FILE",
                     "For a source that needs a password; a folder needs none"),
         OPTION_FLAG("no-ocr", &options->no_ocr,
                     "Leave scans listed as needs-ocr, for 'muniment ocr'"),
-        OPTION_PASSWORDS(&options->passwords),
+        OPTIONS_PIPELINE(command),
         {0},
     };
     if (!invocation_parse(invocation, entries, 1, 1, error))
@@ -162,36 +158,28 @@ static void print_report(const CrawlReport *crawl, uint64_t exceptions)
 static bool run(Invocation *invocation, GError **error)
 {
     g_auto(Options) options = {0};
-    g_autoptr(Archive) archive =
-        parse(invocation, &options, error) ? invocation_open(invocation, error) : NULL;
+    g_auto(PipelineCommand) command = {0};
     CrawlRequest request;
-    if (!archive || !archive_writable(archive, error) || !settings_check_file(archive, error) ||
-        !make_request(invocation, archive, &options, &request, error))
-        return false;
-    g_autofree char *passwords = passwords_load(options.passwords, error);
-    if (!passwords)
-        return false;
-    interrupt_catch_signals();
-    g_auto(Fd) lock =
-        archive_lock(archive, LOCK_INGEST, options.no_wait ? LOCK_AT_ONCE : LOCK_PATIENT, error);
-    if (lock < 0)
+    if (!parse(invocation, &options, &command, error) ||
+        !pipeline_command_open(&command, invocation, error) ||
+        !make_request(invocation, command.archive, &options, &request, error) ||
+        !pipeline_command_start(&command, error))
         return false;
 
-    PipelineProgress progress = {0};
-    Pipeline pipeline = {archive, &progress, .passwords = passwords};
     CrawlReport report = {0};
-    g_autoptr(Meter) meter = pipeline_meter_start(&progress);
-    bool done = pipeline_prepare(&pipeline, error) &&
-                pipeline_run(&pipeline, &request, meter, &report, error) &&
-                (options.no_ocr || pipeline_ocr(&pipeline, options.address, error));
-    g_clear_pointer(&meter, meter_stop);
     PipelineOutcome outcome;
-    done = pipeline_outcome(&pipeline, false, &outcome, done ? error : NULL) && done;
+    bool done = pipeline_run(&command.pipeline, &request, command.meter, &report, error);
+    const char *scans = done && !options.no_ocr ? options.address : NULL;
+    done = pipeline_conclude(&command.pipeline, scans, &outcome, done ? error : NULL) && done;
+    pipeline_command_stop_meter(&command);
     const CrawlReport *crawl = &report;
     if (crawl->finished && invocation->json)
         print_json_report(crawl, outcome.flawed, done);
     else if (crawl->finished)
         print_report(crawl, outcome.flawed);
+    if (command.password_list && crawl->unchanged && outcome.exceptions > outcome.flawed)
+        notice("the passwords were not tried on unchanged files; for those, run 'muniment "
+               "reprocess --passwords FILE'");
     if (crawl->other_custodian)
         notice(
             "%s another custodian than the one named; change that with 'muniment custodian "

@@ -4,14 +4,14 @@
 
 static bool run(Invocation *invocation, GError **error)
 {
-    g_auto(Rereading) rereading = {0};
-    const GOptionEntry options[] = {OPTIONS_REREADING(&rereading), {0}};
+    g_auto(PipelineCommand) command = {0};
+    const GOptionEntry options[] = {OPTIONS_PIPELINE(&command), {0}};
     if (!invocation_parse(invocation, options, 0, 1, error))
         return false;
     g_autofree char *within = invocation->count ? path_resolve(invocation->operands[0]) : NULL;
-    return rereading_begin(&rereading, invocation, error) &&
-           pipeline_ocr(&rereading.pipeline, within, error) &&
-           rereading_report(&rereading, invocation, error);
+    return rereading_begin(&command, invocation, error) &&
+           pipeline_ocr(&command.pipeline, within, error) &&
+           rereading_report(&command, invocation, error);
 }
 
 const Command command_ocr = {

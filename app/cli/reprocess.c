@@ -1,9 +1,19 @@
 #include "app/cli/commands.h"
 #include "app/cli/reasons.h"
 #include "app/cli/rereading.h"
-#include "discovery/items.h"
 #include "discovery/selection.h"
 #include "discovery/worker.h"
+
+/* Reading an item again leaves the children that it had as they are. */
+static void add_with_all_inside(GArray *keys, const Outline *outline, uint64_t number)
+{
+    unsigned next = keys->len;
+    g_array_append_vals(keys, &(ItemKey){outline->record, number}, 1);
+    for (; next < keys->len; next++)
+        for (uint64_t child = outline->items[g_array_index(keys, ItemKey, next).number].first_child;
+             child; child = outline->items[child].next_sibling)
+            g_array_append_vals(keys, &(ItemKey){outline->record, child}, 1);
+}
 
 static GArray *named_items(Catalog *catalog, const Invocation *invocation, GError **error)
 {
@@ -11,11 +21,9 @@ static GArray *named_items(Catalog *catalog, const Invocation *invocation, GErro
     g_autoptr(Outline) outline = NULL;
     for (unsigned i = 0; i < invocation->count; i++) {
         Id id;
-        if (!record_operand(catalog, invocation->operands[i], &id, error) ||
-            !item_locate(catalog, id, &outline, error) || !item_check_current(outline, id, error))
+        if (!rereading_operand(catalog, invocation->operands[i], &id, &outline, error))
             return NULL;
-        ItemKey key = {id.entry, id.item};
-        g_array_append_val(keys, key);
+        add_with_all_inside(keys, outline, id.item);
     }
     return g_steal_pointer(&keys);
 }
@@ -40,31 +48,32 @@ static GArray *choose(const Pipeline *pipeline, const Invocation *invocation, Se
 
 static bool run(Invocation *invocation, GError **error)
 {
-    g_auto(Rereading) rereading = {0};
+    g_auto(PipelineCommand) command = {0};
     g_autofree char *reason = NULL, *text = NULL;
     gboolean no_ocr = false;
     const GOptionEntry options[] = {
         OPTION_TEXT("reason", &reason, "REASON", "Only the exceptions with this reason"),
         OPTION_TEXT("query", &text, "QUERY", "The items that this search finds"),
         OPTION_FLAG("no-ocr", &no_ocr, "Leave scans listed as needs-ocr, for 'muniment ocr'"),
-        OPTIONS_REREADING(&rereading),
+        OPTIONS_PIPELINE(&command),
         {0},
     };
     if (!invocation_parse(invocation, options, 0, G_MAXUINT, error) || !reason_check(reason, error))
         return false;
     if (invocation->count && (reason || text))
         return invocation_refuse(invocation, error, "name items, or choose them by options");
-    if (!rereading_begin(&rereading, invocation, error))
+    if (!rereading_begin(&command, invocation, error))
         return false;
-    const Pipeline *pipeline = &rereading.pipeline;
+    const Pipeline *pipeline = &command.pipeline;
     GArray *keys = choose(pipeline, invocation, (Selection){text, .reason = reason}, error);
     return keys && pipeline_reread(pipeline, keys, CAUSE_REPROCESS, !no_ocr, error) &&
            (no_ocr || pipeline_ocr_new(pipeline, error)) &&
-           rereading_report(&rereading, invocation, error);
+           rereading_report(&command, invocation, error);
 }
 
 const Command command_reprocess = {
     "reprocess", "[ID|PATH...]",
     "Read items again: the exceptions, and what an older extractor read\n\n"
-    "Ids stay the same, and a worse reading never replaces a better one.",
+    "An item that is named is read with all inside it. Ids stay the same, and a worse reading\n"
+    "never replaces a better one.",
     run};

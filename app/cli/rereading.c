@@ -1,38 +1,34 @@
 #include "app/cli/rereading.h"
 
-#include "app/cli/settings_check.h"
-#include "base/interrupt.h"
 #include "base/size.h"
+#include "discovery/items.h"
 
-#include <unistd.h>
-
-bool rereading_begin(Rereading *rereading, const Invocation *invocation, GError **error)
+bool rereading_begin(PipelineCommand *command, const Invocation *invocation, GError **error)
 {
-    rereading->passwords = passwords_load(rereading->password_file, error);
-    Archive *archive = rereading->passwords ? invocation_open(invocation, error) : NULL;
-    rereading->archive = archive;
-    if (!archive || !archive_writable(archive, error) || !settings_check_file(archive, error))
-        return false;
-    interrupt_catch_signals();
-    rereading->lock =
-        archive_lock(archive, LOCK_INGEST, rereading->no_wait ? LOCK_AT_ONCE : LOCK_PATIENT, error);
-    rereading->locked = rereading->lock >= 0;
-    if (!rereading->locked)
-        return false;
-    rereading->pipeline =
-        (Pipeline){archive, &rereading->progress, .passwords = rereading->passwords};
-    rereading->meter = pipeline_meter_start(&rereading->progress);
-    return pipeline_prepare(&rereading->pipeline, error) &&
-           pipeline_run(&rereading->pipeline, NULL, false, NULL, error);
+    return pipeline_command_open(command, invocation, error) &&
+           pipeline_command_start(command, error) &&
+           pipeline_run(&command->pipeline, NULL, false, NULL, error);
 }
 
-bool rereading_report(Rereading *rereading, const Invocation *invocation, GError **error)
+bool rereading_operand(Catalog *catalog, const char *text, Id *id, Outline **outline,
+                       GError **error)
 {
-    g_clear_pointer(&rereading->meter, meter_stop);
-    PipelineOutcome outcome;
-    if (!pipeline_outcome(&rereading->pipeline, true, &outcome, error))
+    if (!record_operand(catalog, text, id, error) || !item_locate(catalog, *id, outline, error))
         return false;
-    uint64_t read = rereading->progress.rereading.done + rereading->progress.ocr.done;
+    const OutlineItem *item = &(*outline)->items[id->item];
+    Id parent = {id->epoch, id->entry, item->parent};
+    return !item->superseded || fail(error, FAULT_REFUSED,
+                                     "%s is superseded; 'muniment show %s' lists what is there now",
+                                     id_text(*id).text, id_text(parent).text);
+}
+
+bool rereading_report(PipelineCommand *command, const Invocation *invocation, GError **error)
+{
+    pipeline_command_stop_meter(command);
+    PipelineOutcome outcome;
+    if (!pipeline_outcome(&command->pipeline, &outcome, error))
+        return false;
+    uint64_t read = command->progress.rereading.done + command->progress.ocr.done;
     if (invocation->json) {
         g_autoptr(Json) object = json_object();
         json_put(object, "read", json_of_count(read));
@@ -48,14 +44,4 @@ bool rereading_report(Rereading *rereading, const Invocation *invocation, GError
             "%s not wholly searchable; 'muniment exceptions' says why.",
             counted(outcome.exceptions, "item in the archive is", "items in the archive are").text);
     return true;
-}
-
-void rereading_clear(Rereading *rereading)
-{
-    g_clear_pointer(&rereading->meter, meter_stop);
-    if (rereading->locked)
-        close(rereading->lock);
-    g_clear_pointer(&rereading->archive, archive_free);
-    g_free(rereading->passwords);
-    g_free(rereading->password_file);
 }
