@@ -4,13 +4,8 @@
 
 char *hex_text(Slice bytes)
 {
-    static const char digits[] = "0123456789abcdef";
-    char *text = g_malloc0(2 * bytes.size + 1);
-    for (size_t i = 0; i < bytes.size; i++) {
-        text[2 * i] = digits[bytes.data[i] >> 4];
-        text[2 * i + 1] = digits[bytes.data[i] & 15];
-    }
-    return text;
+    size_t size = 2 * bytes.size + 1;
+    return sodium_bin2hex(g_malloc(size), size, bytes.data, bytes.size);
 }
 
 char *base64_text(Slice bytes)

@@ -8,8 +8,7 @@ struct Revision {
     const Outline *outline;
     Event event, child_event;
     ItemDetail old;
-    GHashTable *unmatched; /* an old child's OutlineItem, by its key */
-    uint64_t attached;     /* how many other children it has */
+    GHashTable *unmatched; /* an old child's OutlineItem, by its key; not the attached copies */
 };
 
 Revision *revision_new(Findings *findings, Archive *archive, uint64_t number, GError **error)
@@ -22,18 +21,11 @@ Revision *revision_new(Findings *findings, Archive *archive, uint64_t number, GE
     revision->unmatched = g_hash_table_new(g_int64_hash, g_int64_equal);
     OutlineItem *items = outline->items;
     for (uint64_t child = items[number].first_child; child; child = items[child].next_sibling)
-        if (items[child].attached)
-            revision->attached++;
-        else
+        if (!items[child].attached)
             g_hash_table_insert(revision->unmatched, &items[child].key, &items[child]);
     return outline_describe(outline, archive, number, &revision->event, &revision->old, error)
                ? g_steal_pointer(&revision)
                : NULL;
-}
-
-static bool same_hash(Slice address, Slice other)
-{
-    return slice_equal(slice_first(address, DIGEST_SIZE), slice_first(other, DIGEST_SIZE));
 }
 
 bool revision_match(Revision *revision, ItemDetail *child, ChildStanding *standing, GError **error)
@@ -48,7 +40,8 @@ bool revision_match(Revision *revision, ItemDetail *child, ChildStanding *standi
                           (uint64_t)(known - revision->outline->items), &revision->child_event,
                           &old, error))
         return false;
-    if (g_strcmp0(old.place, child->place) != 0 || !same_hash(old.content, child->content))
+    if (g_strcmp0(old.place, child->place) != 0 ||
+        !address_same_content(old.content, child->content))
         return true;
     g_hash_table_remove(revision->unmatched, &key);
     child->number = old.number;
@@ -123,10 +116,10 @@ bool revision_settle(Revision *revision, ItemDetail *item, const Blob *text, boo
     const ItemDetail *old = &revision->old;
     bool sound = old->text.size == 0 || store_check(revision->archive->store, old->text, NULL);
     bool worse = is_worse(revision, item, sound ? text->size : UINT64_MAX);
-    bool same_text =
-        sound && same_hash(old->text, *storing ? digest_slice(&text->sha256) : item->text);
-    item->copies = revision->attached;
-    item->children += revision->attached;
+    bool same_text = sound && address_same_content(old->text, *storing ? digest_slice(&text->sha256)
+                                                                       : item->text);
+    item->copies = old->copies;
+    item->children += old->copies;
     if (worse)
         fall_back(revision, item);
     if (worse || same_text) {

@@ -5,14 +5,13 @@
 #include "discovery/items.h"
 #include "discovery/reading.h"
 
-static bool has_hash(Archive *archive, const Event *event, const ItemDetail *item,
-                     const Digest *sha256)
+static bool has_content(Archive *archive, const Event *event, const ItemDetail *item, Slice content)
 {
+    if (item->number)
+        return address_same_content(item->content, content);
     g_auto(Event) capture = {0};
-    if (item->number == 0 && !archive_event(archive, event->entry.subject, &capture, NULL))
-        return false;
-    Slice content = item->number ? item->content : capture.as.capture.content;
-    return slice_equal(slice_first(content, DIGEST_SIZE), digest_slice(sha256));
+    return archive_event(archive, event->entry.subject, &capture, NULL) &&
+           address_same_content(capture.as.capture.content, content);
 }
 
 static bool is_repeatable(const Twins *twins, const ItemDetail *twin, bool ocr)
@@ -38,8 +37,8 @@ bool twins_find(Twins *twins, const ItemDetail *item, bool ocr, ItemDetail *twin
                 GError **error)
 {
     *found = false;
-    WorkerSetup setup = read_options_setup(twins->options);
-    if (setup_is_off(&setup, NULL, item->name) || setup_find_filter(&setup, NULL, item->name) >= 0)
+    if (setup_is_off(twins->setup, NULL, item->name) ||
+        setup_find_filter(twins->setup, NULL, item->name) >= 0)
         return true;
     Archive *archive = catalog_archive(twins->catalog);
     Address content;
@@ -56,7 +55,7 @@ bool twins_find(Twins *twins, const ItemDetail *item, bool ocr, ItemDetail *twin
              archive_event(archive, entry, event, NULL) && item_in_event(event, number, twin) &&
              twin->children == 0 && is_repeatable(twins, twin, ocr) &&
              g_strcmp0(twin->charset, item->charset) == 0 &&
-             has_hash(archive, event, twin, &content.sha256) &&
+             has_content(archive, event, twin, item->content) &&
              (twin->text.size == 0 || store_check(archive->store, twin->text, NULL));
     return true;
 }

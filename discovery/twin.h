@@ -6,6 +6,7 @@
 typedef struct {
     Catalog *catalog;
     const ReadOptions *options;
+    const WorkerSetup *setup;
     const char *extractors; /* as worker_extractors gives them */
     Event event;
 } Twins;

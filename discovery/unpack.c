@@ -67,7 +67,7 @@ Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *opti
                            catalog_archive(catalog),
                            options,
                            read_options_setup(options),
-                           .twins = {catalog, options},
+                           .twins = {catalog, options, &unpacker->setup},
                            .address = g_string_new(NULL),
                            .properties = g_string_new(NULL),
                            .property = g_string_new(NULL)};

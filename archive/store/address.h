@@ -40,5 +40,11 @@ bool address_take_extent(Slice *extents, Extent *extent);
 void address_begin(GString *out, const Digest *sha256, uint64_t size);
 void address_append_extent(GString *out, const Extent *extent);
 
+/* Whether they name the same bytes, wherever those lie. Either may be a bare SHA-256. */
+static inline bool address_same_content(Slice address, Slice other)
+{
+    return slice_equal(slice_first(address, DIGEST_SIZE), slice_first(other, DIGEST_SIZE));
+}
+
 /* The count of plain bytes; 0 for an empty or malformed address. */
 uint64_t address_size(Slice bytes);

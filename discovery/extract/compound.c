@@ -45,7 +45,7 @@ static bool glance_next(Glance *glance)
     uint64_t size = glance->sector_size, links = size / 4, sector = glance->sector;
     if (glance->lost || sector > LAST_SECTOR || !glance->left--)
         return false;
-    glance->entries = slice_first(cursor_at(glance->file, (sector + 1) * size).rest, size);
+    glance->entries = bytes_at(glance->file, (sector + 1) * size, size);
     glance->cut = glance->entries.size < size;
     glance->lost = sector / links >= TABLES_IN_HEADER;
     uint64_t table = number_at(glance->file, 76 + sector / links * 4, 4);
