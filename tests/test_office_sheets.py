@@ -71,6 +71,17 @@ def test_what_a_workbook_hides(read):
     assert (item.reason, hidden(item)) == (None, ["cells", "comments", "sheets"])
 
 
+def test_the_files_that_formulas_name_follow_the_cells(read):
+    formulas = ["'C:\\Deals\\[side letter.xlsx]Bob''s'!A1+[fees.xlsx]Q1!B2",
+                "['file:///srv/slush%20fund.ods'#$Sheet1.A1]+SUM([.A1:.B2])",
+                "'6\" pipe'!A1+Sales[Net]+[1]Q1!A1&amp;\"it's due\""]
+    item = read({"a": zipped(excel({"A": sheet("<x:row>" + "".join(
+        f"<x:c><x:f>{formula}</x:f><x:v>1</x:v></x:c>" for formula in formulas) + "</x:row>")}))})
+    assert item.text.splitlines() == [
+        "A", "1\t1\t1", "C:\\Deals\\[side letter.xlsx]Bob''s", "[fees.xlsx]Q1",
+        "file:///srv/slush fund.ods", "it's due"]
+
+
 def test_a_long_sheet_is_read_to_its_end(read):
     rows = "".join(row(("", number)) for number in range(30000))
     item = read({"a": zipped(excel({"A": sheet(rows)}))})

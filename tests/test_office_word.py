@@ -1,5 +1,6 @@
 """Word's XML formats."""
-from builders.ooxml import OPEN, WORD, drawn, flat, paragraph, run, word, word_2003, xml, zipped
+from builders.ooxml import (OPEN, WORD, drawn, flat, in_list, list_level, listed, numbering,
+                            paragraph, run, word, word_2003, xml, zipped)
 
 
 def hidden(item):
@@ -28,6 +29,64 @@ def test_a_changed_sentence_is_found_in_both_wordings(read):
         + paragraph(run("net") + f"<w:moveFrom>{run('gross')}</w:moveFrom>")))})
     assert item.text == "we will pay\nwe refuse to pay\nnet\nnetgross\ngross\nEditor\n"
     assert hidden(item) == ["changes"]
+
+
+def test_words_that_were_added_and_then_deleted_stand_apart(read):
+    item = read({"a": zipped(word(paragraph(
+        run("pay ") + deleted("ten") + f"<w:ins>{deleted('ele') + deleted('ven')}</w:ins>"
+        + f"<w:ins>{run('twelve')}</w:ins>" + run(" dollars"))))})
+    assert item.text == "pay twelve dollars\npay ten dollars\neleven\nEditor\n"
+
+
+def test_paragraphs_have_their_numbers(read):
+    def style(name, base, properties):
+        return (f'<w:style w:styleId="{name}"><w:basedOn w:val="{base}"/>'
+                f"<w:pPr>{properties}</w:pPr></w:style>")
+
+    lists = numbering(
+        [list_level(0, "Article %1", "upperRoman")
+         + list_level(1, "%1.%2", "decimalZero", "<w:isLgl/>")
+         + list_level(2, "(%3)", "lowerLetter", '<w:lvlRestart w:val="1"/>'),
+         list_level(0, "o", "bullet"), '<w:numStyleLink w:val="Top"/>'],
+        [(0, ""), (1, ""), (2, ""),
+         (0, '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride>')])
+    styles = ("styles", "styles.xml", xml("w:styles", style("Top", "Normal", in_list(1)) + style(
+        "Deep", "Top", in_list(level=1)) + style("Heir", "Deep", in_list(1))
+        + style("Ring", "Ring", "")))
+    cases = [
+        ('<w:pStyle w:val="Top"/>', "Article I x"), ('<w:pStyle w:val="Deep"/>', "1.01 x"),
+        (in_list(1, 2), "(a) x"), ('<w:pStyle w:val="Heir"/>', "1.02 x"), (in_list(1, 2), "(b) x"),
+        (in_list(2), "x"), ('<w:pStyle w:val="Top"/>' + in_list(0), "x"),
+        (in_list(1) + "<w:rPr><w:del/></w:rPr>", "x"), ('<w:pStyle w:val="Ring"/>', "x"),
+        (in_list(3), "Article II x"), (in_list(1, 2), "(a) x"), (in_list(4), "Article IX x"),
+        (in_list(4), "Article X x")]
+    box = f"<w:txbxContent>{listed(in_list(4), 'boxed')}</w:txbxContent>"
+    item = read({"a": zipped(word(
+        "".join(listed(properties) for properties, _ in cases)
+        + f"<mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+        "</mc:AlternateContent>" + listed(in_list(4)), [lists, styles]))})
+    assert item.text.splitlines() == [
+        *(shown for _, shown in cases), "Article XI boxed", "Article XII x"]
+
+
+def test_numerals(read):
+    cases = [("upperLetter", 28, "BB"), ("lowerRoman", 1994, "mcmxciv"), ("ordinal", 112, "112th"),
+             ("ordinal", 23, "23rd"), ("cardinalText", 42, "Forty-two"), ("koreanDigital", 3, "3"),
+             ("ordinalText", 18, "Eighteenth"), ("ordinalText", 20, "Twentieth"),
+             ("upperRoman", 4000000000, "4000000000")]
+    item = read({"a": zipped(word(
+        "".join(listed(in_list(i + 1), "") for i in range(len(cases))),
+        [numbering([list_level(0, "%1", numeral, start=start) for numeral, start, _ in cases],
+                   [(i, "") for i in range(len(cases))])]))})
+    assert item.text.splitlines() == [shown for _, _, shown in cases]
+
+
+def test_the_symbol_font_gives_its_letters(read):
+    item = read({"a": zipped(word(paragraph(
+        run("TNF-") + '<w:r><w:sym w:font="Symbol" w:char="F061"/>'
+        '<w:sym w:font="Wingdings" w:char="F061"/></w:r>'
+        + run("\uf0a3 5 \uf06d", '<w:rFonts w:ascii="Symbol"/>') + run("g"))))})
+    assert item.text == "TNF-α ≤ 5 μg\n"
 
 
 def test_hidden_text_is_flagged_only_where_it_is_used(read):
@@ -99,10 +158,11 @@ def test_word_2003(read):
     item = read({"a": word_2003(
         "<o:DocumentProperties><o:Author>Clerk</o:Author><o:Words>9</o:Words>"
         "</o:DocumentProperties>" + paragraph(
-            run("pay ") + note("Deletion", run("late ")) + note("Comment", paragraph("sure"))
+            '<w:pPr><w:listPr><wx:t wx:val="4.2"/></w:listPr></w:pPr>' + run("pay ")
+            + note("Deletion", run("late ")) + note("Comment", paragraph("sure"))
             + f"<w:r><w:footnote>{paragraph('net')}</w:footnote></w:r>" + run("fees")
             + '<w:binData w:name="wordml://1.txt">aW5uZXI=</w:binData>'))})
     assert (item.type, item.reason) == ("application/vnd.ms-wordml", None)
-    assert item.text == "pay fees\npay late fees\nsure\nnet\n"
+    assert item.text == "4.2 pay fees\n4.2 pay late fees\nsure\nnet\n"
     assert (item.properties["author"], hidden(item)) == (["Clerk"], ["changes", "comments"])
     assert [(child.name, child.text) for child in item.inside()] == [("1.txt", "inner")]

@@ -126,3 +126,17 @@ def test_the_programs_own_passwords_need_no_list(read):
             "xls": xls.workbook({"S": xls.label(0, "secret")}, cipher=Cipher("VelvetSweatshop")),
             "ppt": slides(Cipher("/01Hannes Ruescher/01", 40))}):
         assert (item.reason, item.text.split()[-1]) == (None, "secret")
+
+
+def test_controls_and_charts_of_other_programs_are_read(read):
+    check_box = bytes.fromhex("401dd28b42ecce119e0d00aa006002f3")
+    chart = b'<?xml version="1.0"?><root>Margin by region</root>'
+
+    control, sole, among_others = read({
+        "control": check_box + b"\0\2\x0e\0\0\x80Waive my rights\0\0",
+        "sole": compound({"think-cellXML": chart}),
+        "among others": compound({"think-cellXML": chart, "More": b"\1"})})
+
+    assert (control.reason, control.text) == (None, "Waive my rights\n")
+    assert (sole.reason, [child.content for child in sole.inside()]) == (None, [chart])
+    assert among_others.reason == "unsupported"

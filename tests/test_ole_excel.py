@@ -78,15 +78,43 @@ def test_what_hides_is_read_and_flagged(read):
     item = read({"a": workbook(
         {"Open": sheet, "Shut": label(0, "unseen")}, common, hidden=["Shut"],
         more={"MBD01": ole.package("note.txt", b"inner"),
-              "_SX_DB_CUR": {"0001": record(0xCD, string("pivot source"))},
+              "_SX_DB_CUR": {"0001": record(0xCD, string("pivot source"))
+                             + record(0xC9, struct.pack("<d", 77.5))},
               "_VBA_PROJECT_CUR": ole.vba_project("Sub Shred()")})})
 
     assert item.text.splitlines() == [
-        "SlushFund\toffshore", "Open", "Confidential", "R&D page of",
-        "http://example.com/formula\there", "Überhöht", "Auditor", "mailto:a@b", "Chart title",
-        "Shut", "unseen", "DRAFT", "pivot source", "C:\\Private\\note.txt", "Sub Shred()"]
+        "SlushFund", "offshore", "Open", "here", "Überhöht", "Auditor", "mailto:a@b", "Chart title",
+        "", "Confidential", "R&D page of", "http://example.com/formula", "Shut", "unseen", "DRAFT",
+        "pivot source\t77.5", "C:\\Private\\note.txt", "Sub Shred()"]
     assert item.properties["hidden"] == ["sheets", "cells", "comments", "files", "macros"]
     assert [child.content for child in item.inside()] == [b"inner", b"picture"]
+
+
+def test_what_formulas_name_follows_the_cells(read):
+    def other_book(path):
+        return record(0x1AE, b"\1\0" + string(path) + string("Fees"))
+
+    quoted = b"\x17" + string("write off", "B")
+    new, old = read({
+        "8": workbook({"S": xls.formula(0, "net", quoted) + xls.formula(0, "loss", quoted)},
+                      other_book("\1\1CDeals\3side letter.xls")
+                      + record(0x23, bytes(6) + string("Kickback", "B"))
+                      + other_book("\1\5\x41http://example.com/b.xls")
+                      + other_book("\1\1@server\3c.xls")),
+        "5": workbook({"S": b""}, record(0x17, counted(b"\1\1DOld\3[a.xls]Fees", "B"))
+                      + record(0x17, counted(b"\3S", "B")), version=5)})
+
+    assert new.text.splitlines() == [
+        "C:\\Deals\\side letter.xls", "Fees", "Kickback", "http://example.com/b.xls", "Fees",
+        "\\\\server\\c.xls", "Fees", "S", "net\tloss", "write off"]
+    assert old.text == "D:\\Old\\[a.xls]Fees\nS\n"
+
+
+def test_a_format_that_conceals_a_value_is_flagged(read):
+    secret, zero = read({str(value): workbook({"S": number(0, value)}, xls.styles([";;;"]))
+                         for value in (5, 0)})
+
+    assert (secret.properties["hidden"], zero.properties.get("hidden")) == (["cells"], None)
 
 
 def test_old_versions_are_read_in_their_code_pages(read):

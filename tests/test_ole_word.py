@@ -24,8 +24,8 @@ def test_a_changed_paragraph_is_kept_as_it_is_and_as_it_was(read):
 
     for item in read({str(fast): document(*runs, tables=tables, fast_saved=fast)
                       for fast in (False, True)}):
-        assert item.text.split("\n") == ["Pay twenty dollars", "Pay ten dollarssecretly", "eleven",
-                                         "", "secretly", "Counsel", ""]
+        assert item.text.splitlines() == ["Pay twenty dollars", "Pay ten dollarssecretly", "eleven",
+                                          "secretly", "Counsel"]
         assert item.properties["hidden"] == ["changes"]
 
 
@@ -36,10 +36,47 @@ def test_what_hides_follows_its_sentence(read):
         tables={doc.COMMENTERS: doc.strings("Auditor")})})
 
     lines = item.text.splitlines()
-    assert lines[0] == "See the terms today"
+    assert lines[:2] == ["See the terms today", "See the terms not for the client today"]
     assert ' HYPERLINK "http://example.com/' in lines
-    assert lines[-3:] == ["not for the client", "Too vague", "Auditor"]
+    assert lines[-2:] == ["Too vague", "Auditor"]
     assert item.properties["hidden"] == ["text", "comments"]
+
+
+def test_paragraphs_have_their_numbers(read):
+    roman, letter, bullet = 1, 4, 23
+    tables = doc.lists(
+        [[("Article \0", roman), ("\0.\1", 0, doc.LEGAL), ("(\2)", letter)], [("o", bullet)]],
+        [(0, None), (1, None), (0, 9)]) | doc.styles(b"", doc.in_list(1), doc.at_level(1))
+    paragraphs = [(1, b""), (2, b""), (2, doc.at_level(2)), (0, doc.in_list(2)),
+                  (2, doc.in_list(0)), (2, b""), (0, doc.in_list(3))]
+
+    item = read({"a": document(*["Terms\r"] * len(paragraphs), paragraphs=paragraphs,
+                               tables=tables)})
+
+    assert item.text.splitlines() == [f"{number}Terms" for number in (
+        "Article I ", "1.1 ", "(a) ", "", "", "1.2 ", "Article IX ")]
+
+
+def test_symbols_and_bookmarks(read):
+    def picked(font, code):
+        return "(", struct.pack("<3H", 0x6A09, font, code)
+
+    item = read({"a": document(
+        "TNF-", picked(1, 0xF061), picked(0, 0xF061), "5 ", ("\uf06d", b"\x4f\x4a\1\0"), "g\r",
+        tables={doc.FONTS: doc.fonts("Wingdings", "Symbol"),
+                doc.BOOKMARKS: bytes(6) + doc.strings("_Toc1", "SideLetter")})})
+
+    assert item.text == "TNF-α 5 μg\nSideLetter\n"
+
+
+def test_the_preview_of_an_object_with_no_reader_is_kept(read):
+    item = read({"a": document(
+        "\x13 EMBED Plotter \x14", ("\1", data_at(0)), "\x15\r",
+        data=doc.data_block(ole.bitmap_blip(b"preview")),
+        more={"ObjectPool": {"_7": {"Plot": b"\1\2"}}})})
+
+    unknown, preview = item.inside()
+    assert (unknown.reason, preview.content) == ("unsupported", b"preview")
 
 
 def test_the_choice_in_a_drop_down_list_is_read(read):

@@ -37,6 +37,20 @@ static inline uint32_t u32_at(Slice bytes, uint64_t offset)
     return (uint32_t)number_at(bytes, offset, 4);
 }
 
+static inline double double_of_bits(uint64_t bits)
+{
+    union {
+        uint64_t bits;
+        double value;
+    } number = {bits};
+    return number.value;
+}
+
+static inline double double_at(Slice bytes, uint64_t offset)
+{
+    return double_of_bits(number_at(bytes, offset, 8));
+}
+
 /* Reads fields in order. Past the end it gives zeros and nothing, and remembers. */
 typedef struct {
     Slice rest;

@@ -8,6 +8,8 @@ from builders.ole import counted, wide
 DELETED, INSERTED, HIDDEN, FORM_FIELD = b"\0\x08\1", b"\1\x08\1", b"\x3c\x08\1", b"\6\x08\1"
 BOLD = b"\x35\x08\1"
 CHARACTER_PAGES, FONTS, PIECES, COMMENTERS, DRAWINGS, REVISERS = 12, 15, 33, 36, 50, 51
+STYLES, PARAGRAPH_PAGES, BOOKMARKS, LIST_DEFINITIONS, LIST_INSTANCES = 1, 13, 21, 73, 74
+LEGAL = 4
 START = 1024
 
 
@@ -42,6 +44,55 @@ def character_page(bounds, modifiers):
     return bytes(page)
 
 
+def paragraph_page(bounds, paragraphs):
+    """Each paragraph is (style, modifiers)."""
+    page, top = bytearray(512), 510
+    page[:4 * len(bounds)] = struct.pack(f"<{len(bounds)}I", *bounds)
+    for i, (style, modifiers) in enumerate(paragraphs):
+        body = struct.pack("<H", style) + modifiers
+        entry = bytes([len(body) // 2 + 1] if len(body) % 2 else [0, len(body) // 2]) + body
+        top -= len(entry)
+        page[top:top + len(entry)] = entry
+        page[4 * len(bounds) + 13 * i] = top // 2
+    page[511] = len(paragraphs)
+    return bytes(page)
+
+
+def in_list(number):
+    return struct.pack("<Hh", 0x460B, number)
+
+
+def at_level(level):
+    return struct.pack("<HB", 0x260A, level)
+
+
+def styles(*modifiers):
+    """Each is based on the one before."""
+    return {STYLES: counted(struct.pack("<HH", len(modifiers), 10), "<H") + b"".join(
+        counted(struct.pack("<2xH6x", (i - 1 & 0xFFF) << 4 | 1) + strings("Name") + bytes(2)
+                + counted(bytes(2) + each, "<H"), "<H") for i, each in enumerate(modifiers))}
+
+
+def lists(definitions, instances):
+    """A definition is levels of (pattern, numeral, flags); an instance is (definition, start)."""
+    def level(pattern="", numeral=0, flags=0):
+        return struct.pack("<IBB22x", 1, numeral, flags) + strings(pattern)
+
+    return {
+        LIST_DEFINITIONS: struct.pack("<H", len(definitions))
+        + b"".join(struct.pack("<I24x", i) for i in range(len(definitions)))
+        + b"".join(level(*each) for levels in definitions for each in (levels + [()] * 9)[:9]),
+        LIST_INSTANCES: struct.pack("<I", len(instances))
+        + b"".join(struct.pack("<I8xB3x", number, bool(start)) for number, start in instances)
+        + b"".join(bytes(4) + (struct.pack("<II", start, 0x10) if start else b"")
+                   for _, start in instances)}
+
+
+def fonts(*names):
+    return struct.pack("<HH", len(names), 0) + b"".join(
+        counted(bytes(39) + wide(name + "\0"), "B") for name in names)
+
+
 def piece_table(pieces, groups=()):
     """Each piece is (characters, place, modifier)."""
     ends = [sum(piece[0] for piece in pieces[:i]) for i in range(len(pieces) + 1)]
@@ -50,9 +101,10 @@ def piece_table(pieces, groups=()):
         + b"".join(struct.pack("<HIH", 0, place, modifier) for _, place, modifier in pieces))
 
 
-def streams(*runs, comments="", tables=None, data=b"", cipher=None, fast_saved=False):
+def streams(*runs, comments="", tables=None, data=b"", cipher=None, fast_saved=False,
+            paragraphs=()):
     """A run is text, or (text, modifiers). A fast save stores the runs in reverse, and keeps
-    their modifiers with the pieces."""
+    their modifiers with the pieces. With `paragraphs`, each run is one."""
     runs = [(run, b"") if isinstance(run, str) else run for run in (*runs, comments) if run]
     body, pieces, bounds = b"", [], [START]
     for i, (text, _) in list(enumerate(runs))[::-1 if fast_saved else 1]:
@@ -67,6 +119,9 @@ def streams(*runs, comments="", tables=None, data=b"", cipher=None, fast_saved=F
               CHARACTER_PAGES: struct.pack("<3I", START, bounds[-1], (START + len(body)) // 512),
               **(tables or {})}
     body += character_page(bounds, [b""] * len(runs) if fast_saved else modifiers)
+    if paragraphs:
+        tables[PARAGRAPH_PAGES] = struct.pack("<3I", START, bounds[-1], (START + len(body)) // 512)
+        body += paragraph_page(bounds, paragraphs)
 
     header, table = bytearray(START), cipher.header if cipher else b""
     flags = 0x1200 | 4 * fast_saved | 0x100 * bool(cipher)
@@ -118,6 +173,9 @@ def fuzz_seeds():
                    tables={DRAWINGS: drawings + b"\0" + ole.shape({0x382: ole.hyperlink("a")})},
                    more={"ObjectPool": {"_1": streams("Inner\r")}, **summary(title="Title")})
     yield document(("\1", data_at(0) + FORM_FIELD), data=drop_down(["a", "b"], 1), fast_saved=True)
+    yield document("A\r", ("(\r", b"\x09\x6a\0\0\x61\xf0"), paragraphs=[(1, at_level(1)), (0, b"")],
+                   tables=lists([[("\0", 6), ("\0.\1", 3)]], [(0, 4)]) | styles(in_list(1), b"")
+                   | {FONTS: fonts("Symbol")})
     yield document("Secret\r", cipher=ole.Cipher("password", 128))
     yield old_document((b"Old \xe0\r", b"\x5d\1\0"), character_sets=[0, 204])
     yield old_stream([(b"Older\r", b"")], 0xA5DB, 45)

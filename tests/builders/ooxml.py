@@ -82,6 +82,29 @@ def word(body, links=(), main="word/document.xml", **more):
     return package(WORD, main, xml("w:document", f"<w:body>{body}</w:body>"), links, **more)
 
 
+def list_level(number, pattern, numeral="decimal", more="", start=1):
+    return (f'<w:lvl w:ilvl="{number}"><w:start w:val="{start}"/><w:numFmt w:val="{numeral}"/>'
+            f'{more}<w:lvlText w:val="{pattern}"/></w:lvl>')
+
+
+def numbering(definitions, instances):
+    """The link to the part. An instance is (definition, overrides); they count from 1."""
+    return "numbering", "numbering.xml", xml("w:numbering", "".join(
+        f'<w:abstractNum w:abstractNumId="{i}">{levels}</w:abstractNum>'
+        for i, levels in enumerate(definitions)) + "".join(
+        f'<w:num w:numId="{i}"><w:abstractNumId w:val="{definition}"/>{overrides}</w:num>'
+        for i, (definition, overrides) in enumerate(instances, 1)))
+
+
+def in_list(number=None, level=None):
+    return "<w:numPr>" + "".join(f'<w:{name} w:val="{value}"/>' for name, value in dict(
+        ilvl=level, numId=number).items() if value is not None) + "</w:numPr>"
+
+
+def listed(properties, text="x"):
+    return paragraph(f"<w:pPr>{properties}</w:pPr>{run(text)}")
+
+
 def sheet(rows, more=""):
     return xml("x:worksheet", f"<x:sheetData>{rows}</x:sheetData>{more}")
 
@@ -160,6 +183,7 @@ def flat(parts):
 def word_2003(body):
     return xml("w:wordDocument", body, spaces=dict(
         w="http://schemas.microsoft.com/office/word/2003/wordml",
+        wx="http://schemas.microsoft.com/office/word/2003/auxHint",
         aml="http://schemas.microsoft.com/aml/2001/core",
         o="urn:schemas-microsoft-com:office:office")).encode()
 
@@ -226,7 +250,9 @@ def fuzz_seeds():
                   "<x:v>2020-01-02</x:v></x:c></x:row>",
                   '<x:oddHeader>&amp;"A"&amp;12&amp;K000000a</x:oddHeader>')
     book = excel({"A": cells}, ["<x:t>a_x000D_</x:t>"], ["d mmm"])
-    for parts in (letter, book, slides([xml("p:sld", shape("a"))]), binary_excel(),
+    contract = word(listed(in_list(1, 1)), [numbering(
+        [list_level(0, "%1", "ordinalText") + list_level(1, "%1.%2", "lowerRoman")], [(0, "")])])
+    for parts in (letter, contract, book, slides([xml("p:sld", shape("a"))]), binary_excel(),
                   visio("<vs:Text>a</vs:Text>"), xps('<Glyphs UnicodeString="a"/>')):
         yield zipped(parts, zipfile.ZIP_STORED)
         yield flat(parts)

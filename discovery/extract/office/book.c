@@ -1,5 +1,6 @@
 #include "discovery/extract/office/book.h"
 
+#include "discovery/extract/bytes.h"
 #include "discovery/extract/number_format.h"
 
 enum { DAY = 24 * 60 * 60, SERIAL_OF_1970 = 25569, SERIAL_OF_1904 = 1462, SERIAL_OF_MARCH = 61 };
@@ -172,6 +173,29 @@ void book_put_number(Book *book, uint64_t style, double number)
     put_cell(book, !shown && number != 0);
 }
 
+/* A whole number or the top of a double, perhaps in hundredths. */
+void book_put_packed(Book *book, uint64_t style, uint32_t packed)
+{
+    double number =
+        packed & 2 ? (int32_t)packed >> 2 : double_of_bits((uint64_t)(packed & ~3U) << 32);
+    book_put_number(book, style, packed & 1 ? number / 100 : number);
+}
+
+void book_put_truth(Book *book, unsigned value, bool is_error)
+{
+    static const char *const errors[] = {[0] = "#NULL!", [7] = "#DIV/0!", [15] = "#VALUE!",
+                                         [23] = "#REF!", [29] = "#NAME?", [36] = "#NUM!"};
+    const char *error = value < G_N_ELEMENTS(errors) && errors[value] ? errors[value] : "#N/A";
+    g_string_append(book->cell, is_error ? error : value ? "TRUE" : "FALSE");
+    put_cell(book, false);
+}
+
+void book_put_cached_day(Book *book, Slice time)
+{
+    g_string_printf(book->cell, "%04u-%02u-%02u", u16_at(time, 0), u16_at(time, 2), u8_at(time, 4));
+    put_cell(book, false);
+}
+
 void book_put_number_text(Book *book, uint64_t style, const char *number)
 {
     char *end = NULL;
@@ -239,14 +263,31 @@ void book_put_margin(Book *book, const char *text)
     flow_label(book->flow, slice_of_buffer(words));
 }
 
+/* Takes what the quotation mark at `*at` encloses. Within it, the mark is doubled. */
+static Slice take_quoted(const char **at)
+{
+    const char mark = **at, *start = *at + 1, *end = strchrnul(start, mark);
+    while (end[0] && end[1] == mark)
+        end = strchrnul(end + 2, mark);
+    *at = *end ? end + 1 : end;
+    return slice_of(start, (size_t)(end - start));
+}
+
+/* Another file is 'C:\[a.xls]Sheet'!A1 or [a.xls]Sheet!A1; in OpenDocument, 'a.ods'#$Sheet.A1. */
 void book_put_formula(Book *book, const char *formula)
 {
-    const char *start = strchr(formula, '"');
-    while (start) {
-        const char *end = strchrnul(++start, '"');
-        while (end[0] && end[1] == '"')
-            end = strchrnul(end + 2, '"');
-        flow_label(book->flow, slice_of(start, (size_t)(end - start)));
-        start = *end ? strchr(end + 1, '"') : NULL;
+    for (const char *at = formula; (at = strpbrk(at, "\"'["));) {
+        if (*at == '"') {
+            flow_label(book->flow, take_quoted(&at));
+        } else if (*at == '\'') {
+            Slice name = take_quoted(&at);
+            if (*at == '#' || (*at == '!' && slice_holds(name, ".")))
+                flow_link(book->flow, name);
+        } else {
+            Slice name = slice_of(at, 1 + strcspn(at + 1, "\"'[!(),;:"));
+            at += name.size;
+            if (*at == '!' && slice_holds(name, "."))
+                flow_link(book->flow, name);
+        }
     }
 }

@@ -27,6 +27,11 @@ void book_put_text(Book *book, uint64_t style, Slice text);
 void book_put_string(Book *book, uint64_t style, uint64_t index);
 void book_put_number(Book *book, uint64_t style, double number);
 
+/* As the binary formats store a short number, a truth value or an error, and a pivot's date. */
+void book_put_packed(Book *book, uint64_t style, uint32_t packed);
+void book_put_truth(Book *book, unsigned value, bool is_error);
+void book_put_cached_day(Book *book, Slice time);
+
 /* What cannot be parsed is put out as it is. */
 void book_put_number_text(Book *book, uint64_t style, const char *number);
 void book_put_time_text(Book *book, uint64_t style, const char *iso_time);
@@ -34,13 +39,14 @@ void book_put_time_text(Book *book, uint64_t style, const char *iso_time);
 /* The words of a header or footer, without its codes. */
 void book_put_margin(Book *book, const char *text);
 
-/* The quoted words of a formula, which its result need not show. */
+/* The quoted words of a formula, which its result need not show, and the files that it names. */
 void book_put_formula(Book *book, const char *formula);
 
 /* Those that no cell has shown. */
 void book_put_unused_strings(Book *book);
 
 void book_free(Book *book);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Book, book_free)
 
 /* A day, perhaps with a time. It is in UTC unless it names a zone. NULL if it is neither. */
 GDateTime *iso_time_parse(const char *text);

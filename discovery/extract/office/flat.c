@@ -41,7 +41,7 @@ static bool extract_flat(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_office_xml = {
     .name = "office-xml",
-    .version = 1,
+    .version = 2,
     .type = "application/xml",
     .match = match_flat,
     .identify = identify_flat,

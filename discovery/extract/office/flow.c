@@ -8,7 +8,8 @@ typedef struct {
     GString *before; /* in use only if `differs` */
     GString *cut;    /* the latest stretch of removed text */
     GString *asides;
-    bool differs, has_removal;
+    char *number;
+    bool differs, has_removal, in_withdrawal;
 } Level;
 
 struct Flow {
@@ -100,6 +101,13 @@ static void end_cut(Level *level, Slice next)
 void flow_text(Flow *flow, Slice text, Wording wording)
 {
     Level *level = current(flow);
+    if (level->in_withdrawal != (wording == WORDING_WITHDRAWN))
+        end_line(level->asides);
+    level->in_withdrawal = wording == WORDING_WITHDRAWN;
+    if (level->in_withdrawal) {
+        buffer_append(level->asides, text);
+        return;
+    }
     if (wording != WORDING_KEPT && !level->differs) {
         buffer_append(level->before, slice_of_buffer(level->now));
         level->differs = true;
@@ -112,10 +120,24 @@ void flow_text(Flow *flow, Slice text, Wording wording)
     level->has_removal |= wording == WORDING_REMOVED;
 }
 
+void flow_number(Flow *flow, const char *number)
+{
+    Level *level = current(flow);
+    if (!number)
+        return;
+    g_free(level->number);
+    level->number = g_strconcat(number, " ", NULL);
+}
+
 void flow_break(Flow *flow)
 {
     Level *level = current(flow);
     end_cut(level, (Slice){0});
+    if (level->number) {
+        g_string_prepend(level->now, level->number);
+        g_string_prepend(level->before, level->number);
+        g_clear_pointer(&level->number, g_free);
+    }
     pass_on(flow, level, level->now);
     if (level->has_removal)
         pass_on(flow, level, level->before);
@@ -186,7 +208,7 @@ void flow_leave(Flow *flow)
     flow_break(flow);
     flow->depth--;
     Level *level = current(flow);
-    if (!level->now->len && !level->differs)
+    if (!level->now->len && !level->differs && !level->number)
         pass_on(flow, level, level->asides);
 }
 
@@ -208,6 +230,13 @@ void flow_label(Flow *flow, Slice text)
         pass_on(flow, flow->levels, flow->labels);
 }
 
+void flow_link(Flow *flow, Slice address)
+{
+    g_autofree char *escaped = slice_dup_text(address);
+    g_autofree char *plain = g_uri_unescape_string(escaped, NULL);
+    flow_label(flow, plain && g_utf8_validate(plain, -1, NULL) ? slice_of_text(plain) : address);
+}
+
 void flow_finish(Flow *flow)
 {
     flow_break(flow);
@@ -221,6 +250,7 @@ void flow_free(Flow *flow)
         g_string_free(level->before, true);
         g_string_free(level->cut, true);
         g_string_free(level->asides, true);
+        g_free(level->number);
     }
     g_string_free(flow->labels, true);
     g_tree_unref(flow->seen);

@@ -5,11 +5,19 @@
 typedef struct Flow Flow;
 
 /* A paragraph with any removed text is put out twice: as it reads now, and as it read before. */
-typedef enum { WORDING_KEPT, WORDING_ADDED, WORDING_REMOVED } Wording;
+typedef enum {
+    WORDING_KEPT,
+    WORDING_ADDED,
+    WORDING_REMOVED,
+    WORDING_WITHDRAWN, /* added and then removed: it is in neither, and is set aside */
+} Wording;
 
 Flow *flow_new(Output *output);
 
 void flow_text(Flow *flow, Slice text, Wording wording);
+
+/* The paragraph is to start with this number from a list. NULL does nothing. */
+void flow_number(Flow *flow, const char *number);
 
 /* Ends a paragraph. What was set aside within it follows it. */
 void flow_break(Flow *flow);
@@ -35,10 +43,14 @@ void flow_aside_break(Flow *flow);
 /* Words that stand alone, such as a link or a picture's description. Each is put out once. */
 void flow_label(Flow *flow, Slice text);
 
+/* The same for an address, in which %20 and the like are decoded. */
+void flow_link(Flow *flow, Slice address);
+
 /* Puts out all that is held back. */
 void flow_finish(Flow *flow);
 
 void flow_free(Flow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_free)
 
 /* Whether it is all white space. */
 bool text_is_blank(Slice text);

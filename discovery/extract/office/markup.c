@@ -1,5 +1,6 @@
 #include "discovery/extract/office/markup.h"
 
+#include "discovery/extract/office/symbol.h"
 #include "discovery/extract/office/vocabularies.h"
 
 static const Rule NO_RULE = {0};
@@ -25,6 +26,7 @@ Markup *markup_new(Output *output)
         .listed = g_array_new(false, false, sizeof(Listed)),
         .hiding_styles = g_tree_new_full(compare_names, NULL, g_free, NULL),
         .frames = g_array_new(false, false, sizeof(Frame)),
+        .numbering = numbering_new(),
         .cache_fields = g_string_new(NULL),
         .gathered = g_string_new(NULL),
     };
@@ -54,6 +56,7 @@ void markup_free(Markup *markup)
     g_free(markup->author);
     g_clear_pointer(&markup->created, g_date_time_unref);
     g_clear_pointer(&markup->saved, g_date_time_unref);
+    numbering_free(markup->numbering);
     g_string_free(markup->cache_fields, true);
     g_array_unref(markup->frames);
     g_string_free(markup->gathered, true);
@@ -98,7 +101,11 @@ static void on_text(void *context, Slice text)
     const Frame *frame = markup_frame(markup, 0);
     if (markup->skipped)
         return;
-    if (frame->is_text) {
+    if (frame->is_text && frame->is_symbol) {
+        g_autoptr(GString) shown = g_string_new(NULL);
+        symbol_append_text(shown, text);
+        markup_text(markup, slice_of_buffer(shown));
+    } else if (frame->is_text) {
         markup_text(markup, text);
     } else if (markup->is_stray) {
         flow_aside(markup->flow, text);
@@ -130,7 +137,11 @@ static void put_labels(Markup *markup, const XmlTag *tag, const char *names)
 {
     for (size_t i = 0; i < tag->attribute_count; i++) {
         XmlAttribute attribute = xml_attribute_at(tag, i);
-        if (lists(names, attribute.name))
+        if (!lists(names, attribute.name))
+            continue;
+        if (g_ascii_strcasecmp(attribute.name, "href") == 0)
+            flow_link(markup->flow, attribute.value);
+        else
             flow_label(markup->flow, attribute.value);
     }
 }

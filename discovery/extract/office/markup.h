@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "discovery/extract/office/book.h"
+#include "discovery/extract/office/numbering.h"
 #include "discovery/extract/xml.h"
 
 typedef struct Markup Markup;
@@ -44,6 +45,7 @@ typedef struct {
     Echo echo;
     unsigned hides;
     bool is_text, is_code, is_gathered, is_properties;
+    bool is_symbol; /* set in the Symbol font */
 } Frame;
 
 /* A part that the one being read names, in the order of reading. */
@@ -70,6 +72,16 @@ struct Markup {
         uint64_t style;
         char type[16];
     } cell;
+    Numbering *numbering;
+    struct {
+        List *list; /* NULL outside the definition of one */
+        uint64_t level;
+    } defined;
+    struct {
+        List *list, *style;
+        unsigned depth;
+        bool is_deleted;
+    } paragraph;
     GString *cache_fields; /* how each field of the last binary pivot cache is stored */
     double baseline;       /* of the last glyphs */
     bool ends_in_space;

@@ -98,7 +98,7 @@ static bool extract_odf(const Input *input, Output *output, G_GNUC_UNUSED GError
 
 const Extractor extractor_odf = {
     .name = "odf",
-    .version = 1,
+    .version = 2,
     .type = "application/zip",
     .match = match_odf,
     .identify = identify_odf,

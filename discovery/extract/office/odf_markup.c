@@ -59,7 +59,7 @@ static void start_image(Markup *markup, const XmlTag *tag)
     if (markup_frame(markup, 1)->marked)
         markup_frame(markup, 0)->role = ROLE_SKIP;
     else if (slice_holds(link, ":") || slice_starts(link, "../"))
-        flow_label(markup->flow, link);
+        flow_link(markup->flow, link);
 }
 
 /* The stock names are "page1" and so on. */
@@ -182,6 +182,9 @@ const Rule ODF_RULES[] = {
     {"help-message", .labels = "title"},
     {"error-message", .labels = "title"},
     {"table-source", .labels = "href"},
+    {"cell-range-source", .labels = "href name"},
+    {"signatureline",
+     .labels = "suggested-signer-name suggested-signer-title suggested-signer-email"},
     {"scenario", .labels = "comment"},
 
     {"annotation", ROLE_ASIDE, HIDES(HIDDEN_COMMENTS), .labels = "author"},

@@ -76,7 +76,7 @@ static bool extract_ooxml(const Input *input, Output *output, G_GNUC_UNUSED GErr
 
 const Extractor extractor_ooxml = {
     .name = "ooxml",
-    .version = 1,
+    .version = 2,
     .type = "application/zip",
     .match = match_ooxml,
     .identify = identify_ooxml,

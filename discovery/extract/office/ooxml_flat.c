@@ -112,7 +112,7 @@ static Match match_flat_package(const Input *input)
 
 const Extractor extractor_ooxml_flat = {
     .name = "ooxml-flat",
-    .version = 1,
+    .version = 2,
     .type = "application/x-ooxml-flat",
     .match = match_flat_package,
     .extract = extract_flat_package,

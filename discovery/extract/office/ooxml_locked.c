@@ -228,7 +228,7 @@ static Match match_locked(const Input *input)
 
 const Extractor extractor_ooxml_locked = {
     .name = "ooxml-locked",
-    .version = 1,
+    .version = 2,
     .type = "application/x-ooxml-encrypted",
     .match = match_locked,
     .extract = extract_locked,

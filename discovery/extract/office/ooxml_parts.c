@@ -22,6 +22,8 @@ static const struct {
 } USES[] = {
     {"styles", "styles", USE_FIRST},
     {"sharedStrings", "sharedStrings", USE_FIRST},
+    {"numbering", "numbering", USE_FIRST},
+    {"glossaryDocument", NULL, USE_LAST}, /* it has lists and styles of its own */
     {"core-properties", NULL, USE_LAST},
     {"extended-properties", NULL, USE_LAST},
     {"extendedProperties", NULL, USE_LAST},
@@ -152,14 +154,14 @@ static bool read_vml(Markup *markup, const Part *part, GError **error)
     return markup_read(markup, source_of_slice(&xml), whole ? error : NULL) && whole;
 }
 
-/* Word's styles are often its largest part, and matter only if one hides text. */
+/* Word's styles are often its largest part, and matter only if one hides text or is in a list. */
 static bool is_idle_styles(const Part *part)
 {
     enum { STYLES_MOST = 4 * 1024 * 1024 };
     if (!g_str_equal(part->name, "word/styles.xml"))
         return false;
     g_autoptr(GString) xml = part_head(part, STYLES_MOST);
-    return xml->len < STYLES_MOST && !strstr(xml->str, "vanish");
+    return xml->len < STYLES_MOST && !strstr(xml->str, "vanish") && !strstr(xml->str, "numId");
 }
 
 static void read_content(Reader *reader, const Visit *visit)
@@ -188,10 +190,8 @@ static void read_content(Reader *reader, const Visit *visit)
 static Visit *follow(Reader *reader, const Relation *relation)
 {
     if (relation->is_outside) {
-        g_autofree char *plain = g_uri_unescape_string(relation->target, NULL);
-        bool legible = plain && g_utf8_validate(plain, -1, NULL);
         if (!g_str_has_prefix(relation->target, "#_"))
-            markup_label(reader->markup, legible ? plain : relation->target);
+            flow_link(reader->markup->flow, slice_of_text(relation->target));
         return NULL;
     }
     Part *part = package_find(reader->package, relation->target);

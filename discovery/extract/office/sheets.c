@@ -293,6 +293,12 @@ const Rule SHEET_RULES[] = {
     {"userInfo", .start = start_worded},
     {"slicer", .start = start_worded},
     {"controlPr", .start = start_worded},
+    {"customWorkbookView", .start = start_worded},
+    {"pivotCacheDefinition", .labels = "refreshedBy"},
+    {"worksheetSource", .labels = "name sheet"},
+    {"ddeLink", .labels = "ddeService ddeTopic"},
+    {"ddeItem", .start = start_worded},
+    {"oleItem", .start = start_worded},
     {"fileSharing", .start = start_worded},
     {0},
 };

@@ -63,12 +63,16 @@ static const Rule FOREIGN_RULES[] = {{.start = start_foreign}};
 static const Rule PLAIN_RULES[] = {{0}};
 static const Rule WORDLESS_RULES[] = {{.role = ROLE_SKIP}};
 
-/* By a piece of the namespace that the strict, transitional and older forms share. First wins. */
+/*
+ * By a piece of the namespace that the strict, transitional and older forms share. The first wins,
+ * and leaves the elements that it does not name to the next if that has the same mark.
+ */
 static const struct {
     const char *mark;
     const Rule *rules;
 } VOCABULARIES[] = {
     {"/wordprocessingml/", WORD_RULES},
+    {"/wordprocessingml/", WORD_LIST_RULES},
     {"/spreadsheetml/", SHEET_RULES},
     {"/drawingml/", DRAWING_RULES},
     {"/presentationml/", SLIDE_RULES},
@@ -96,6 +100,7 @@ static const struct {
     {"/officeDocument/2006/math", MATH_RULES},
     {"/officeDocument/math", MATH_RULES},
     {"/wordprocessingDrawing", DRAWING_RULES},
+    {"/word/2003/auxHint", WORD_HINT_RULES},
     {"microsoft.com/office/word/", WORD_RULES},
     {"microsoft.com/aml/", WORD_2003_RULES},
     {"microsoft.com/office/excel/", SHEET_RULES},
@@ -125,16 +130,21 @@ static const struct {
 
 int vocabulary_classify(const char *name, const char *space)
 {
-    int vocabulary = 0, index = 0;
+    int vocabulary = 0;
     /* The HTML in a VML text box has no namespace. */
     if (!*space && (g_str_equal(name, "div") || g_str_equal(name, "font")))
         space = "microsoft-com:vml";
     while (!strstr(space, VOCABULARIES[vocabulary].mark))
         vocabulary++;
-    const Rule *rules = VOCABULARIES[vocabulary].rules;
-    while (rules[index].name && !g_str_equal(rules[index].name, name))
-        index++;
-    return vocabulary * RULES_MOST + index;
+    for (;; vocabulary++) {
+        const Rule *rules = VOCABULARIES[vocabulary].rules;
+        int index = 0;
+        while (rules[index].name && !g_str_equal(rules[index].name, name))
+            index++;
+        const char *mark = VOCABULARIES[vocabulary].mark;
+        if (rules[index].name || !*mark || !g_str_equal(mark, VOCABULARIES[vocabulary + 1].mark))
+            return vocabulary * RULES_MOST + index;
+    }
 }
 
 const Rule *vocabulary_rule(int kind)

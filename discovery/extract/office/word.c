@@ -1,4 +1,5 @@
 /* WordprocessingML (ECMA-376 part 1, chapter 17), and its forerunner in Word 2003. */
+#include "discovery/extract/office/symbol.h"
 #include "discovery/extract/office/vocabularies.h"
 
 static void start_insertion(Markup *markup, const XmlTag *tag)
@@ -12,8 +13,11 @@ static void start_insertion(Markup *markup, const XmlTag *tag)
 
 static void start_deletion(Markup *markup, const XmlTag *tag)
 {
+    Frame *frame = markup_frame(markup, 0);
+    frame->wording = frame->wording == WORDING_ADDED ? WORDING_WITHDRAWN : WORDING_REMOVED;
     start_insertion(markup, tag);
-    markup_frame(markup, 0)->wording = WORDING_REMOVED;
+    /* Among a paragraph's properties, it is the paragraph's end that is deleted. */
+    markup->paragraph.is_deleted |= markup_is_within(markup, 2, "pPr");
 }
 
 /* From one of the properties of a run or a paragraph. */
@@ -44,12 +48,38 @@ static void start_base_style(Markup *markup, const XmlTag *tag)
 {
     if (markup_style_hides(markup, xml_attribute(tag, "val")))
         markup_add_hiding_style(markup);
+    List *style = numbering_list(markup->numbering, LIST_STYLE, slice_of_text(markup->name));
+    style->base = style->parent =
+        numbering_list(markup->numbering, LIST_STYLE, xml_attribute(tag, "val"));
 }
 
 static void start_style_use(Markup *markup, const XmlTag *tag)
 {
     if (markup_style_hides(markup, xml_attribute(tag, "val")))
         hide_owner(markup);
+}
+
+static void start_paragraph_style(Markup *markup, const XmlTag *tag)
+{
+    start_style_use(markup, tag);
+    markup->paragraph.style =
+        numbering_list(markup->numbering, LIST_STYLE, xml_attribute(tag, "val"));
+}
+
+static void start_fonts(Markup *markup, const XmlTag *tag)
+{
+    if (tag_is(tag, "ascii", "Symbol") && markup_is_within(markup, 2, "r"))
+        markup_frame(markup, 2)->is_symbol = true;
+}
+
+/* The other fonts of symbols have only pictures. */
+static void start_symbol(Markup *markup, const XmlTag *tag)
+{
+    g_autofree char *digits = slice_dup_text(xml_attribute(tag, "char"));
+    gunichar code = (gunichar)g_ascii_strtoull(digits, NULL, 16);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    symbol_append(shown, tag_is(tag, "font", "Symbol") ? code : ' ');
+    markup_text(markup, slice_of_buffer(shown));
 }
 
 static void start_field_mark(Markup *markup, G_GNUC_UNUSED const XmlTag *tag)
@@ -63,17 +93,6 @@ static void start_bookmark(Markup *markup, const XmlTag *tag)
     Slice name = xml_attribute(tag, "name");
     if (!slice_starts(name, "_"))
         flow_label(markup->flow, name);
-}
-
-/* Most are bullets or bare numbers, but some are like "Article %1". */
-static void start_list_label(Markup *markup, const XmlTag *tag)
-{
-    g_autofree char *label = slice_dup_text(xml_attribute(tag, "val"));
-    for (const char *at = label; *at; at = g_utf8_next_char(at))
-        if (g_unichar_isalpha(g_utf8_get_char(at)) && !g_str_equal(label, "o")) {
-            markup_label(markup, label);
-            return;
-        }
 }
 
 static void start_form_default(Markup *markup, const XmlTag *tag)
@@ -100,7 +119,8 @@ const Rule WORD_RULES[] = {
     {"ptab", .shows = "\t"},
     {"br", .shows = "\n"},
     {"cr", .shows = "\n"},
-    {"sym", .shows = " "},
+    {"sym", .start = start_symbol},
+    {"rFonts", .start = start_fonts},
     {"noBreakHyphen", .shows = "-"},
     {"tabs", .role = ROLE_SKIP},
     {"rt", .role = ROLE_ASIDE},
@@ -124,7 +144,7 @@ const Rule WORD_RULES[] = {
     {"style", .start = start_style},
     {"basedOn", .start = start_base_style},
     {"rStyle", .start = start_style_use},
-    {"pStyle", .start = start_style_use},
+    {"pStyle", .start = start_paragraph_style},
     {"latentStyles", .role = ROLE_SKIP},
 
     {"instrText", .role = ROLE_CODE},
@@ -135,7 +155,6 @@ const Rule WORD_RULES[] = {
     {"hyperlink", .labels = "tooltip"},
     {"hlink", .labels = "dest screenTip"},
     {"bookmarkStart", .start = start_bookmark},
-    {"lvlText", .start = start_list_label},
 
     {"alias", .labels = "val"},
     {"tag", .labels = "val"},

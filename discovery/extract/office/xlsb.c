@@ -104,11 +104,6 @@ static char *take_text(Slice *rest)
     return decode(units);
 }
 
-static Slice after(Slice record, size_t size)
-{
-    return bytes_at(record, size, SIZE_MAX);
-}
-
 static bool is_legible(Slice units)
 {
     for (size_t at = 0; at < units.size; at += 2) {
@@ -137,72 +132,34 @@ static void put_strings(Markup *markup, Slice record)
     }
 }
 
-static double real_at(Slice record, size_t offset)
-{
-    uint64_t bits = number_at(record, offset, 8);
-    double real = 0;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
-
-/* A whole number or the top of a double, perhaps in hundredths. */
-static double rk_at(Slice record)
-{
-    uint32_t rk = (uint32_t)number_at(record, 0, 4);
-    uint64_t top = GUINT64_TO_LE((uint64_t)(rk & ~3U) << 32);
-    double number = rk & 2 ? (double)((int32_t)rk >> 2) : real_at(slice_of(&top, sizeof top), 0);
-    return rk & 1 ? number / 100 : number;
-}
-
-static const char *error_text(uint64_t code)
-{
-    switch (code) {
-    case 0x00:
-        return "#NULL!";
-    case 0x07:
-        return "#DIV/0!";
-    case 0x0f:
-        return "#VALUE!";
-    case 0x17:
-        return "#REF!";
-    case 0x1d:
-        return "#NAME?";
-    case 0x24:
-        return "#NUM!";
-    default:
-        return "#N/A";
-    }
-}
-
 /* `cell` starts with the style. */
 static void put_cell(Markup *markup, unsigned type, Slice cell)
 {
     uint64_t style = number_at(cell, 0, 3);
-    Slice value = after(cell, type == CELL_RICH_TEXT ? 5 : 4);
+    Slice value = rest_at(cell, type == CELL_RICH_TEXT ? 5 : 4);
     if (type == CELL_RK) {
-        book_put_number(markup->book, style, rk_at(value));
+        book_put_packed(markup->book, style, u32_at(value, 0));
     } else if (type == CELL_REAL || type == FORMULA_REAL) {
-        book_put_number(markup->book, style, real_at(value, 0));
-        value = after(value, sizeof(double));
+        book_put_number(markup->book, style, double_at(value, 0));
+        value = rest_at(value, sizeof(double));
     } else if (type == CELL_SHARED) {
         book_put_string(markup->book, style, number_at(value, 0, 4));
     } else if (type == CELL_BOOLEAN || type == FORMULA_BOOLEAN) {
-        book_put_text(markup->book, style,
-                      slice_of_text(number_at(value, 0, 1) ? "TRUE" : "FALSE"));
+        book_put_truth(markup->book, u8_at(value, 0), false);
     } else if (type == CELL_ERROR || type == FORMULA_ERROR) {
-        book_put_text(markup->book, style, slice_of_text(error_text(number_at(value, 0, 1))));
+        book_put_truth(markup->book, u8_at(value, 0), true);
     } else if (type != CELL_BLANK) {
         g_autofree char *text = take_text(&value);
         book_put_text(markup->book, style, slice_of_text(text));
     }
     if (type >= FORMULA_TEXT && type <= FORMULA_ERROR)
-        put_strings(markup, after(value, type >= FORMULA_BOOLEAN ? 7 : 6));
+        put_strings(markup, rest_at(value, type >= FORMULA_BOOLEAN ? 7 : 6));
 }
 
 static void add_shared_string(Markup *markup, Slice record)
 {
     enum { HAS_PHONETICS = 2 };
-    Slice rest = after(record, 1);
+    Slice rest = rest_at(record, 1);
     g_autofree char *text = take_text(&rest);
     book_add_string(markup->book, slice_of_text(text));
     if (number_at(record, 0, 1) & HAS_PHONETICS)
@@ -211,7 +168,7 @@ static void add_shared_string(Markup *markup, Slice record)
 
 static void list_sheet(Markup *markup, Slice record)
 {
-    Slice rest = after(record, 8);
+    Slice rest = rest_at(record, 8);
     g_autofree char *relation = take_text(&rest);
     g_autofree char *name = take_text(&rest);
     markup_list(markup, slice_of_text(relation), name);
@@ -251,17 +208,16 @@ static void add_cache_field(Markup *markup, Slice record)
 
 static void take_cached_value(Markup *markup, uint64_t stored, Slice *rest)
 {
-    g_autofree char *text = NULL;
+    if (stored == STORED_TEXT) {
+        g_autofree char *text = take_text(rest);
+        book_put_text(markup->book, BOOK_NO_STYLE, slice_of_text(text));
+        return;
+    }
     if (stored == STORED_REAL)
-        book_put_number(markup->book, BOOK_NO_STYLE, real_at(*rest, 0));
+        book_put_number(markup->book, BOOK_NO_STYLE, double_at(*rest, 0));
     else if (stored == STORED_TIME)
-        text = g_strdup_printf("%04u-%02u-%02u", (unsigned)number_at(*rest, 0, 2),
-                               (unsigned)number_at(*rest, 2, 2), (unsigned)number_at(*rest, 4, 1));
-    if (stored == STORED_TEXT)
-        text = take_text(rest);
-    else
-        *rest = after(*rest, stored == STORED_INDEX ? 4 : 8);
-    book_put_text(markup->book, BOOK_NO_STYLE, slice_of_text(text));
+        book_put_cached_day(markup->book, *rest);
+    *rest = rest_at(*rest, stored == STORED_INDEX ? 4 : 8);
 }
 
 static void put_cached_record(Markup *markup, Slice rest)
@@ -276,7 +232,7 @@ static void put_cached_run(Markup *markup, Slice record)
 {
     uint64_t stored = number_at(record, 0, 2);
     if (stored == STORED_REAL || stored == STORED_TEXT || stored == STORED_TIME)
-        for (Slice rest = after(record, 6); rest.size;)
+        for (Slice rest = rest_at(record, 6); rest.size;)
             take_cached_value(markup, stored, &rest);
     flow_break(markup->flow);
 }
@@ -285,7 +241,7 @@ static void read_style_record(Reader *reader, unsigned type, Slice record)
 {
     Book *book = reader->markup->book;
     if (type == FORMAT) {
-        Slice rest = after(record, 2);
+        Slice rest = rest_at(record, 2);
         g_autofree char *code = take_text(&rest);
         book_add_format(book, number_at(record, 0, 2), code);
     } else if (type == STYLE && reader->in_cell_styles) {
@@ -318,10 +274,10 @@ static void read_other_record(Markup *markup, unsigned type, Slice record)
         list_sheet(markup, record);
         break;
     case MARGINS:
-        put_margins(markup, after(record, 2));
+        put_margins(markup, rest_at(record, 2));
         break;
     case COMMENT_TEXT:
-        put_comment(markup, after(record, 1));
+        put_comment(markup, rest_at(record, 1));
         break;
     case CACHE_START:
         g_string_truncate(markup->cache_fields, 0);
@@ -341,7 +297,7 @@ static void read_other_record(Markup *markup, unsigned type, Slice record)
         take_cached_value(markup, type == CACHED_REAL ? STORED_REAL : STORED_TIME, &record);
         break;
     case OUTSIDE_REAL:
-        book_put_number(markup->book, BOOK_NO_STYLE, real_at(record, 4));
+        book_put_number(markup->book, BOOK_NO_STYLE, double_at(record, 4));
         break;
     case FILE_VERSION:
     case REVISION:
@@ -360,7 +316,7 @@ static void read_record(Reader *reader, unsigned type, Slice record)
     else if (reader->is_styles)
         read_style_record(reader, type, record);
     else if ((type >= CELL_BLANK && type <= FORMULA_ERROR) || type == CELL_RICH_TEXT)
-        put_cell(reader->markup, type, after(record, 4));
+        put_cell(reader->markup, type, rest_at(record, 4));
     else if (reader->in_cells && type >= SHORT_BLANK && type <= SHORT_SHARED)
         put_cell(reader->markup, type - SHORT_BLANK + CELL_BLANK, record);
     else

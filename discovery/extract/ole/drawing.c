@@ -188,12 +188,13 @@ static void put_picture(Reader *reader, Slice bytes, unsigned number)
 void drawing_put_pictures(Drawing *drawing)
 {
     /* Where an object is only linked, its picture is all that the document has of it. */
-    bool all_embedded = drawing->object_shapes <= drawing->reader->objects;
+    bool all_read =
+        drawing->object_shapes <= drawing->reader->objects && !drawing->reader->needs_previews;
     for (unsigned i = 0; i < drawing->pictures->len; i++) {
         const Picture *picture = &g_array_index(drawing->pictures, Picture, i);
         drawing->count++;
         if (picture->record.size >= ART_HEADER &&
-            (picture->ordinary || !picture->preview || !all_embedded))
+            (picture->ordinary || !picture->preview || !all_read))
             put_picture(drawing->reader, picture->record, drawing->count);
     }
     g_array_set_size(drawing->pictures, 0);

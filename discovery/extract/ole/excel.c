@@ -37,7 +37,7 @@ typedef struct {
     Reader *reader;
     Slice stream;
     Record record;
-    Cells *cells;
+    Cells cells;
     GArray *sheets;
     unsigned sheets_met, images;
     unsigned depth; /* a chart's records lie within its sheet's */
@@ -46,7 +46,7 @@ typedef struct {
     GString *drawing, *header_drawing;
     enum { CLEAR, OBFUSCATED, ENCRYPTED } secrecy;
     Cipher cipher;
-} Book;
+} Workbook;
 
 static bool is_start(unsigned id)
 {
@@ -60,7 +60,7 @@ static bool stays_clear(unsigned id)
 }
 
 /* The cipher runs over the whole stream, but only the records' bodies are changed. */
-static void decrypt(const Book *book, Slice stream, Slice from)
+static void decrypt(const Workbook *book, Slice stream, Slice from)
 {
     g_autofree uint8_t *plain = g_memdup2(stream.data, stream.size);
     if (book->secrecy == ENCRYPTED)
@@ -76,7 +76,7 @@ static void decrypt(const Book *book, Slice stream, Slice from)
     }
 }
 
-static bool unlock(Book *book)
+static bool unlock(Workbook *book)
 {
     const Record *record = &book->record;
     Slice lock = rest_at(record->body, record->version == 8 ? 2 : 0);
@@ -90,7 +90,7 @@ static bool unlock(Book *book)
     return true;
 }
 
-static void add_sheet(Book *book, Record *record)
+static void add_sheet(Workbook *book, Record *record)
 {
     GString *name = g_string_new(NULL);
     record_seek(record, record->version >= 5 ? 6 : 0);
@@ -113,7 +113,7 @@ static int compare_sheets(const void *a, const void *b)
 }
 
 /* Names the next sheet, and passes over any padding before it. False if there is none. */
-static bool find_sheet(Book *book)
+static bool find_sheet(Workbook *book)
 {
     Cursor *stream = &book->record.stream;
     if (book->sheets_met == 0)
@@ -142,7 +142,7 @@ static void set_code_page(Record *record)
 }
 
 /* A picture outside Office Art: a sheet's background, or any before BIFF8. */
-static void put_image(Book *book, Record *record)
+static void put_image(Workbook *book, Record *record)
 {
     enum { METAFILE = 2, BITMAP = 9, METAFILE_HEADER = 8 };
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -161,7 +161,7 @@ static void put_image(Book *book, Record *record)
 }
 
 /* The summary, where there is one, names the same person. */
-static void put_last_user(const Book *book, Record *record)
+static void put_last_user(const Workbook *book, Record *record)
 {
     Reader *reader = book->reader;
     size_t count_size = record->version == 8 ? 2 : 1;
@@ -173,7 +173,7 @@ static void put_last_user(const Book *book, Record *record)
     output_property(reader->output, "author", g_strstrip(name->str));
 }
 
-static void read_other_record(Book *book, Record *record)
+static void read_other_record(Workbook *book, Record *record)
 {
     unsigned id = record->id;
     if (id == DRAWING || id == DRAWING_GROUP || (id == RECORD_CONTINUE && book->in_drawing))
@@ -196,34 +196,34 @@ static void read_other_record(Book *book, Record *record)
 }
 
 /* False if it is locked. */
-static bool read_records(Book *book)
+static bool read_records(Workbook *book)
 {
     Record *record = &book->record;
     while (record_next(record) && !output_is_full(book->reader->output)) {
         if (is_start(record->id)) {
             book->depth++;
-            cells_start_sheet(book->cells, record->version);
+            cells_start_sheet(&book->cells, record);
         } else if (record->id == END) {
-            reader_end_line(book->reader);
+            flow_finish(record->flow);
             if (--book->depth == 0 && !find_sheet(book))
                 break;
         } else if (record->id == PASSWORD) {
             if (book->secrecy == CLEAR && !unlock(book))
                 return false;
-        } else if (!(book->graph ? cells_read_graph : cells_read)(book->cells, record)) {
+        } else if (!(book->graph ? cells_read_graph : cells_read)(&book->cells, record)) {
             read_other_record(book, record);
         }
     }
     if (book->depth)
         reader_damaged(book->reader, "its workbook");
-    reader_end_line(book->reader);
+    flow_finish(record->flow);
     for (; book->sheets_met < book->sheets->len; book->sheets_met++)
         output_line(book->reader->output,
                     g_array_index(book->sheets, Sheet, book->sheets_met).name);
     return true;
 }
 
-static Slice load_records(const Book *book, GsfInfile *storage, const char *name)
+static Slice load_records(const Workbook *book, GsfInfile *storage, const char *name)
 {
     Slice stream = reader_load(book->reader, storage, name);
     if (book->secrecy != CLEAR)
@@ -232,7 +232,7 @@ static Slice load_records(const Book *book, GsfInfile *storage, const char *name
 }
 
 /* A pivot table keeps a copy of its source, which may be in no sheet. */
-static void put_pivot_caches(const Book *book)
+static void put_pivot_caches(const Workbook *book)
 {
     g_autoptr(GsfInfile) caches = reader_storage(book->reader, book->reader->root, "_SX_DB_CUR");
     for (int i = 0, count = caches ? gsf_infile_num_children(caches) : 0; i < count; i++) {
@@ -240,11 +240,12 @@ static void put_pivot_caches(const Book *book)
         Record record = book->record;
         record.stream = (Cursor){.rest = load_records(book, caches, name ? name : "")};
         while (record_next(&record) && record.id != END)
-            record_put_words(&record);
+            record_put_cached(&record);
     }
+    flow_finish(book->record.flow);
 }
 
-static void put_other_streams(const Book *book)
+static void put_other_streams(const Workbook *book)
 {
     Reader *reader = book->reader;
     put_pivot_caches(book);
@@ -283,16 +284,18 @@ static void read_excel(Reader *reader)
         reader_damaged(reader, "its workbook");
         return;
     }
-    g_autoptr(Cells) cells = cells_new(reader);
+    g_autoptr(Flow) flow = flow_new(reader->output);
+    g_autoptr(Book) shared = book_new(flow, reader->output);
+    g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GArray) sheets = g_array_new(false, false, sizeof(Sheet));
     g_array_set_clear_func(sheets, clear_sheet);
     g_autoptr(GString) shapes = g_string_new(NULL);
     g_autoptr(GString) header_shapes = g_string_new(NULL);
-    Book book = {
+    Workbook book = {
         .reader = reader,
         .stream = stream,
-        .record = {reader, version_of(stream), CODE_PAGE_WESTERN, .stream.rest = stream},
-        .cells = cells,
+        .record = {reader, flow, shared, scratch, version_of(stream), CODE_PAGE_WESTERN,
+                   .stream.rest = stream},
         .sheets = sheets,
         .graph = u16_at(stream, 4) == GRAPH,
         .drawing = shapes,
@@ -300,7 +303,7 @@ static void read_excel(Reader *reader)
     };
     if (!read_records(&book))
         return;
-    cells_finish(cells);
+    book_put_unused_strings(shared);
     g_autoptr(Drawing) drawing = drawing_new(reader, (Slice){0});
     drawing_read(drawing, slice_of_buffer(shapes));
     if (reader->root)
@@ -335,7 +338,7 @@ static Match match_excel(const Input *input)
 
 const Extractor extractor_xls = {
     .name = "xls",
-    .version = 1,
+    .version = 2,
     .type = "application/vnd.ms-excel",
     .match = match_excel,
     .extract = extract_excel,

@@ -85,6 +85,12 @@ void record_string(Record *record, size_t count_size, GString *text)
     record_characters(record, cursor_number(&record->field, count_size), text);
 }
 
+const char *record_text(Record *record, size_t count_size)
+{
+    record_string(record, count_size, g_string_truncate(record->scratch, 0));
+    return record->scratch->str;
+}
+
 void record_line(Record *record, uint64_t offset, size_t count_size)
 {
     reader_end_line(record->reader);

@@ -1,11 +1,15 @@
 /* The records of a workbook (MS-XLS, and BIFF2 to BIFF5), for the files that read it. */
 #pragma once
+#include "discovery/extract/office/book.h"
 #include "discovery/extract/ole/reader.h"
 
 enum { RECORD_HEADER = 4, RECORD_CONTINUE = 0x3c };
 
 typedef struct {
     Reader *reader;
+    Flow *flow;
+    Book *book;
+    GString *scratch;
     unsigned version; /* of BIFF: 2 to 5, or 8 */
     unsigned code_page;
     unsigned id;
@@ -29,6 +33,9 @@ void record_characters(Record *record, uint32_t count, GString *text);
 /* The same for a string that follows its count, which has `count_size` bytes. */
 void record_string(Record *record, size_t count_size, GString *text);
 
+/* Takes such a string, which lasts until the next call. */
+const char *record_text(Record *record, size_t count_size);
+
 static inline void record_seek(Record *record, uint64_t offset)
 {
     record->field = cursor_at(record->body, offset);
@@ -40,5 +47,8 @@ void record_line(Record *record, uint64_t offset, size_t count_size);
 /* Puts out the words of a record that is no cell, such as a header, a name or a link. */
 void record_put_words(Record *record);
 
-/* Adds the strings within a formula to the line, if it makes a hyperlink or `always`. */
-void record_put_formula(Record *record, Slice formula, bool always);
+/* The same for a record of a pivot cache. */
+void record_put_cached(Record *record);
+
+/* Makes labels of the strings within a formula. */
+void record_put_formula(const Record *record, Slice formula);

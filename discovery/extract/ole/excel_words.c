@@ -1,19 +1,27 @@
-#include "discovery/extract/number_format.h"
 #include "discovery/extract/ole/drawing.h"
 #include "discovery/extract/ole/excel_record.h"
 
 enum {
     HEADER = 0x14,
     FOOTER = 0x15,
+    OLD_OTHER_BOOK = 0x17,
     NAME = 0x18,
     NOTE = 0x1c,
+    OTHER_NAME = 0x23,
+    SOURCE_RANGE = 0x51,
+    SOURCE_NAME = 0x52,
     CACHED_CELLS = 0x5a,
     OBJECT = 0x5d,
     SCENARIO = 0xaf,
+    PIVOT_DATA_FIELD = 0xc5,
     PIVOT_FIELD = 0xc7,
+    PIVOT_ROW = 0xc8,
+    PIVOT_NUMBER = 0xc9,
     PIVOT_STRING = 0xcd,
+    PIVOT_TIME = 0xce,
     VIEW = 0x1a9,
     OTHER_BOOK = 0x1ae,
+    CONDITION = 0x1b1,
     TEXT_BOX = 0x1b6,
     LINK = 0x1b8,
     VALIDATION = 0x1be,
@@ -29,39 +37,9 @@ static void next_line(Record *record, size_t count_size)
     reader_end_line(record->reader);
 }
 
-/* Codes for fonts may stand within a word; the others, such as &P for the page, part words. */
-static void put_header(Record *record, size_t count_size)
+void record_put_formula(const Record *record, Slice formula)
 {
-    g_autoptr(GString) coded = g_string_new(NULL);
-    GString *text = record->reader->text;
-    record_string(record, count_size, coded);
-    for (const char *at = coded->str; *at; at++) {
-        if (*at != '&' || !at[1] || (!g_ascii_isalnum(*++at) && *at != '"')) {
-            g_string_append_c(text, *at);
-        } else if (*at == '"') {
-            at = strchrnul(at + 1, '"');
-            at -= !*at;
-        } else if (g_ascii_isdigit(*at)) {
-            at += MIN(strspn(at, "0123456789"), 3) - 1;
-        } else if (*at == 'K') {
-            at += MIN(strspn(at + 1, "0123456789ABCDEFabcdef+-"), 6);
-        } else if (!strchr("BIUESXYOH", *at) && text->len) {
-            g_string_append_c(text, strchr("LCR", *at) ? '\n' : ' ');
-        }
-    }
-    reader_end_line(record->reader);
-}
-
-void record_put_formula(Record *record, Slice formula, bool always)
-{
-    enum {
-        STRING = 0x17,
-        EXTENDED = 0x18,
-        ATTRIBUTE = 0x19,
-        CHOICE = 4,
-        CALL = 0x22,
-        HYPERLINK = 359
-    };
+    enum { STRING = 0x17, EXTENDED = 0x18, ATTRIBUTE = 0x19, CHOICE = 4 };
     static const uint8_t sizes[0x40] = {[1] = 4,    4,          [EXTENDED] = 5,
                                         3,          [0x1c] = 1, 1,
                                         2,          8,          7,
@@ -72,23 +50,19 @@ void record_put_formula(Record *record, Slice formula, bool always)
                                         8,          2,          2,
                                         [0x39] = 6, 6,          10,
                                         6,          10};
-    if (record->version < 8 || formula.size < 4)
+    if (record->version < 8 || !formula.size || !memchr(formula.data, STRING, formula.size))
         return;
-    GString *text = record->reader->text;
-    size_t start = text->len;
-    Record inner = {.reader = record->reader, .version = 8, .field.rest = formula};
+    Record inner = {
+        .reader = record->reader, .scratch = record->scratch, .version = 8, .field.rest = formula};
     while (inner.field.rest.size) {
         uint32_t token = cursor_number(&inner.field, 1);
         token = token < 0x40 ? token : (token & 0x1f) | 0x20;
         Slice operand = cursor_bytes(&inner.field, sizes[token]);
         if (token == STRING)
-            record_string(&inner, 1, text->len ? g_string_append_c(text, '\t') : text);
+            flow_label(record->flow, slice_of_text(record_text(&inner, 1)));
         else if (token == ATTRIBUTE && u8_at(operand, 0) & CHOICE)
             cursor_bytes(&inner.field, 2 * u16_at(operand, 1) + 2);
-        always |= token == CALL && u16_at(operand, 1) == HYPERLINK;
     }
-    if (!always)
-        g_string_truncate(text, start);
 }
 
 static void put_name(Record *record)
@@ -99,7 +73,41 @@ static void put_name(Record *record)
     record_characters(record, u8_at(record->body, 3), text);
     if (u8_at(record->body, 0) & BUILT_IN || g_str_has_prefix(text->str, "_xlfn."))
         g_string_truncate(text, 0);
-    record_put_formula(record, slice_first(record->field.rest, u16_at(record->body, 4)), true);
+    record_put_formula(record, slice_first(record->field.rest, u16_at(record->body, 4)));
+}
+
+/* Control characters stand for the drive and the folders' ends (MS-XLS, VirtualPath). */
+static void put_path(Record *record, size_t count_size)
+{
+    enum { ENCODED = 1, DRIVE = 1, OWN_SHEET = 2, ADDRESS = 5 };
+    uint32_t count = cursor_number(&record->field, count_size);
+    size_t unit = record->version == 8 && cursor_number(&record->field, 1) & 1 ? 2 : 1;
+    unsigned code_page = unit == 2              ? CODE_PAGE_UTF16
+                         : record->version == 8 ? CODE_PAGE_LATIN1
+                                                : record->code_page;
+    Cursor path = {.rest = cursor_bytes(&record->field, count * unit)};
+    GString *text = record->reader->text;
+    uint64_t first = number_at(path.rest, 0, unit), second = number_at(path.rest, unit, unit);
+    if (first >= OWN_SHEET && first < ' ')
+        return;
+    if (first == ENCODED)
+        cursor_bytes(&path, second == ADDRESS ? 3 * unit : second == DRIVE ? 2 * unit : unit);
+    if (first == ENCODED && second == DRIVE) {
+        uint32_t drive = cursor_number(&path, unit);
+        if (g_ascii_isalpha((char)drive))
+            g_string_append_printf(text, "%c:\\", (char)drive);
+        else
+            g_string_append(text, "\\\\");
+    }
+    while (path.rest.size >= unit) {
+        size_t size = 0;
+        while (number_at(path.rest, size, unit) >= ' ')
+            size += unit;
+        reader_decode(record->reader, code_page, cursor_bytes(&path, size), text);
+        if (cursor_number(&path, unit))
+            g_string_append_c(text, '\\');
+    }
+    reader_end_line(record->reader);
 }
 
 static void put_note(Record *record)
@@ -145,14 +153,14 @@ static void put_old_object(Record *record)
 static void put_cached_cells(Record *record)
 {
     enum { NUMBER = 1, STRING = 2 };
-    GString *text = record->reader->text;
-    for (record_seek(record, 4); record->field.rest.size; g_string_append_c(text, '\t')) {
+    for (record_seek(record, 4); record->field.rest.size;) {
         uint32_t kind = cursor_number(&record->field, 1);
         Slice value = cursor_bytes(&record->field, kind == STRING ? 0 : 8);
         if (kind == STRING)
-            record_string(record, record->version == 8 ? 2 : 1, text);
+            book_put_text(record->book, BOOK_NO_STYLE,
+                          slice_of_text(record_text(record, record->version == 8 ? 2 : 1)));
         else if (kind == NUMBER)
-            number_format_append(NULL, double_at(value, 0), false, text);
+            book_put_number(record->book, BOOK_NO_STYLE, double_at(value, 0));
     }
 }
 
@@ -162,7 +170,7 @@ static void put_validation(Record *record)
     for (int i = 0; i < 4; i++)
         next_line(record, 2);
     uint32_t size = cursor_number(&record->field, 4) & 0xffff;
-    record_put_formula(record, cursor_bytes(&record->field, size), true);
+    record_put_formula(record, cursor_bytes(&record->field, size));
 }
 
 static void put_scenario(Record *record)
@@ -178,13 +186,24 @@ static void put_scenario(Record *record)
         next_line(record, 2);
 }
 
+/* Its path and its sheets. A record of four bytes stands for this workbook, or for add-ins. */
+static void put_other_book(Record *record)
+{
+    if (record->body.size <= 4)
+        return;
+    record_seek(record, 2);
+    put_path(record, 2);
+    while (record->field.rest.size)
+        next_line(record, 2);
+}
+
 static void put_newer_words(Record *record)
 {
     Slice body = record->body;
     switch (record->id) {
     case OTHER_HEADERS:
         for (record_seek(record, 38); record->field.rest.size;)
-            put_header(record, 2);
+            book_put_margin(record->book, record_text(record, 2));
         break;
     case TEXT_BOX:
         put_text_box(record);
@@ -207,14 +226,25 @@ static void put_newer_words(Record *record)
         record_characters(record, u16_at(body, 14), g_string_append_c(record->reader->text, '\t'));
         break;
     case OTHER_BOOK:
-        for (record_seek(record, 2); body.size > 4 && record->field.rest.size;)
-            next_line(record, 2);
+        put_other_book(record);
+        break;
+    case SOURCE_RANGE:
+        record_seek(record, 6);
+        put_path(record, 2);
+        break;
+    case SOURCE_NAME:
+        next_line(record, 2);
+        put_path(record, 2);
+        break;
+    case CONDITION: /* it ends with its two formulas */
+        record_put_formula(record, rest_at(body, body.size - u16_at(body, 2) - u16_at(body, 4)));
         break;
     case VIEW:
         record_line(record, 50, 2);
         break;
-    case PIVOT_FIELD:
-        record_line(record, 14, 2);
+    case PIVOT_DATA_FIELD:
+        if (u16_at(body, 12) != 0xffff)
+            record_line(record, 12, 2);
         break;
     case PIVOT_STRING:
         if (u16_at(body, 0) != 0xffff)
@@ -227,11 +257,15 @@ static void put_newer_words(Record *record)
 
 void record_put_words(Record *record)
 {
-    reader_end_line(record->reader);
+    flow_break(record->flow);
     if ((record->id == HEADER || record->id == FOOTER) && record->body.size)
-        put_header(record, record->version == 8 ? 2 : 1);
+        book_put_margin(record->book, record_text(record, record->version == 8 ? 2 : 1));
     else if (record->id == NAME || record->id == NAME + 0x200)
         put_name(record);
+    else if (record->id == OTHER_NAME || record->id == OTHER_NAME + 0x200)
+        record_line(record, record->version >= 5 ? 6 : record->version == 2 ? 0 : 2, 1);
+    else if (record->id == OLD_OTHER_BOOK && record->version < 8)
+        put_path(record, 1);
     else if (record->id == NOTE)
         put_note(record);
     else if (record->id == CHART_TEXT)
@@ -243,4 +277,18 @@ void record_put_words(Record *record)
     else if (record->version == 8)
         put_newer_words(record);
     reader_end_line(record->reader);
+}
+
+void record_put_cached(Record *record)
+{
+    if (record->id == PIVOT_FIELD || record->id == PIVOT_ROW)
+        flow_break(record->flow);
+    if (record->id == PIVOT_FIELD)
+        record_line(record, 14, 2);
+    else if (record->id == PIVOT_STRING && u16_at(record->body, 0) != 0xffff)
+        book_put_text(record->book, BOOK_NO_STYLE, slice_of_text(record_text(record, 2)));
+    else if (record->id == PIVOT_NUMBER)
+        book_put_number(record->book, BOOK_NO_STYLE, double_at(record->body, 0));
+    else if (record->id == PIVOT_TIME)
+        book_put_cached_day(record->book, record->body);
 }

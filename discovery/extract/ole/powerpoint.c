@@ -258,7 +258,7 @@ static Match match_powerpoint(const Input *input)
 
 const Extractor extractor_ppt = {
     .name = "ppt",
-    .version = 1,
+    .version = 2,
     .type = "application/vnd.ms-powerpoint",
     .match = match_powerpoint,
     .extract = extract_powerpoint,

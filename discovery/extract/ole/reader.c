@@ -8,7 +8,8 @@ enum { REREADINGS_MOST = 64, ALLOWANCE_LEAST = 16 * 1000 * 1000 };
 bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader))
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GsfInfile) root = compound_has_mark(input) ? compound_open(input, &error) : NULL;
+    g_autoptr(GsfInfile) root =
+        compound_has_mark(input) ? compound_open_whole(input, output, &error) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {.input = input,
@@ -17,9 +18,7 @@ bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader)
                      .text = text,
                      .kept = kept,
                      .allowance = ALLOWANCE_LEAST + input->size * REREADINGS_MOST,
-                     .salvage = error != NULL};
-    if (root && !compound_is_intact(root))
-        reader_damaged(&reader, "its directory");
+                     .salvage = error || (root && !compound_is_intact(root))};
     if (error)
         output_reason(output, REASON_CORRUPT, "%s", error->message);
     else

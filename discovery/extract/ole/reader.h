@@ -12,8 +12,9 @@ typedef struct {
     GString *text;   /* UTF-8 that is yet to be put out */
     GPtrArray *kept;
     uint64_t allowance;
-    unsigned objects; /* put out as children */
-    bool salvage;     /* parts were not understood, so the file is to be combed for words as well */
+    unsigned objects;    /* put out as children */
+    bool needs_previews; /* an object is of a kind that only its picture gives the words of */
+    bool salvage; /* parts were not understood, so the file is to be combed for words as well */
 } Reader;
 
 /* Calls `read`, then puts out the summary. It gives its own reasons, and so is always true. */
@@ -45,17 +46,3 @@ void reader_decode(Reader *reader, unsigned code_page, Slice bytes, GString *tex
 
 /* The same, as a line of its own. */
 void reader_line(Reader *reader, unsigned code_page, Slice bytes);
-
-static inline double double_of_bits(uint64_t bits)
-{
-    union {
-        uint64_t bits;
-        double value;
-    } number = {bits};
-    return number.value;
-}
-
-static inline double double_at(Slice bytes, uint64_t offset)
-{
-    return double_of_bits(number_at(bytes, offset, 8));
-}

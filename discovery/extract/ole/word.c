@@ -78,6 +78,16 @@ static void put_variables(const Word *word)
     put_strings(word, &cursor, u16_at(table, 2), 0);
 }
 
+/* Word's own start with an underscore. */
+static void put_bookmarks(const Word *word)
+{
+    for (Cursor cursor = cursor_at(word_table(word, TABLE_BOOKMARKS), 6); cursor.rest.size;) {
+        Slice name = cursor_counted(&cursor, 2, 2);
+        if (u16_at(name, 0) != '_')
+            reader_line(word->reader, CODE_PAGE_UTF16, name);
+    }
+}
+
 /* A byte stands between each drawing and the next. */
 static void put_drawings(const Word *word)
 {
@@ -89,11 +99,16 @@ static void put_drawings(const Word *word)
 
 static void put_document(Word *word)
 {
+    g_autoptr(Numbering) numbering = numbering_new();
+    word->numbering = numbering;
+    word->symbol_font = word_find_symbol_font(word);
     word_put_text(word);
+    word->numbering = NULL;
     if (word->version > 2)
         put_people(word);
     if (word->version == 8) {
         put_variables(word);
+        put_bookmarks(word);
         Cursor saves = cursor_at(word_table(word, TABLE_SAVES), 6);
         put_strings(word, &saves, UINT32_MAX, 0);
         put_drawings(word);
@@ -137,6 +152,8 @@ static void read_word(Reader *reader)
     g_autoptr(GsfInfile) macros = reader_storage(reader, reader->root, "Macros");
     g_autoptr(Drawing) drawing = drawing_new(reader, word.main);
     g_autoptr(GHashTable) pictures = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) previews = g_array_new(false, false, sizeof(uint32_t));
+    word.previews = previews;
     word.has_objects = objects && gsf_infile_num_children(objects) > 0;
     word.drawing = drawing;
     word.pictures = pictures;
@@ -149,6 +166,8 @@ static void read_word(Reader *reader)
         put_document(&word);
     }
     object_put_all(reader, objects, "_");
+    for (unsigned i = 0; i < previews->len && reader->needs_previews; i++)
+        word_put_picture(&word, g_array_index(previews, uint32_t, i));
     vba_put(reader, macros);
     if (word.encrypted)
         cipher_read_bundle(&cipher, reader, "encryption");
@@ -167,7 +186,7 @@ static Match match_word(const Input *input)
 
 const Extractor extractor_doc = {
     .name = "doc",
-    .version = 1,
+    .version = 2,
     .type = "application/msword",
     .match = match_word,
     .extract = extract_word,

@@ -1,3 +1,5 @@
+#include "discovery/extract/office/flow.h"
+#include "discovery/extract/office/symbol.h"
 #include "discovery/extract/ole/word_file.h"
 
 enum {
@@ -11,99 +13,79 @@ enum {
 
 enum { FIELD_DEPTH_MOST = 64, PIECE_ENTRY = 8 };
 
-/* A paragraph is put out as it reads now; then as it read before any deletion; then the rest. */
 typedef struct {
     Word *word;
     Reader *reader;
+    Flow *flow;
     GArray *runs, *code_pages;
+    GArray *paragraphs; /* NULL if there are no lists */
     unsigned eastern_page;
-    GString *former, *asides;
-    GArray *deletions; /* where each starts and ends in `former` */
-    bool in_aside;
+    GString *decoded;
     unsigned fields;
-    uint64_t in_code;  /* a bit for each open field whose result has not begun */
-    size_t code_start; /* of the innermost, in `asides` */
-    bool in_object;    /* in the result of an EMBED field */
+    uint64_t in_code; /* a bit for each open field whose result has not begun */
+    GString *code;    /* since the last mark of a field */
+    bool in_object;   /* in the result of an EMBED field */
 } Text;
 
-static bool is_within_word(const GString *text, size_t at)
+static void add_decoded(Text *text, const Look *look, Slice words)
 {
-    return at && g_ascii_isalnum(text->str[at - 1]) && g_ascii_isalnum(text->str[at]);
-}
-
-static void note_deletion(Text *text, size_t start)
-{
-    GArray *marks = text->deletions;
-    if (marks->len && g_array_index(marks, size_t, marks->len - 1) == start)
-        g_array_set_size(marks, marks->len - 1);
-    else
-        g_array_append_val(marks, start);
-    g_array_append_val(marks, text->former->len);
-}
-
-/* Deleted words that touch their neighbours are repeated alone, as a reviewer sees them. */
-static void set_apart_deletions(Text *text)
-{
-    for (unsigned i = 0; i < text->deletions->len; i += 2) {
-        const size_t *span = &g_array_index(text->deletions, size_t, i);
-        if (is_within_word(text->former, span[0]) || is_within_word(text->former, span[1]))
-            buffer_append(g_string_append_c(text->asides, '\n'),
-                          slice_of(text->former->str + span[0], span[1] - span[0]));
+    if (text->in_code) {
+        buffer_append(text->code, words);
+        return;
     }
-}
-
-static void end_paragraph(Text *text)
-{
-    GString *line = text->reader->text;
-    set_apart_deletions(text);
-    reader_end_line(text->reader);
-    if (text->deletions->len)
-        buffer_append(line, slice_of_buffer(text->former));
-    reader_end_line(text->reader);
-    buffer_append(line, slice_of_buffer(text->asides));
-    reader_end_line(text->reader);
-    g_string_truncate(text->former, 0);
-    g_string_truncate(text->asides, 0);
-    g_array_set_size(text->deletions, 0);
-    text->in_aside = false;
-    text->code_start = 0;
-}
-
-static void end_aside(Text *text)
-{
-    if (text->in_aside)
-        g_string_append_c(text->asides, '\n');
-    text->in_aside = false;
+    if (look->hidden && !text_is_blank(words))
+        output_hidden(text->reader->output, HIDDEN_TEXT);
+    Wording wording = look->inserted ? WORDING_ADDED : WORDING_KEPT;
+    if (look->deleted && look->inserted)
+        wording = WORDING_WITHDRAWN;
+    else if (look->deleted || look->hidden)
+        wording = WORDING_REMOVED;
+    flow_text(text->flow, words, wording);
 }
 
 static void add(Text *text, const Look *look, unsigned code_page, Slice bytes)
 {
     if (!bytes.size)
         return;
-    bool aside = text->in_code || look->hidden || (look->deleted && look->inserted);
-    GString *to = aside ? text->asides : look->deleted ? text->former : text->reader->text;
-    size_t start = to->len;
-    reader_decode(text->reader, code_page, bytes, to);
-    if (look->hidden && !text->in_code && start + strspn(to->str + start, " \n") < to->len)
-        output_hidden(text->reader->output, HIDDEN_TEXT);
-    if (!aside)
-        end_aside(text);
-    text->in_aside = aside;
-    if (!aside && look->deleted)
-        note_deletion(text, start);
-    if (!aside && !look->deleted && !look->inserted)
-        buffer_append(text->former, slice_from(slice_of_buffer(to), start));
+    reader_decode(text->reader, code_page, bytes, g_string_truncate(text->decoded, 0));
+    Slice words = slice_of_buffer(text->decoded);
+    if (!look->symbol && !look->in_symbol_font) {
+        add_decoded(text, look, words);
+        return;
+    }
+    /* A symbol that was picked from a table is stored as a bracket. */
+    g_autoptr(GString) shown = g_string_new(NULL);
+    if (look->symbol && strspn(text->decoded->str, "(") == words.size)
+        for (size_t i = 0; i < words.size; i++)
+            symbol_append(shown, look->symbol);
+    else
+        symbol_append_text(shown, words);
+    add_decoded(text, look, slice_of_buffer(shown));
+}
+
+static void end_code(Text *text)
+{
+    if (!text_is_blank(slice_of_buffer(text->code))) {
+        flow_aside(text->flow, slice_of_buffer(text->code));
+        flow_aside_break(text->flow);
+    }
+    g_string_truncate(text->code, 0);
+}
+
+static void end_paragraph(Text *text)
+{
+    end_code(text);
+    flow_break(text->flow);
 }
 
 static void mark_field(Text *text, unsigned mark)
 {
-    end_aside(text);
+    const char *code = text->code->str;
+    text->in_object = mark == FIELD_RESULT && g_str_has_prefix(code + (*code == ' '), "EMBED ");
+    end_code(text);
     text->fields += mark == FIELD_START;
     uint64_t bit = text->fields - 1 < FIELD_DEPTH_MOST ? UINT64_C(1) << (text->fields - 1) : 0;
     text->in_code = mark == FIELD_START ? text->in_code | bit : text->in_code & ~bit;
-    const char *code = text->asides->str + text->code_start;
-    text->in_object = mark == FIELD_RESULT && strncmp(code + (*code == ' '), "EMBED ", 6) == 0;
-    text->code_start = text->asides->len;
     text->fields -= mark == FIELD_END && text->fields;
 }
 
@@ -124,12 +106,17 @@ static void add_choice(Text *text, Slice field)
     cursor_bytes(&cursor, 6);
     for (chosen = MIN(chosen == UNCHANGED ? usual : chosen, UNCHANGED); chosen; chosen--)
         cursor_counted(&cursor, 2, 2);
-    Slice choice = cursor_counted(&cursor, 2, 2);
-    reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->reader->text);
-    reader_decode(text->reader, CODE_PAGE_UTF16, choice, text->former);
+    reader_decode(text->reader, CODE_PAGE_UTF16, cursor_counted(&cursor, 2, 2),
+                  g_string_truncate(text->decoded, 0));
+    flow_text(text->flow, slice_of_buffer(text->decoded), WORDING_KEPT);
 }
 
-static void put_picture(Word *word, uint32_t offset, Slice picture)
+static Slice data_at(const Word *word, uint32_t offset)
+{
+    return bytes_at(word->data, offset, u32_at(word->data, offset));
+}
+
+void word_put_picture(Word *word, uint32_t offset)
 {
     enum {
         SHAPE = 0x64,
@@ -138,6 +125,10 @@ static void put_picture(Word *word, uint32_t offset, Slice picture)
         LINKED_TIFF = 0x62,
         BITMAP = 0x63
     };
+    Slice picture = data_at(word, offset);
+    if (!g_hash_table_add(word->pictures, GUINT_TO_POINTER(offset)) ||
+        !reader_spend(word->reader, picture.size))
+        return;
     Cursor cursor = cursor_at(picture, u16_at(picture, 4));
     uint32_t kind = u16_at(picture, 6);
     if (kind == SHAPE_WITH_NAME || kind == LINKED_BITMAP || kind == LINKED_TIFF || kind == BITMAP)
@@ -157,20 +148,15 @@ static void read_data(Text *text, const Look *look)
     Word *word = text->word;
     if (word->version == 2 || (text->in_object && !word->has_objects && word->encrypted))
         reader_cannot_read(text->reader, "its pictures and objects");
-    Slice data = bytes_at(word->data, look->data, u32_at(word->data, look->data));
-    if (!look->has_data || (text->in_object && word->has_objects))
+    if (!look->has_data)
         return;
-    if (look->form_field) {
+    Slice data = data_at(word, look->data);
+    if (text->in_object && word->has_objects)
+        g_array_append_val(word->previews, look->data);
+    else if (look->form_field)
         add_choice(text, rest_at(data, u16_at(data, 4)));
-    } else if (g_hash_table_add(word->pictures, GUINT_TO_POINTER(look->data)) &&
-               reader_spend(text->reader, data.size)) {
-        /* The picture's own words go out at once, ahead of the paragraph that it is in. */
-        g_autoptr(GString) own = g_string_new(NULL);
-        GString *line = text->reader->text;
-        text->reader->text = own;
-        put_picture(word, look->data, data);
-        text->reader->text = line;
-    }
+    else
+        word_put_picture(word, look->data);
 }
 
 /* The marks of notes and comments, and optional hyphens, stand within words and leave no gap. */
@@ -221,27 +207,6 @@ static unsigned find_eastern_page(const GArray *code_pages)
     return g_array_index(code_pages, unsigned, 0);
 }
 
-static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
-{
-    size_t unit = wide ? 2 : 1, start = 0;
-    text->word->has_changes |= look->deleted || look->inserted;
-    for (size_t at = 0; at + unit <= bytes.size; at += unit) {
-        if (bytes.data[at] >= ' ' || (wide && bytes.data[at + 1]))
-            continue;
-        add_words(text, look, wide, bytes_at(bytes, start, at - start));
-        add_control(text, look, bytes.data[at]);
-        start = at + unit;
-    }
-    add_words(text, look, wide, slice_from(bytes, start));
-}
-
-typedef struct {
-    uint64_t offset, count;
-    bool wide;
-    uint32_t modifier; /* as the piece's entry has it */
-    Slice modifiers;   /* those that it refers to */
-} Piece;
-
 static unsigned first_run_after(const GArray *runs, uint64_t offset)
 {
     unsigned low = 0;
@@ -254,6 +219,46 @@ static unsigned first_run_after(const GArray *runs, uint64_t offset)
     }
     return low;
 }
+
+/* A paragraph's properties go by the offset of its end. A fast save may have changed them. */
+static void number_paragraph(Text *text, const Look *of_end, uint64_t offset)
+{
+    if (!text->paragraphs || of_end->deleted)
+        return;
+    unsigned index = first_run_after(text->paragraphs, offset);
+    if (index == text->paragraphs->len ||
+        g_array_index(text->paragraphs, Run, index).start > offset)
+        return;
+    Look look = g_array_index(text->paragraphs, Run, index).look;
+    look.has_list |= of_end->has_list;
+    look.list = of_end->has_list ? of_end->list : look.list;
+    look.depth = of_end->depth ? of_end->depth : look.depth;
+    g_autofree char *number = word_count_paragraph(text->word, &look);
+    flow_number(text->flow, number);
+}
+
+static void add_run(Text *text, const Look *look, bool wide, Slice bytes)
+{
+    size_t unit = wide ? 2 : 1, start = 0;
+    text->word->has_changes |= look->deleted || look->inserted;
+    for (size_t at = 0; at + unit <= bytes.size; at += unit) {
+        if (bytes.data[at] >= ' ' || (wide && bytes.data[at + 1]))
+            continue;
+        add_words(text, look, wide, bytes_at(bytes, start, at - start));
+        if (bytes.data[at] == '\r' || bytes.data[at] == CELL_END)
+            number_paragraph(text, look, (uint64_t)(bytes.data + at - text->word->main.data));
+        add_control(text, look, bytes.data[at]);
+        start = at + unit;
+    }
+    add_words(text, look, wide, slice_from(bytes, start));
+}
+
+typedef struct {
+    uint64_t offset, count;
+    bool wide;
+    uint32_t modifier; /* as the piece's entry has it */
+    Slice modifiers;   /* those that it refers to */
+} Piece;
 
 static void add_piece(Text *text, Piece piece)
 {
@@ -328,19 +333,22 @@ static bool add_pieces(Text *text, Slice table)
 
 void word_put_text(Word *word)
 {
-    g_autoptr(GArray) runs = word_runs(word);
+    g_autoptr(GArray) runs = word_runs(word, TABLE_CHARACTER_PAGES);
+    g_autoptr(GArray) paragraphs =
+        word_read_lists(word) ? word_runs(word, TABLE_PARAGRAPH_PAGES) : NULL;
     g_autoptr(GArray) code_pages = word_code_pages(word);
-    g_autoptr(GString) former = g_string_new(NULL);
-    g_autoptr(GString) asides = g_string_new(NULL);
-    g_autoptr(GArray) deletions = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(Flow) flow = flow_new(word->reader->output);
+    g_autoptr(GString) decoded = g_string_new(NULL);
+    g_autoptr(GString) code = g_string_new(NULL);
     Text text = {.word = word,
                  .reader = word->reader,
+                 .flow = flow,
                  .runs = runs,
                  .code_pages = code_pages,
+                 .paragraphs = paragraphs,
                  .eastern_page = find_eastern_page(code_pages),
-                 .former = former,
-                 .asides = asides,
-                 .deletions = deletions};
+                 .decoded = decoded,
+                 .code = code};
     Slice pieces = word_table(word, TABLE_PIECES);
     bool fast_saved = u16_at(word->header, 10) & 4;
     if (fast_saved || (word->version == 8 && pieces.size)) {
