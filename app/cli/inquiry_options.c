@@ -12,6 +12,8 @@ bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **
         .syntax = options->syntax,
         .zone = options->zone,
         .family_dates = options->family_dates != 0,
+        .stem = options->stem != 0,
+        .synonyms = options->synonyms != 0,
         .within = options->within,
         .as_of = options->as_of,
         .latest = options->latest != 0,

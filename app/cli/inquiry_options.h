@@ -6,6 +6,7 @@
 /* Start with `g_auto(InquiryOptions) options = {0}`. */
 typedef struct {
     char *syntax, *zone, *within, *as_of;
+    gboolean stem, synonyms;
     gboolean latest, family_dates, families;
 
     /* Set by inquiry_open. */
@@ -18,6 +19,9 @@ typedef struct {
 /* Entries for a command's own list: those of the scope alone, and those of a whole search. */
 #define OPTIONS_SCOPE(options)                                                                     \
     OPTION_TEXT("syntax", &(options)->syntax, "NAME", "The syntax of queries: dtsearch or kql"),   \
+        OPTION_FLAG("stem", &(options)->stem, "Find other forms of every word, as with apply~"),   \
+        OPTION_FLAG("synonyms", &(options)->synonyms,                                              \
+                    "Find every word's synonyms, as with fast&"),                                  \
         OPTION_TEXT("within", &(options)->within, "QUERY", "Search only what this query finds"),   \
         OPTION_FLAG("latest", &(options)->latest, "Only each document's newest version"),          \
         OPTION_TEXT("as-of", &(options)->as_of, "TIME",                                            \

@@ -10,6 +10,7 @@
 typedef struct {
     const Extent *extent;
     Postings postings;
+    const char *word; /* only where words are listed */
 } Posted;
 
 /* The positions of one word in one item, still encoded. */
@@ -24,27 +25,27 @@ typedef struct {
     GString *bytes;
     uint32_t fetched_until;
     unsigned next_run;
-} Expansion;
+} Matched;
 
 struct Lookup {
     const Shard *shard;
     BlockReader *blocks;
     GPtrArray *dictionaries; /* one a segment */
     const char *field;
-    GHashTable *expansions; /* from Term */
+    GHashTable *matched; /* from Term */
     const ItemSet *candidates;
     uint32_t place;
     GString *scratch;
     GArray *positions;
 };
 
-static void free_expansion(void *data)
+static void free_matched(void *data)
 {
-    Expansion *expansion = data;
-    g_array_unref(expansion->words);
-    g_array_unref(expansion->runs);
-    g_string_free(expansion->bytes, true);
-    g_free(expansion);
+    Matched *matched = data;
+    g_array_unref(matched->words);
+    g_array_unref(matched->runs);
+    g_string_free(matched->bytes, true);
+    g_free(matched);
 }
 
 static void free_dictionary(void *dictionary)
@@ -63,7 +64,7 @@ Lookup *lookup_open(const Shard *shard, GError **error)
     *lookup = (Lookup){.shard = shard,
                        .blocks = block_reader_new(shard),
                        .dictionaries = g_ptr_array_new_with_free_func(free_dictionary),
-                       .expansions = g_hash_table_new_full(NULL, NULL, NULL, free_expansion),
+                       .matched = g_hash_table_new_full(NULL, NULL, NULL, free_matched),
                        .scratch = g_string_new(NULL),
                        .positions = g_array_new(false, false, sizeof(uint32_t))};
     for (unsigned i = 0; i < shard->segments->len; i++) {
@@ -79,11 +80,11 @@ Lookup *lookup_open(const Shard *shard, GError **error)
 void lookup_select(Lookup *lookup, const char *field)
 {
     lookup->field = field;
-    g_hash_table_remove_all(lookup->expansions);
+    g_hash_table_remove_all(lookup->matched);
 }
 
 static bool expand_in(Lookup *lookup, const Term *term, unsigned segment, GArray *words,
-                      GError **error)
+                      GStringChunk *texts, GError **error)
 {
     key_set(lookup->scratch, lookup->field, term->prefix);
     Slice start = slice_of_buffer(lookup->scratch);
@@ -92,9 +93,14 @@ static bool expand_in(Lookup *lookup, const Term *term, unsigned segment, GArray
     if (!dictionary_seek(dictionary, start, &entry, error))
         return false;
     while (slice_equal(slice_first(entry.key, start.size), start)) {
-        Posted posted = {extent_at(lookup, segment), entry.postings};
-        if (term_matches(term, slice_from(entry.key, start.size - term->prefix.size)))
+        Slice word = slice_from(entry.key, start.size - term->prefix.size);
+        if (term_matches(term, word)) {
+            Posted posted = {extent_at(lookup, segment), entry.postings, NULL};
+            if (texts)
+                posted.word =
+                    g_string_chunk_insert_len(texts, (const char *)word.data, (gssize)word.size);
             g_array_append_val(words, posted);
+        }
         if (term->exact)
             break;
         if (!dictionary_next(dictionary, &entry, error))
@@ -103,20 +109,20 @@ static bool expand_in(Lookup *lookup, const Term *term, unsigned segment, GArray
     return true;
 }
 
-static Expansion *expand(Lookup *lookup, const Term *term, GError **error)
+static Matched *expand(Lookup *lookup, const Term *term, GError **error)
 {
-    Expansion *expansion = g_hash_table_lookup(lookup->expansions, term);
-    if (expansion)
-        return expansion;
-    expansion = g_new(Expansion, 1);
-    *expansion = (Expansion){.words = g_array_new(false, false, sizeof(Posted)),
-                             .runs = g_array_new(false, false, sizeof(Run)),
-                             .bytes = g_string_new(NULL)};
-    g_hash_table_insert(lookup->expansions, (void *)term, expansion);
+    Matched *matched = g_hash_table_lookup(lookup->matched, term);
+    if (matched)
+        return matched;
+    matched = g_new(Matched, 1);
+    *matched = (Matched){.words = g_array_new(false, false, sizeof(Posted)),
+                         .runs = g_array_new(false, false, sizeof(Run)),
+                         .bytes = g_string_new(NULL)};
+    g_hash_table_insert(lookup->matched, (void *)term, matched);
     for (unsigned i = 0; i < lookup->dictionaries->len; i++)
-        if (!interrupt_check(error) || !expand_in(lookup, term, i, expansion->words, error))
+        if (!interrupt_check(error) || !expand_in(lookup, term, i, matched->words, NULL, error))
             return NULL;
-    return expansion;
+    return matched;
 }
 
 static bool open_items(Lookup *lookup, const Posted *posted, ItemCursor *cursor, GError **error)
@@ -140,10 +146,10 @@ static bool check_stop(const Lookup *lookup, const ItemCursor *cursor, uint32_t 
 bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSet *found,
                   GError **error)
 {
-    const Expansion *expansion = expand(lookup, term, error);
-    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+    const Matched *matched = expand(lookup, term, error);
+    for (unsigned i = 0; matched && i < matched->words->len; i++) {
         ItemCursor cursor;
-        if (!open_items(lookup, &g_array_index(expansion->words, Posted, i), &cursor, error))
+        if (!open_items(lookup, &g_array_index(matched->words, Posted, i), &cursor, error))
             return false;
         while (item_cursor_next(&cursor) && cursor.place < among->bound)
             if (itemset_has(among, (uint32_t)cursor.place))
@@ -151,7 +157,46 @@ bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSe
         if (!check_stop(lookup, &cursor, among->bound, error))
             return false;
     }
-    return expansion != NULL;
+    return matched != NULL;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    return strcmp(((const Posted *)a)->word, ((const Posted *)b)->word);
+}
+
+bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *fields,
+                      const ItemSet *among, CountedWordFunc *each, void *context, GError **error)
+{
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(Posted));
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    for (; *fields; fields++) {
+        lookup_select(lookup, *fields);
+        for (unsigned i = 0; i < lookup->dictionaries->len; i++)
+            if (!expand_in(lookup, term, i, words, texts, error))
+                return false;
+    }
+    g_array_sort(words, compare_words);
+    g_autofree const char **last_word = g_new0(const char *, among->bound); /* by place */
+    const Posted *at = (const Posted *)words->data;
+    for (unsigned first = 0, next = 0; first < words->len; first = next) {
+        uint32_t items = 0;
+        for (; next < words->len && compare_words(&at[first], &at[next]) == 0; next++) {
+            ItemCursor cursor;
+            if (!interrupt_check(error) || !open_items(lookup, &at[next], &cursor, error))
+                return false;
+            while (item_cursor_next(&cursor) && cursor.place < among->bound) {
+                items += itemset_has(among, (uint32_t)cursor.place) &&
+                         last_word[cursor.place] != at[first].word;
+                last_word[cursor.place] = at[first].word;
+            }
+            if (!check_stop(lookup, &cursor, among->bound, error))
+                return false;
+        }
+        if (items)
+            each(context, at[first].word, items);
+    }
+    return true;
 }
 
 /* Reads all of a word's postings at once. */
@@ -177,11 +222,11 @@ static Slice positions_at(Slice all, const ItemCursor *cursor)
 bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
                    GError **error)
 {
-    const Expansion *expansion = expand(lookup, term, error);
-    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+    const Matched *matched = expand(lookup, term, error);
+    for (unsigned i = 0; matched && i < matched->words->len; i++) {
         ItemCursor cursor;
         Slice all;
-        if (!open_all(lookup, &g_array_index(expansion->words, Posted, i), &cursor, &all, error))
+        if (!open_all(lookup, &g_array_index(matched->words, Posted, i), &cursor, &all, error))
             return false;
         while (item_cursor_next(&cursor) && cursor.place < among->bound) {
             Slice own = itemset_has(among, (uint32_t)cursor.place) ? positions_at(all, &cursor)
@@ -194,7 +239,7 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
         if (!check_stop(lookup, &cursor, among->bound, error))
             return false;
     }
-    return expansion != NULL;
+    return matched != NULL;
 }
 
 bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error)
@@ -202,11 +247,11 @@ bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **
     static const Term term = {
         .text = {(const uint8_t *)"n", 1}, .prefix = {(const uint8_t *)"n", 1}, .exact = true};
     lookup_select(lookup, FIELD_LENGTH);
-    const Expansion *expansion = expand(lookup, &term, error);
-    for (unsigned i = 0; expansion && i < expansion->words->len; i++) {
+    const Matched *matched = expand(lookup, &term, error);
+    for (unsigned i = 0; matched && i < matched->words->len; i++) {
         ItemCursor cursor;
         Slice all;
-        if (!open_all(lookup, &g_array_index(expansion->words, Posted, i), &cursor, &all, error))
+        if (!open_all(lookup, &g_array_index(matched->words, Posted, i), &cursor, &all, error))
             return false;
         while (item_cursor_next(&cursor) && cursor.place < bound) {
             Slice own = positions_at(all, &cursor);
@@ -215,25 +260,25 @@ bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **
             lengths[cursor.place] = (uint32_t)length;
         }
     }
-    return expansion != NULL;
+    return matched != NULL;
 }
 
-static bool fetch_word(Lookup *lookup, const Posted *posted, Expansion *expansion, GError **error)
+static bool fetch_word(Lookup *lookup, const Posted *posted, Matched *matched, GError **error)
 {
     ItemCursor cursor;
     if (!open_items(lookup, posted, &cursor, error))
         return false;
     uint64_t positions = posted->postings.offset + posted->postings.items_size;
-    while (item_cursor_next(&cursor) && cursor.place < expansion->fetched_until) {
-        Run run = {(uint32_t)cursor.place, (uint32_t)cursor.size, expansion->bytes->len};
+    while (item_cursor_next(&cursor) && cursor.place < matched->fetched_until) {
+        Run run = {(uint32_t)cursor.place, (uint32_t)cursor.size, matched->bytes->len};
         if (run.place < lookup->place || !itemset_has(lookup->candidates, run.place))
             continue;
-        g_array_append_val(expansion->runs, run);
+        g_array_append_val(matched->runs, run);
         if (!block_reader_read(lookup->blocks, posted->extent, positions + cursor.offset,
-                               cursor.size, expansion->bytes, error))
+                               cursor.size, matched->bytes, error))
             return false;
     }
-    return check_stop(lookup, &cursor, expansion->fetched_until, error);
+    return check_stop(lookup, &cursor, matched->fetched_until, error);
 }
 
 /* Also for runs, which start with their place. */
@@ -244,27 +289,27 @@ static int compare_numbers(const void *first, const void *second)
 }
 
 /* Fetches from the current item to the end of the first segment that has it. */
-static bool fetch(Lookup *lookup, Expansion *expansion, GError **error)
+static bool fetch(Lookup *lookup, Matched *matched, GError **error)
 {
     uint32_t until = lookup->candidates->bound;
     for (unsigned i = 0; i < lookup->shard->segments->len; i++)
         if (extent_at(lookup, i)->last_item >= lookup->place)
             until = MIN(until, extent_at(lookup, i)->last_item + 1);
-    expansion->fetched_until = until;
-    expansion->next_run = 0;
-    g_array_set_size(expansion->runs, 0);
-    g_string_truncate(expansion->bytes, 0);
+    matched->fetched_until = until;
+    matched->next_run = 0;
+    g_array_set_size(matched->runs, 0);
+    g_string_truncate(matched->bytes, 0);
     unsigned words = 0;
-    for (unsigned i = 0; i < expansion->words->len; i++) {
-        const Posted *posted = &g_array_index(expansion->words, Posted, i);
+    for (unsigned i = 0; i < matched->words->len; i++) {
+        const Posted *posted = &g_array_index(matched->words, Posted, i);
         if (posted->extent->last_item < lookup->place || posted->extent->first_item >= until)
             continue;
         words++;
-        if (!fetch_word(lookup, posted, expansion, error))
+        if (!fetch_word(lookup, posted, matched, error))
             return false;
     }
     if (words > 1)
-        g_array_sort(expansion->runs, compare_numbers);
+        g_array_sort(matched->runs, compare_numbers);
     return true;
 }
 
@@ -315,21 +360,20 @@ static void put_in_order(GArray *positions)
 static bool find_positions(void *context, const Term *term, Positions *positions, GError **error)
 {
     Lookup *lookup = context;
-    Expansion *expansion = expand(lookup, term, error);
-    if (!expansion ||
-        (lookup->place >= expansion->fetched_until && !fetch(lookup, expansion, error)))
+    Matched *matched = expand(lookup, term, error);
+    if (!matched || (lookup->place >= matched->fetched_until && !fetch(lookup, matched, error)))
         return false;
-    const Run *runs = (const Run *)expansion->runs->data;
-    unsigned count = expansion->runs->len;
-    while (expansion->next_run < count && runs[expansion->next_run].place < lookup->place)
-        expansion->next_run++;
+    const Run *runs = (const Run *)matched->runs->data;
+    unsigned count = matched->runs->len;
+    while (matched->next_run < count && runs[matched->next_run].place < lookup->place)
+        matched->next_run++;
     g_array_set_size(lookup->positions, 0);
-    unsigned i = expansion->next_run;
+    unsigned i = matched->next_run;
     for (; i < count && runs[i].place == lookup->place; i++)
-        if (!decode_run(lookup, slice_of(expansion->bytes->str + runs[i].offset, runs[i].size),
+        if (!decode_run(lookup, slice_of(matched->bytes->str + runs[i].offset, runs[i].size),
                         error))
             return false;
-    if (i - expansion->next_run > 1 && lookup->positions->len)
+    if (i - matched->next_run > 1 && lookup->positions->len)
         put_in_order(lookup->positions);
     *positions = (Positions){(const uint32_t *)lookup->positions->data, lookup->positions->len};
     return true;
@@ -344,7 +388,7 @@ PositionSource lookup_positions(Lookup *lookup, const ItemSet *candidates, uint3
 
 void lookup_free(Lookup *lookup)
 {
-    g_hash_table_unref(lookup->expansions);
+    g_hash_table_unref(lookup->matched);
     g_ptr_array_unref(lookup->dictionaries);
     block_reader_free(lookup->blocks);
     g_string_free(lookup->scratch, true);

@@ -25,6 +25,14 @@ PositionSource lookup_positions(Lookup *lookup, const ItemSet *candidates, uint3
 bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
                    GError **error);
 
+/*
+ * Calls `each` for the term's words in `fields`, which ends with NULL, with how many items of
+ * `among` have the word, if any do. Turns to those fields.
+ */
+typedef void CountedWordFunc(void *context, const char *word, uint32_t items);
+bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *fields,
+                      const ItemSet *among, CountedWordFunc *each, void *context, GError **error);
+
 /* Sets `lengths`, by place, to the number of words in each text. Turns to another field. */
 bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error);
 

@@ -10,7 +10,7 @@ enum { PATTERN_MOST = 256 };
 
 typedef enum { TERM_WORD, TERM_PATTERN } TermKind;
 
-typedef struct {
+typedef struct Term {
     TermKind kind;
     unsigned number; /* 0, 1, 2 within its query */
     Slice text;      /* folded, and closed by a NUL */

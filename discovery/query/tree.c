@@ -73,6 +73,33 @@ void query_free(Query *query)
     g_free(query);
 }
 
+static void note_fields(const Node *node, GHashTable *seen, GPtrArray *fields)
+{
+    if (!g_hash_table_add(seen, (void *)node))
+        return;
+    const char *const named[] = {node->field ? node->field->name : NULL, NULL};
+    for (size_t i = 0; i < node->count; i++) {
+        if (node->kind != NODE_PHRASE) {
+            note_fields(node->children[i], seen, fields);
+            continue;
+        }
+        GPtrArray *own = fields->pdata[node->terms[i]->number];
+        for (const char *const *name = node->field ? named : DEFAULT_FIELDS; *name; name++)
+            if (!g_ptr_array_find_with_equal_func(own, *name, g_str_equal, NULL))
+                g_ptr_array_add(own, (void *)*name);
+    }
+}
+
+GPtrArray *query_fields_by_term(const Query *query)
+{
+    GPtrArray *fields = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < query->terms->len; i++)
+        g_ptr_array_add(fields, g_ptr_array_new_null_terminated(0, NULL, true));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    note_fields(query->root, seen, fields);
+    return fields;
+}
+
 static const Node *add_node(Query *query, Node model, const Node *const *children, GError **error)
 {
     if (children)
@@ -85,6 +112,14 @@ static const Node *add_node(Query *query, Node model, const Node *const *childre
         return refuse(error, "operators are more than %d deep; split the query", DEPTH_MOST);
     if (query->nodes->len > NODES_MOST)
         return refuse(error, "the query comes to more than %d parts; split it", NODES_MOST);
+    return node;
+}
+
+/* `node` was made just now, so nothing else depends on how it is shown. */
+static const Node *rewritten_from(const Node *written, const Node *node)
+{
+    if (node)
+        ((Node *)node)->written = written;
     return node;
 }
 
@@ -189,7 +224,7 @@ const Node *tree_whole_value(Query *query, const Field *field, const char *text,
     if (!parts[0] || field->people)
         return parts[0];
     parts[1] = add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
-    return parts[1] ? tree_group(query, NODE_AND, parts, 2, error) : NULL;
+    return parts[1] ? rewritten_from(parts[1], tree_group(query, NODE_AND, parts, 2, error)) : NULL;
 }
 
 const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,
@@ -247,13 +282,14 @@ const Node *tree_near(Query *query, Proximity proximity, const Node *left, const
     if (!right->has_spans && proximity.kind == NODE_NOT_NEAR)
         return refuse(error, "AND or several fields after NOT W/n can be read two ways; use OR, or "
                              "write (a NOT W/5 b) AND (a NOT W/5 c)");
-    if (!left->has_spans || !right->has_spans)
-        return distribute(query, proximity, left, right, error);
-    if (left->field != right->field)
+    bool simple = left->has_spans && right->has_spans;
+    if (simple && left->field != right->field)
         return refuse(error, "words in different fields are never near; put both sides in one, as "
                              "in subject:(a W/5 b)");
     Node node = {.kind = proximity.kind, .has_spans = true, .field = left->field, .count = 2};
     node.distance = proximity.distance;
     node.ordered = proximity.ordered;
-    return add_node(query, node, sides, error);
+    const Node *near = add_node(query, node, sides, error);
+    return !near || simple ? near
+                           : rewritten_from(near, distribute(query, proximity, left, right, error));
 }

@@ -30,6 +30,7 @@ struct Node {
     unsigned depth;
     size_t count; /* of children, or of a phrase's terms */
     const Node **children;
+    const Node *written; /* if it was rewritten: what was asked for, which is only for showing */
     union {
         const Term **terms;
         struct {
@@ -58,6 +59,9 @@ Query *query_new(const Dialect *dialect);
 
 /* Says it once, however often it is called with the same words. */
 void query_warn(Query *query, const char *warning);
+
+/* By a term's number: a GPtrArray, closed by NULL, of the index's fields in which it is sought. */
+GPtrArray *query_fields_by_term(const Query *query);
 
 /* The words of `text`, with its wildcards, as one phrase. */
 const Node *tree_phrase(Query *query, const Field *field, const char *text, GError **error);

@@ -9,6 +9,8 @@ const Member INQUIRY_MEMBERS[] = {
     MEMBER(6, TEXT, Inquiry, as_of),
     MEMBER(7, NUMBER, Inquiry, latest),
     MEMBER(8, NUMBER, Inquiry, families),
+    MEMBER(10, NUMBER, Inquiry, stem),
+    MEMBER(11, NUMBER, Inquiry, synonyms),
     MEMBER(15, TEXT, Inquiry, matter),
     MEMBER(16, TEXT, Inquiry, scope),
     MEMBER(17, TEXT, Inquiry, saved),

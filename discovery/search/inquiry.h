@@ -8,6 +8,7 @@ typedef struct {
     const char *syntax;
     const char *zone;
     uint64_t family_dates;
+    uint64_t stem, synonyms;
 
     /* These set the scope: the items that are searched. */
     const char *within; /* a query */

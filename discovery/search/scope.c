@@ -12,6 +12,8 @@ static bool choose_dialect(Scope *scope, GError **error)
     Dialect *dialect = &scope->dialect;
     dialect->lexicon = searcher_lexicon(scope->searcher);
     dialect->family_dates = inquiry->family_dates;
+    dialect->stem = inquiry->stem;
+    dialect->synonyms = inquiry->synonyms;
     if (inquiry->syntax && g_ascii_strcasecmp(inquiry->syntax, "kql") == 0)
         dialect->syntax = SYNTAX_KQL;
     else if (inquiry->syntax && g_ascii_strcasecmp(inquiry->syntax, "dtsearch") != 0)
