@@ -19,7 +19,7 @@ X500 = "/O=FIRM/OU=FIRST GROUP (A1)/CN=RECIPIENTS/CN="
 LONG_SUBJECT = "Автоматический ответ подсистемы обмена данными, и ещё несколько слов"
 LONG_NAME = "Übersicht der Preise " * 5 + "2019.bin"
 LONG_ID = "<" + "AM0PR07MB" * 9 + "@x.example>"
-LARGE = bytes(range(256)) * 100
+LARGE = bytes(range(256)) * 300
 
 ITEMS = {
     "whole": Message(
@@ -62,6 +62,7 @@ ITEMS = {
     "task": Message({CLASS: "IPM.Task", (mapi.TASK, 0x8105): LATER, (mapi.TASK, 0x811F): "Clerk"}),
     "list": Message({CLASS: "IPM.DistList", (mapi.ADDRESS, 0x8054): [
         mapi.one_off("One", "one@a.example"), mapi.one_off("Two", "two@b.example")]}),
+    "headers only": Message({SUBJECT: "Remote", (mapi.COMMON, 0x8578): 1}),
     "clear": Message({CLASS: "IPM.Note.SMIME.MultipartSigned"}, attachments=[attachment(
         "smime.p7m", clear_signed(b"\nsealed\n--=_mixed_0_=--\nwords"),
         {mapi.MIME_TYPE: "multipart/signed"})]),
@@ -127,6 +128,7 @@ def test_a_message_has_its_people_dates_bodies_and_attachments(item):
     ("meeting", None, ["Location: Harbour room", "Start: 2019-03-15 12:00 UTC"]),
     ("task", None, ["Due: 2019-03-16 09:30 UTC", "Owner: Clerk"]),
     ("list", None, ["One <one@a.example>", "Two <two@b.example>"]),
+    ("headers only", "corrupt", ["Remote"]),
     ("clear", None, ["sealed\n--=_mixed_0_=--\nwords"]),
     ("opaque", None, ["sealed words"]),
     ("encrypted", "encrypted", []),
@@ -291,6 +293,35 @@ def test_no_damage_to_a_mailbox_is_passed_over(read):
     for box in (body, *others):
         assert (box.reason, box.children[0]["name"]) == ("corrupt", "first.eml"), box.name
     assert [child["reason"] for child in body.children] == [None, "corrupt"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_value_that_is_lost_from_a_sound_file_is_told_from_an_empty_one(read, form):
+    class Careless(pst.Writer):
+        def data(self, data):
+            if data.startswith(b"unlisted"):
+                return 0x7770
+            if data.startswith(b"miscounted"):
+                parts = self.words(self.block(data))
+                return self.block(struct.pack("<BBHI", 1, 1, 1, 7) + parts, True)
+            return None if data.startswith(b"unlinked") else super().data(data)
+
+        def subnodes(self, nodes):
+            return super().subnodes({key + (0 if each[0] else 0x1000): (each[0] or 4, each[1])
+                                     for key, each in nodes.items()})
+
+    def everywhere(value):
+        return [Message({HTML: value}), Message({}, attachments=[attachment("a", value)]),
+                Message({}, attachments=[attachment("a", b"x"),
+                                         attachment("inner", Message({BODY: Ansi(value)}))])]
+
+    lost = [*(each for word in (b"unlisted", b"miscounted", b"unlinked")
+              for each in everywhere(word * 200)), Message({0xE07: 0x10})]
+
+    box = read({"box": Careless(FORMS[form]).add(everywhere(b"") + lost).save()})
+
+    assert box.reason is None
+    assert [child["reason"] for child in box.children] == [None] * 3 + ["corrupt"] * len(lost)
 
 
 SAMPLE = ROOT.parent / "shared/corpus/files/tika-testPST.pst"

@@ -14,8 +14,9 @@ CLASS, SUBJECT, SENT, RECEIVED, HEADERS = 0x1A, 0x37, 0x39, 0xE06, 0x7D
 BODY, RTF, HTML, CODE_PAGE, INTERNET_CODE_PAGE, LOCALE = (0x1000, 0x1009, 0x1013, 0x3FFD, 0x3FDE,
                                                           0x3FF1)
 NAME, DATA, METHOD, FILE_NAME, MIME_TYPE = 0x3001, 0x3701, 0x3705, 0x3707, 0x370E
-APPOINTMENT, TASK, ADDRESS, CUSTOM = (uuid.UUID(f"{first:08x}-0000-0000-c000-000000000046")
-                                      for first in (0x62002, 0x62003, 0x62004, 0x20329))
+APPOINTMENT, TASK, ADDRESS, COMMON, CUSTOM = (
+    uuid.UUID(f"{first:08x}-0000-0000-c000-000000000046")
+    for first in (0x62002, 0x62003, 0x62004, 0x62008, 0x20329))
 TO, CC, BCC = 1, 2, 3
 OBJECT, MULTIPLE = 0xD, 0x1000
 
@@ -85,7 +86,7 @@ class Names:
 
     def __init__(self):
         self.ids, self.entries, self.strings = {}, b"", b""
-        self.sets = [APPOINTMENT, TASK, ADDRESS]
+        self.sets = [APPOINTMENT, TASK, ADDRESS, COMMON]
 
     def id(self, key):
         if isinstance(key, int):

@@ -99,7 +99,8 @@ class Writer:
         return number
 
     def data(self, data):
-        parts = [self.block(data[at:at + 8176]) for at in range(0, len(data), 8176)]
+        most = 65512 if self.form == OST else 8176
+        parts = [self.block(data[at:at + most]) for at in range(0, len(data), most)]
         return parts[0] if len(parts) == 1 else self.block(
             struct.pack("<BBHI", 1, 1, len(parts), len(data)) + self.words(*parts), True)
 

@@ -13,6 +13,7 @@ enum {
     ATTACH_PATH = 0x370d,
     ATTACH_TYPE = 0x370e,
     ATTACH_CONTENT_ID = 0x3712,
+    HEADER_ITEM = MAPI_COMMON + 0x8578,
     BASE64_LINE = 57, /* bytes, which make 76 digits */
     TYPE_MOST = 200,
 };
@@ -229,6 +230,8 @@ static GString *content_of(MapiObject *message)
 GString *mapi_eml(MapiObject *message)
 {
     mime_start();
+    if (mapi_number(message, HEADER_ITEM))
+        mapi_note_loss(message, "Outlook had fetched only its headers from the server");
     /* The content comes first, so that the headers can name what was lost of it. */
     GString *eml = content_of(message);
     g_autoptr(GString) headers = g_string_new(NULL);

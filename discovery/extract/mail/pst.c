@@ -5,7 +5,7 @@
 #include "discovery/extract/mail/mapi_text.h"
 #include "discovery/extract/mail/pst_item.h"
 
-enum { CONTENT_COUNT = 0x3602, FOLDERS_DEEPEST = 300 };
+enum { CONTENT_COUNT = 0x3602, FOLDERS_DEEPEST = 300, PROTECTED = 0x10 };
 
 typedef struct {
     char *name;
@@ -69,14 +69,14 @@ static void read_message(Pst *pst, const PstNode *node, PstItem *item)
     if (parent)
         folder_of(pst, parent)->found++;
     g_autofree char *path = path_of(pst, node);
-    bool suspect = pst->index->damaged || node->recovered;
-    g_autoptr(MapiObject) message = item ? pst_item_read_message(item, suspect, pst->output) : NULL;
+    g_autoptr(MapiObject) message =
+        item ? pst_item_read_message(pst->index, node, item, pst->output) : NULL;
     if (!message && !node->recovered)
         output_reason(pst->output, REASON_CORRUPT, "the item numbered %u in '%s' cannot be read",
                       node->id, path);
     if (!message)
         return;
-    if (node->subnodes && !pst_index_has_block(pst->index, node->subnodes))
+    if (node->subnodes && !pst_index_block(pst->index, node->subnodes))
         mapi_note_loss(message, "its recipients and any attachments are lost");
 
     g_autoptr(GString) eml = mapi_eml(message);
@@ -110,19 +110,13 @@ static void read_each(Pst *pst, uint32_t kind,
     }
 }
 
-/* Where the header says how blocks are encoded, Windows Information Protection has its mark. */
-static bool is_protected(const PstIndex *index)
-{
-    return number_at(index->input->head, index->layout->word == 4 ? 461 : 513, 1) == 0x10;
-}
-
 static bool extract_pst(const Input *input, Output *output, GError **error)
 {
     output_container(output);
     g_autoptr(PstIndex) index = pst_index_read(input, output, error);
     if (!index)
         return false;
-    if (is_protected(index)) {
+    if (index->encoding == PROTECTED) {
         output_reason(output, REASON_ENCRYPTED,
                       "it is encrypted with Windows Information Protection");
         return true;
@@ -153,7 +147,7 @@ static Match match_pst(const Input *input)
 
 const Extractor extractor_pst = {
     .name = "pst",
-    .version = 3,
+    .version = 4,
     .type = "application/vnd.ms-outlook-pst",
     .match = match_pst,
     .extract = extract_pst,

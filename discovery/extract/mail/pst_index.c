@@ -4,11 +4,13 @@
 #include "base/size.h"
 #include "discovery/extract/mail/mapi.h"
 
+#include <zlib.h>
+
 enum { WINDOW = 1024 * 1024, PROGRESS_STEP = 256 * WINDOW, LEVELS_MOST = 16 };
 
-static const PstLayout ANSI = {4, 168, 512, 496, 1, 500, 4, 8, 64, 12};
-static const PstLayout UNICODE = {8, 184, 512, 488, 1, 496, 8, 4, 64, 16};
-static const PstLayout LARGE_PAGES = {8, 184, 4096, 4056, 2, 4072, 8, 4, 512, 24};
+static const PstLayout ANSI = {4, 168, 512, 496, 1, 500, 4, 8, 64, 12, 16};
+static const PstLayout UNICODE = {8, 184, 512, 488, 1, 496, 8, 4, 64, 16, 16};
+static const PstLayout LARGE_PAGES = {8, 184, 4096, 4056, 2, 4072, 8, 4, 512, 24, 19};
 
 typedef struct {
     PstIndex *index;
@@ -206,9 +208,24 @@ static void scan(Reader *reader)
     }
 }
 
-bool pst_index_has_block(const PstIndex *index, uint64_t id)
+const PstBlock *pst_index_block(const PstIndex *index, uint64_t id)
 {
     return find(index->blocks, index->blocks->len, &(PstBlock){.id = id}, compare_blocks);
+}
+
+GBytes *pst_index_load(const PstIndex *index, uint64_t id)
+{
+    const PstBlock *block = pst_index_block(index, id);
+    g_autoptr(GBytes) stored =
+        block ? input_load(index->input, block->offset, block->sizes & UINT16_MAX, NULL) : NULL;
+    if (!stored || !(block->sizes >> 16))
+        return stored ? g_steal_pointer(&stored) : g_bytes_new(NULL, 0);
+    Slice deflated = slice_of_bytes(stored);
+    uLongf size = block->sizes >> 16;
+    uint8_t *data = g_malloc(size);
+    bool whole =
+        uncompress(data, &size, deflated.data, deflated.size) == Z_OK && size == block->sizes >> 16;
+    return g_bytes_new_take(data, whole ? size : 0);
 }
 
 /* Most of what is out of date has been written over since. */
@@ -217,7 +234,7 @@ static void drop_remnants(PstIndex *index)
     unsigned kept = 0;
     for (unsigned i = 0; i < index->nodes->len; i++) {
         PstNode node = g_array_index(index->nodes, PstNode, i);
-        node.lost = !pst_index_has_block(index, node.data);
+        node.lost = !pst_index_block(index, node.data);
         if (!node.recovered || !node.lost)
             g_array_index(index->nodes, PstNode, kept++) = node;
     }
@@ -251,7 +268,9 @@ PstIndex *pst_index_read(const Input *input, Output *output, GError **error)
                         : version < 36 ? &UNICODE
                                        : &LARGE_PAGES,
                         g_array_new(false, false, sizeof(PstBlock)),
-                        g_array_new(false, false, sizeof(PstNode)), false};
+                        g_array_new(false, false, sizeof(PstNode)),
+                        (uint8_t)u8_at(input->head, version < 21 ? 461 : 513),
+                        false};
     Reader reader = {.index = index, .output = output};
     check_header(&reader);
     for (PstTree tree = PST_BLOCK_TREE; tree <= PST_NODE_TREE; tree++)

@@ -21,6 +21,7 @@ typedef struct {
     size_t page_trailer;
     size_t trailer_id, trailer_checksum; /* within the trailer of a page or block */
     size_t block_unit, block_trailer_size;
+    unsigned heap_shift; /* the bits of an item's id that are below the number of its block */
 } PstLayout;
 
 typedef struct {
@@ -38,15 +39,20 @@ typedef struct {
 typedef struct {
     const Input *input;
     const PstLayout *layout;
-    GArray *blocks; /* those that are there, by id */
-    GArray *nodes;  /* the folders, messages and map of names, by id */
+    GArray *blocks;   /* those that are there, by id */
+    GArray *nodes;    /* the folders, messages and map of names, by id */
+    uint8_t encoding; /* of its blocks */
     bool damaged;
 } PstIndex;
 
 /* Reads the whole file, and gives `output` a reason for any damage. NULL if it has no header. */
 PstIndex *pst_index_read(const Input *input, Output *output, GError **error);
 
-bool pst_index_has_block(const PstIndex *index, uint64_t id);
+/* NULL if it is not there. */
+const PstBlock *pst_index_block(const PstIndex *index, uint64_t id);
+
+/* A block's data, inflated but not decoded. Empty if that cannot be had whole. */
+GBytes *pst_index_load(const PstIndex *index, uint64_t id);
 
 /* NULL if there is none. */
 const PstNode *pst_index_node(const PstIndex *index, uint32_t id);

@@ -1,8 +1,12 @@
 #include "discovery/extract/mail/pst_item.h"
 
+#include "discovery/extract/mail/pst_node.h"
+
 enum {
     GUID_SIZE = 16,
     MESSAGES_MOST = 20000,
+    FLAGS = 0x0e07,
+    HAS_ATTACHMENTS = 0x10,
     ATTACHMENT_SIZE = 0x0e20,
     PROPERTIES_SIZE_MOST = 4096
 };
@@ -17,7 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
 
 typedef struct {
     Output *output;
-    bool suspect;
+    const PstIndex *index;
+    PstNode node; /* of the message or attachment being read */
     size_t messages;
 } Reader;
 
@@ -73,7 +78,8 @@ static bool read_entry(const Reader *reader, libpff_record_entry_t *entry, MapiO
     uint32_t key = key_of(entry, id, buffer);
     const char *name = key == MAPI_CUSTOM ? buffer : NULL;
     if (size == 0)
-        return !reader->suspect || !mapi_is_content(key);
+        return !reader->index || !mapi_is_content(key) ||
+               pst_node_has_empty(reader->index, &reader->node, id);
     if (!key || type == MAPI_OBJECT)
         return true;
     uint8_t *data = g_malloc(size);
@@ -116,6 +122,14 @@ static bool read_recipients(const Reader *reader, PstItem *item, MapiObject *mes
     return whole;
 }
 
+/* Moves to the node of `item`, which is within the present one. */
+static void enter(Reader *reader, PstItem *item)
+{
+    uint32_t id = 0;
+    libpff_item_get_identifier(item, &id, NULL);
+    reader->node = pst_node_within(reader->index, &reader->node, id);
+}
+
 static bool read_embedded(Reader *reader, PstItem *item, MapiObject *attachment)
 {
     if (attachment->depth == MAPI_DEPTH_MOST || ++reader->messages > MESSAGES_MOST) {
@@ -125,8 +139,10 @@ static bool read_embedded(Reader *reader, PstItem *item, MapiObject *attachment)
         return false;
     }
     g_autoptr(PstItem) inner = NULL;
-    return libpff_attachment_get_item(item, &inner, NULL) == 1 &&
-           read_message(reader, inner, mapi_add_embedded(attachment));
+    if (libpff_attachment_get_item(item, &inner, NULL) != 1)
+        return false;
+    enter(reader, inner);
+    return read_message(reader, inner, mapi_add_embedded(attachment));
 }
 
 /* An OLE object is a compound file, in a node that the property only names. */
@@ -145,8 +161,10 @@ static bool read_object(PstItem *item, MapiObject *attachment)
 static bool read_attachment(Reader *reader, PstItem *owner, int index, MapiObject *attachment)
 {
     g_autoptr(PstItem) item = NULL;
-    if (libpff_message_get_attachment(owner, index, &item, NULL) != 1 ||
-        !read_row(reader, item, 0, attachment))
+    if (libpff_message_get_attachment(owner, index, &item, NULL) != 1)
+        return false;
+    enter(reader, item);
+    if (!read_row(reader, item, 0, attachment))
         return false;
     if (mapi_find(attachment, MAPI_ATTACH_DATA))
         return true;
@@ -170,11 +188,15 @@ static bool read_message(Reader *reader, PstItem *item, MapiObject *message)
     if (!read_recipients(reader, item, message))
         mapi_note_loss(message, "its recipients cannot be read");
     int count = 0;
-    if (libpff_message_get_number_of_attachments(item, &count, NULL) != 1)
+    if (libpff_message_get_number_of_attachments(item, &count, NULL) != 1 ||
+        (count == 0 && mapi_number(message, FLAGS) & HAS_ATTACHMENTS))
         mapi_note_loss(message, "its attachments cannot be read");
-    for (int i = 0; i < count; i++)
+    PstNode node = reader->node;
+    for (int i = 0; i < count; i++) {
+        reader->node = node;
         if (!read_attachment(reader, item, i, mapi_add_attachment(message)))
             mapi_note_loss(message, "its attachment number %d cannot be read", i + 1);
+    }
     return true;
 }
 
@@ -184,9 +206,10 @@ MapiObject *pst_item_read_folder(PstItem *item)
     return read_row(&(Reader){0}, item, 0, folder) ? g_steal_pointer(&folder) : NULL;
 }
 
-MapiObject *pst_item_read_message(PstItem *item, bool suspect, Output *output)
+MapiObject *pst_item_read_message(const PstIndex *index, const PstNode *node, PstItem *item,
+                                  Output *output)
 {
     g_autoptr(MapiObject) message = mapi_new();
-    Reader reader = {.output = output, .suspect = suspect};
+    Reader reader = {.output = output, .index = index, .node = *node};
     return read_message(&reader, item, message) ? g_steal_pointer(&message) : NULL;
 }

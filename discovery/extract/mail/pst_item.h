@@ -6,8 +6,6 @@
 /* NULL if it cannot be read. */
 MapiObject *pst_item_read_folder(PstItem *item);
 
-/*
- * NULL if none of it can be read. `suspect` says that blocks may be missing, for which libpff
- * gives empty values. Only a limit is reported to `output`.
- */
-MapiObject *pst_item_read_message(PstItem *item, bool suspect, Output *output);
+/* `item` is that of `node`. NULL if none of it can be read. Only a limit goes to `output`. */
+MapiObject *pst_item_read_message(const PstIndex *index, const PstNode *node, PstItem *item,
+                                  Output *output);

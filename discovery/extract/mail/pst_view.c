@@ -4,7 +4,6 @@
 #include "discovery/extract/mail/mapi.h"
 
 #include <stdio.h>
-#include <zlib.h>
 
 enum { PAGE_MOST = 4096, BLOCK_MOST = 64 * 1024, LEVELS_MOST = 16 };
 
@@ -83,17 +82,15 @@ static bool make_block(const PstView *view, uint64_t position, uint8_t *buffer, 
     if (position >= index->blocks->len)
         return false;
     PstBlock block = g_array_index(index->blocks, PstBlock, position);
-    uLongf full = block.sizes >> 16;
-    g_autoptr(GBytes) loaded =
-        input_load(index->input, block.offset, block.sizes & UINT16_MAX, NULL);
-    if (!loaded || size != pst_block_extent(index->layout, full))
+    g_autoptr(GBytes) loaded = pst_index_load(index, block.id);
+    Slice data = slice_of_bytes(loaded);
+    if (data.size == 0 || size != pst_block_extent(index->layout, data.size))
         return false;
-    memset(buffer, 0, size);
+    memcpy(memset(buffer, 0, size), data.data, data.size);
     uint8_t *trailer = buffer + size - index->layout->block_trailer_size;
-    put_number(trailer, 2, full);
-    put_number(trailer + PST_TRAILER_FULL_SIZE, 2, full);
-    Slice deflated = slice_of_bytes(loaded);
-    return uncompress(buffer, &full, deflated.data, deflated.size) == Z_OK;
+    put_number(trailer, 2, data.size);
+    put_number(trailer + PST_TRAILER_FULL_SIZE, 2, data.size);
+    return true;
 }
 
 static void make_page(const PstView *view, size_t number, uint8_t *page)
