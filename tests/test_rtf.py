@@ -24,6 +24,7 @@ def test_encodings(read):
         r"\loch\f0\dbch\af2 " + japanese + r"\hich\f0 \'e9": ["表示契約é"],
         r"\u1076?a{\uc2\u1086\'3f\'3fb}{\uc0\u1083 c}\u-10179?\u-8704?": ["дaоbлc😀"],
         r"{\upr{old}{\*\ud{n\u233 ?w}}}": ["néw"],
+        rb"{\rtf1{\fonttbl{\f1 Arial Cyr;}}\f1\'e4\'e0}": ["да"],
         r"thanks{\f3 J}": ["thanks J"],
         r"a{\*\unknown\bin3 }{}}b \{c\}": ["ab {c}"],
     })
@@ -35,6 +36,9 @@ def test_words_are_neither_split_nor_glued(read):
         r"\trowd one\cell two\cell\row three\line four\par five":
             ["one two", "three", "four", "five"],
         r"{\colortbl;\red0;}{\stylesheet{\s1 Heading;}}{\*\generator X}only": ["only"],
+        r"one\chftn{\footnote note}two": ["one two", "note"],
+        r"a{\field{\*\fldinst EQ \\o(\\s\\up 9(up),B)}{\fldrslt}}c":
+            ["aBc", r"EQ \o(\s\up 9(up),B)"],
         r"a \*\odd star in the text": ["a star in the text"],
         r"first} after a stray brace{": ["first after a stray brace"],
     })

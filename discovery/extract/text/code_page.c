@@ -17,6 +17,20 @@ unsigned code_page_of_font(unsigned character_set)
     return character_set < G_N_ELEMENTS(pages) ? pages[character_set] : 0;
 }
 
+unsigned code_page_of_font_name(Slice name)
+{
+    static const struct {
+        const char *end;
+        unsigned code_page;
+    } scripts[] = {{" CE;", 1250},     {" Cyr;", 1251},         {" Greek;", 1253},
+                   {" Tur;", 1254},    {" (Hebrew);", 1255},    {" (Arabic);", 1256},
+                   {" Baltic;", 1257}, {" (Vietnamese);", 1258}};
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        if (slice_holds(name, scripts[i].end))
+            return scripts[i].code_page;
+    return 0;
+}
+
 bool code_page_decode(unsigned code_page, Slice bytes, GString *text)
 {
     static const struct {

@@ -413,6 +413,14 @@ static void take_word(Rtf *rtf, const RtfToken *token)
         begin_destination(rtf, &UNKNOWN, TO_NOWHERE);
 }
 
+static void note_font_name(Rtf *rtf, Slice name)
+{
+    void *font = GINT_TO_POINTER(rtf->group.font);
+    unsigned code_page = code_page_of_font_name(name);
+    if (code_page && !g_tree_lookup(rtf->code_pages, font))
+        g_tree_insert(rtf->code_pages, font, GUINT_TO_POINTER(code_page));
+}
+
 static void take_bytes(Rtf *rtf, const RtfToken *token)
 {
     size_t skipped = MIN(rtf->fallback_left, token->bytes.size);
@@ -424,7 +432,9 @@ static void take_bytes(Rtf *rtf, const RtfToken *token)
     if (slice_equal(token->bytes, slice_of_text("Unknown;")) &&
         rtf->group.opener == rtf_meaning("revtbl"))
         return;
-    if (!takes_binary(rtf->group.destination) && token->kind == RTF_TEXT)
+    if (rtf->group.destination == TO_FONTS)
+        note_font_name(rtf, token->bytes);
+    else if (!takes_binary(rtf->group.destination) && token->kind == RTF_TEXT)
         put_bytes(rtf, slice_from(token->bytes, skipped));
     else if (token->kind == RTF_TEXT)
         put_hex(rtf, token->bytes);
@@ -439,7 +449,7 @@ static void close_group(Rtf *rtf)
     if (rtf->group.opener != outer.opener)
         end_destination(rtf);
     if (rtf->group.level > outer.level)
-        flow_end_paragraph(&rtf->flow, outer.level + 1);
+        flow_end_aside(&rtf->flow, outer.level);
     rtf->group = outer;
     g_array_set_size(rtf->outer, MAX(rtf->outer->len - 1, 1));
 }
@@ -555,7 +565,7 @@ static bool extract_rtf(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_rtf = {
     .name = "rtf",
-    .version = 2,
+    .version = 3,
     .type = "application/rtf",
     .match = match_rtf,
     .extract = extract_rtf,

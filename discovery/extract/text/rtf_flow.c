@@ -65,6 +65,27 @@ void flow_end_paragraph(Flow *flow, unsigned level)
     send_body(flow);
 }
 
+/* Word writes a word that has its reading above it as the field EQ \o(\s\up 9(reading),word). */
+static char *word_under_reading(const GString *aside)
+{
+    const char *line = memrchr(aside->str, '\n', aside->len);
+    line = line ? line + 1 : aside->str;
+    const char *raised = strncmp(line + strspn(line, " "), "EQ ", 3) ? NULL : strstr(line, "\\up");
+    const char *end = raised ? strchr(raised, ')') : NULL;
+    bool parted = end && (end[1] == ',' || end[1] == ';');
+    return parted ? g_strndup(end + 2, strcspn(end + 2, ")")) : NULL;
+}
+
+void flow_end_aside(Flow *flow, unsigned level)
+{
+    g_autofree char *word = level ? NULL : word_under_reading(flow->levels[1]);
+    flow_end_paragraph(flow, level + 1);
+    if (!word)
+        return;
+    g_string_append(flow_at(flow, 0), word);
+    flow_note_run(flow, RUN_KEPT, slice_of_text(word));
+}
+
 void flow_clear(Flow *flow)
 {
     g_string_free(flow->former, true);

@@ -26,4 +26,7 @@ void flow_note_run(Flow *flow, RunKind kind, Slice text);
 /* Ends the level's line, and puts after it the asides that were waiting. */
 void flow_end_paragraph(Flow *flow, unsigned level);
 
+/* Ends the aside that is above `level`. */
+void flow_end_aside(Flow *flow, unsigned level);
+
 void flow_clear(Flow *flow);

@@ -27,7 +27,7 @@ static const RtfMeaning MEANINGS[] = {
     {"line column", DO_CHARACTER, '\n', NULL},
     {"tab cell nestcell", DO_CHARACTER, '\t', NULL},
     {"~ emspace enspace qmspace objattph pmartabql pmartabqc pmartabqr pindtabql pindtabqc "
-     "pindtabqr mnum mden me msub msup",
+     "pindtabqr chftn chpgn mnum mden me msub msup",
      DO_CHARACTER, ' ', NULL},
     {"_", DO_CHARACTER, '-', NULL},
     {"emdash", DO_CHARACTER, 0x2014, NULL},
