@@ -5,15 +5,15 @@ from builders.ole import container
 from builders.ppt import SLIDES, document, listing, page, presentation, text, text_box
 
 
-def test_slides_are_read_in_their_order_as_last_edited(read):
+def test_slides_are_read_in_their_order_and_then_their_earlier_words(read):
     first = {1: document(listing(SLIDES, {3: text("Opening", ppt.TITLE), 2: text("Итоги")})),
              2: page(text_box("superseded")), 3: page(text_box("one\rtwo\vthree"), text_box("*"))}
 
     item = read({"a": presentation(first, {2: page(text_box("revised"))})})
 
     assert (item.type, item.reason) == ("application/vnd.ms-powerpoint", None)
-    assert item.text == "Opening\none\ntwo\nthree\nИтоги\nrevised\n"
-    assert item.properties["pages"] == ["2"] and "hidden" not in item.properties
+    assert item.text == "Opening\none\ntwo\nthree\nИтоги\nrevised\nsuperseded\n"
+    assert (item.properties["pages"], item.properties["hidden"]) == (["2"], ["changes"])
 
 
 def test_what_hides_is_read_and_flagged(read):

@@ -106,6 +106,16 @@ def test_pictures_and_objects_are_children_but_previews_are_not(read):
     assert (item.reason, item.properties["hidden"]) == (None, ["files", "macros"])
 
 
+def test_custom_xml_is_read_and_rights_management_is_reported(read):
+    store = {"MsoDataStore": {"A==": {"Item": b'<a xmlns="urn:firm"><client>Acme</client></a>'}}}
+
+    filed, managed = read({"a": document("Body\r", more=store),
+                           "b": document("Access is limited\r", more={"\tDRMContent": b"1"})})
+
+    assert (filed.text, filed.reason) == ("Body\nAcme\n", None)
+    assert managed.reason == "encrypted"
+
+
 def test_old_versions_are_read_in_their_code_pages(read):
     japanese = "契約".encode("cp932")
     items = read({

@@ -208,11 +208,20 @@ static void settle(Section *section)
         settle_number(section);
 }
 
+/* A code that starts with one of these marks gives way to the computer's own setting. */
+static const char *code_in_force(const char *code)
+{
+    if (!code || !*code || strlen(code) > CODE_MOST)
+        return "General";
+    if (starts(code, "[$-F800]") || starts(code, "[$-x-sysdate]"))
+        return "dddd, mmmm d, yyyy";
+    return starts(code, "[$-F400]") || starts(code, "[$-x-systime]") ? "h:mm:ss AM/PM" : code;
+}
+
 NumberFormat *number_format_new(const char *code)
 {
     NumberFormat *format = g_new0(NumberFormat, 1);
-    format->code =
-        g_utf8_make_valid(code && *code && strlen(code) <= CODE_MOST ? code : "General", -1);
+    format->code = g_utf8_make_valid(code_in_force(code), -1);
     Token *unused = format->tokens = g_new(Token, strlen(format->code));
     for (const char *at = format->code; format->count < SECTIONS_MOST; at++) {
         Section *section = &format->sections[format->count++];

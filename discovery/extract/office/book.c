@@ -1,5 +1,6 @@
 #include "discovery/extract/office/book.h"
 
+#include "base/text_tree.h"
 #include "discovery/extract/bytes.h"
 #include "discovery/extract/number_format.h"
 
@@ -30,11 +31,6 @@ static int compare_ids(const void *a, const void *b, G_GNUC_UNUSED void *context
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 Book *book_new(Flow *flow, Output *output)
 {
     Book *book = g_new(Book, 1);
@@ -45,7 +41,7 @@ Book *book_new(Flow *flow, Output *output)
         .strings = g_array_new(false, false, sizeof(String)),
         .formats = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)number_format_free),
         .styles = g_array_new(false, false, sizeof(unsigned)),
-        .named_styles = g_tree_new_full(compare_names, NULL, g_free, NULL),
+        .named_styles = text_tree_new(NULL),
         .cell = g_string_new(NULL),
     };
     return book;

@@ -1,5 +1,7 @@
 #include "discovery/extract/office/flow.h"
 
+#include "base/text_tree.h"
+
 /* Asides nested deeper share the last level. Labels past so many are no longer remembered. */
 enum { LEVELS = 8, REMEMBERED_MOST = 100 * 1000, LABELS_HELD = 1024 * 1024 };
 
@@ -28,11 +30,6 @@ bool text_is_blank(Slice text)
     return true;
 }
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 Flow *flow_new(Output *output)
 {
     Flow *flow = g_new0(Flow, 1);
@@ -43,7 +40,7 @@ Flow *flow_new(Output *output)
                          .cut = g_string_new(NULL),
                          .asides = g_string_new(NULL)};
     flow->labels = g_string_new(NULL);
-    flow->seen = g_tree_new_full(compare_texts, NULL, g_free, NULL);
+    flow->seen = text_tree_new(NULL);
     return flow;
 }
 

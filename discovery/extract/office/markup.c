@@ -1,5 +1,6 @@
 #include "discovery/extract/office/markup.h"
 
+#include "base/text_tree.h"
 #include "discovery/extract/office/symbol.h"
 #include "discovery/extract/office/vocabularies.h"
 
@@ -12,11 +13,6 @@ static void listed_clear(void *data)
     g_free(listed->title);
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 Markup *markup_new(Output *output)
 {
     Markup *markup = g_new(Markup, 1);
@@ -24,7 +20,7 @@ Markup *markup_new(Output *output)
         .output = output,
         .flow = flow_new(output),
         .listed = g_array_new(false, false, sizeof(Listed)),
-        .hiding_styles = g_tree_new_full(compare_names, NULL, g_free, NULL),
+        .hiding_styles = text_tree_new(NULL),
         .frames = g_array_new(false, false, sizeof(Frame)),
         .numbering = numbering_new(),
         .cache_fields = g_string_new(NULL),

@@ -1,16 +1,13 @@
 #include "discovery/extract/office/numbering.h"
 
+#include "base/text_tree.h"
+
 /* Bases may form a ring. Word itself allows a pattern of 255 characters. */
 enum { BASES_MOST = 32, PATTERN_MOST = 1000, ROMAN_MOST = 9999, LETTERS = 26, LETTERED_MOST = 780 };
 
 struct Numbering {
     GTree *lists;
 };
-
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
 
 static void list_free(void *data)
 {
@@ -24,7 +21,7 @@ static void list_free(void *data)
 Numbering *numbering_new(void)
 {
     Numbering *numbering = g_new(Numbering, 1);
-    numbering->lists = g_tree_new_full(compare_names, NULL, g_free, list_free);
+    numbering->lists = text_tree_new(list_free);
     return numbering;
 }
 

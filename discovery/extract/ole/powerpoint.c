@@ -1,3 +1,4 @@
+#include "base/text_tree.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/ole/inflate.h"
 #include "discovery/extract/ole/object.h"
@@ -41,7 +42,8 @@ typedef struct {
     Reader *reader;
     Drawing *drawing;
     GHashTable *masters; /* their numbers */
-    bool in_master;
+    GTree *lines;        /* those put out; NULL if there is no history to tell them from */
+    bool in_master, in_history;
     uint32_t text_kind;
     unsigned slides, sounds;
 } Show;
@@ -64,6 +66,13 @@ static bool is_prompt(Slice line)
                               slice_starts(line, "Click to edit the "));
 }
 
+static bool is_new(Show *show, Slice line)
+{
+    int count = g_tree_nnodes(show->lines);
+    g_tree_insert(show->lines, slice_dup_text(line), NULL);
+    return g_tree_nnodes(show->lines) > count;
+}
+
 /* A lone asterisk stands for a field, such as the slide's number. */
 static void put_text(Show *show, ArtRecord record)
 {
@@ -73,9 +82,12 @@ static void put_text(Show *show, ArtRecord record)
     for (Slice rest = slice_of_buffer(text); rest.size;) {
         Slice line = slice_take_line(&rest);
         if (!line.size || slice_equal(line, slice_of_text("*")) ||
-            (show->in_master && is_prompt(line)))
+            ((show->in_master || show->in_history) && is_prompt(line)) ||
+            (show->lines && !is_new(show, line) && show->in_history))
             continue;
-        if (show->text_kind == KIND_NOTES && !show->in_master)
+        if (show->in_history)
+            output_hidden(show->reader->output, HIDDEN_CHANGES);
+        else if (show->text_kind == KIND_NOTES && !show->in_master)
             output_hidden(show->reader->output, HIDDEN_NOTES);
         buffer_append(show->reader->text, line);
         reader_end_line(show->reader);
@@ -200,6 +212,22 @@ static void read_object(Show *show, uint32_t number, unsigned depth)
     show->in_master = false;
 }
 
+/* A fast save adds the changed slides to the stream, and leaves the old ones there. */
+static void read_history(Show *show)
+{
+    show->in_history = true;
+    for (Cursor cursor = {.rest = show->file.stream}; cursor.rest.size >= ART_HEADER;) {
+        Slice start = cursor.rest;
+        ArtRecord record = art_take(&cursor);
+        if (cursor.overrun)
+            return;
+        if (record.container && record.type != TABLE_STYLES)
+            cursor = cursor_at(start, ART_HEADER);
+        else if (record.type == WIDE_TEXT || record.type == NARROW_TEXT)
+            put_text(show, record);
+    }
+}
+
 static void read_objects(Show *show)
 {
     GTree *offsets = show->file.offsets;
@@ -208,6 +236,8 @@ static void read_objects(Show *show)
     read_object(show, show->file.document, 0);
     while (g_tree_nnodes(offsets))
         read_object(show, GPOINTER_TO_UINT(g_tree_node_key(g_tree_node_first(offsets))), 0);
+    if (show->lines)
+        read_history(show);
     drawing_put_pictures(show->drawing);
     g_autofree char *pages = g_strdup_printf("%u", show->slides);
     output_property(show->reader->output, "pages", show->slides ? pages : NULL);
@@ -242,7 +272,9 @@ static void read_powerpoint(Reader *reader)
         return;
     g_tree_remove(offsets, GUINT_TO_POINTER(lock));
     g_autoptr(Drawing) drawing = drawing_new(reader, file.pictures);
-    read_objects(&(Show){.file = file, .reader = reader, .drawing = drawing, .masters = masters});
+    g_autoptr(GTree) lines = file.has_history && !lock ? text_tree_new(NULL) : NULL;
+    read_objects(&(Show){
+        .file = file, .reader = reader, .drawing = drawing, .masters = masters, .lines = lines});
 }
 
 static bool extract_powerpoint(const Input *input, Output *output, G_GNUC_UNUSED GError **error)

@@ -42,6 +42,7 @@ bool presentation_find_objects(Presentation *presentation, Slice current_user, u
         uint32_t earlier = u32_at(edit.body, 8);
         if (earlier == 0 || earlier >= offset)
             return earlier == 0;
+        presentation->has_history = true;
         offset = earlier;
     }
 }

@@ -7,6 +7,7 @@ typedef struct {
     Slice stream, pictures;
     GTree *offsets;    /* in the stream, by the object's number */
     uint32_t document; /* the number of the object that lists the rest */
+    bool has_history;  /* earlier edits are still in the stream */
 } Presentation;
 
 /* Fills in `offsets`, which is empty, and `document`. False if the chain of edits is broken. */

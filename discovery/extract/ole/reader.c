@@ -1,9 +1,29 @@
 #include "discovery/extract/ole/reader.h"
 
+#include "discovery/extract/office/markup.h"
 #include "discovery/extract/ole/salvage.h"
 #include "discovery/extract/ole/summary.h"
 
 enum { REREADINGS_MOST = 64, ALLOWANCE_LEAST = 16 * 1000 * 1000 };
+
+/* Office 2007 and later keep here what a DOCX has as custom XML, such as SharePoint's columns. */
+static void put_custom_xml(Reader *reader)
+{
+    g_autoptr(GsfInfile) store = reader_storage(reader, reader->root, "MsoDataStore");
+    if (!store)
+        return;
+    g_autoptr(Markup) markup = markup_new(reader->output);
+    markup->is_embedded = true;
+    for (int i = 0, count = gsf_infile_num_children(store); i < count; i++) {
+        g_autoptr(GsfInput) entry = gsf_infile_child_by_index(store, i);
+        g_autoptr(GError) error = NULL;
+        Slice xml = entry && compound_is_storage(entry)
+                        ? reader_load(reader, GSF_INFILE(entry), "Item")
+                        : (Slice){0};
+        if (xml.size && !markup_read(markup, source_of_slice(&xml), &error))
+            output_reason(reader->output, REASON_CORRUPT, "its custom XML: %s", error->message);
+    }
+}
 
 bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader))
 {
@@ -19,11 +39,15 @@ bool reader_run(const Input *input, Output *output, void (*read)(Reader *reader)
                      .kept = kept,
                      .allowance = ALLOWANCE_LEAST + input->size * REREADINGS_MOST,
                      .salvage = error || (root && !compound_is_intact(root))};
+    /* What can be read of such a file is only a notice that says so. */
+    if (root && compound_lists(root, "\tDRMContent"))
+        output_reason(output, REASON_ENCRYPTED, "it is protected by rights management");
     if (error)
         output_reason(output, REASON_CORRUPT, "%s", error->message);
     else
         read(&reader);
     reader_end_line(&reader);
+    put_custom_xml(&reader);
     if (root)
         summary_put(root, output);
     if (reader.salvage)
