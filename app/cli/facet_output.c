@@ -36,7 +36,7 @@ void print_facets(const GArray *facets)
 
 void print_facets_as_csv(const GArray *facets)
 {
-    print_raw(SHEET_START "\"facet\",\"value\",\"count\"\r\n");
+    print_csv_heading("facet,value,count");
     for (unsigned i = 0; i < facets->len; i++) {
         const Facet *facet = &g_array_index(facets, Facet, i);
         for (unsigned j = 0; j < facet->buckets->len; j++) {

@@ -1,50 +1,10 @@
-#include "archive/catalog/history.h"
 #include "app/cli/commands.h"
 #include "archive/catalog/custodians.h"
+#include "archive/catalog/lineage.h"
 #include "base/size.h"
 #include "base/timestamp.h"
 
 #include <inttypes.h>
-
-/* What became of a record at its source. */
-typedef struct {
-    const char *state;
-    int64_t since;
-    uint64_t successor; /* if renamed */
-} Fate;
-
-/* Reads a record's fate, and adds to `related` its other versions and the paths it went between. */
-static bool trace(Catalog *catalog, uint64_t record, Fate *fate, GArray *related, GError **error)
-{
-    *fate = (Fate){"current", TIMESTAMP_UNKNOWN, 0};
-    g_autoptr(GArray) links = catalog_links(catalog, record, error);
-    g_auto(Event) event = {0};
-    for (unsigned i = 0; links && i < links->len; i++) {
-        Link link = g_array_index(links, Link, i);
-        const Entry *entry = &event.entry;
-        if (link.entry >= ledger_size(catalog_archive(catalog)->ledger))
-            break;
-        if (!archive_entry(catalog_archive(catalog), link.entry, &event, error) ||
-            (link.action == ACTION_RENAMED &&
-             !archive_detail(catalog_archive(catalog), &event, error)))
-            return false;
-        if (link.action == ACTION_CAPTURED) {
-            g_array_append_val(related, link.entry);
-            if (link.entry > record && !fate->successor)
-                *fate = (Fate){"superseded", entry->time, 0};
-        } else if (link.action == ACTION_RENAMED) {
-            uint64_t ends[] = {entry->subject, event.as.observation.successor};
-            g_array_append_vals(related, ends, 2);
-            if (entry->subject == record)
-                *fate = (Fate){"renamed", entry->time, ends[1]};
-        } else if (link.action == ACTION_VANISHED) {
-            *fate = (Fate){"vanished", entry->time, 0};
-        } else if (link.action == ACTION_RETURNED) {
-            *fate = (Fate){"current", TIMESTAMP_UNKNOWN, 0};
-        }
-    }
-    return links;
-}
 
 static NumberSet *find_versions(Catalog *catalog, uint64_t record, GError **error)
 {
@@ -53,7 +13,8 @@ static NumberSet *find_versions(Catalog *catalog, uint64_t record, GError **erro
     g_array_append_val(queue, record);
     for (unsigned i = 0; i < queue->len; i++) {
         record = g_array_index(queue, uint64_t, i);
-        if (!numberset_has(found, record) && !trace(catalog, record, &(Fate){0}, queue, error))
+        if (!numberset_has(found, record) &&
+            !catalog_fate(catalog, record, &(Fate){0}, queue, error))
             return NULL;
         numberset_add(found, record);
     }
@@ -79,7 +40,7 @@ static void print_json_version(const Record *record, const Address *content, con
     json_put(object, "size", json_of_count(content->size));
     json_put(object, "sha256", json_of_digest(&content->sha256));
     json_put(object, "custodian", json_of_bytes(custodian));
-    json_put(object, "state", json_string(fate->state));
+    json_put(object, "state", json_string(fate_name(fate->kind)));
     json_put(object, "since", json_of_time(fate->since));
     json_put(object, "renamed_to", json_of_bytes(successor->path));
     print_json(object);
@@ -89,12 +50,11 @@ static bool print_version(History *history, uint64_t entry, GError **error)
 {
     g_auto(Record) record = {0};
     g_auto(Record) successor = {0};
-    g_autoptr(GArray) related = g_array_new(false, false, sizeof(uint64_t));
     Fate fate;
     Address content;
     if (!catalog_record(history->catalog, entry, &record, error) ||
-        !trace(history->catalog, entry, &fate, related, error) ||
-        !catalog_record(history->catalog, fate.successor, &successor, error))
+        !catalog_fate(history->catalog, entry, &fate, NULL, error) ||
+        !catalog_record(history->catalog, fate.renamed_to, &successor, error))
         return false;
     if (!record.entry)
         return true;
@@ -111,7 +71,7 @@ static bool print_version(History *history, uint64_t entry, GError **error)
                  record.version, id_text(record_id(&record)).text,
                  timestamp_text(record.captured).text, size_text(content.size).text,
                  digest_hex(&content.sha256).text, custodian ? custodian : "",
-                 custodian ? "  " : "", fate.state);
+                 custodian ? "  " : "", fate_name(fate.kind));
     if (fate.since != TIMESTAMP_UNKNOWN)
         print_styled(STYLE_PLAIN, " %.10s", timestamp_text(fate.since).text);
     print_line("%s%s", successor.entry ? " to " : "", successor.entry ? successor.path : "");

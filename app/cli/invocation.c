@@ -3,8 +3,11 @@
 #include "app/cli/passphrase.h"
 #include "archive/catalog/documents.h"
 #include "archive/catalog/records.h"
+#include "base/encoding.h"
 #include "base/path.h"
 #include "base/text.h"
+
+#include <inttypes.h>
 
 bool invocation_refuse(const Invocation *invocation, GError **error, const char *format, ...)
 {
@@ -46,6 +49,20 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *options, unsig
     passphrase_use_file(invocation->passphrase_file);
     return invocation->count >= least ||
            invocation_refuse(invocation, error, "an argument is missing");
+}
+
+bool invocation_check_format(const Invocation *invocation, bool other, GError **error)
+{
+    return !invocation->json || !other ||
+           invocation_refuse(invocation, error, "choose one format of output");
+}
+
+bool option_number(const char *option, const char *text, uint64_t least, uint64_t *number,
+                   GError **error)
+{
+    return !text || (decimal_parse(text, number) && *number >= least && *number <= INT32_MAX) ||
+           fail(error, FAULT_REFUSED, "--%s cannot be '%s'; give a whole number from %" PRIu64,
+                option, text, least);
 }
 
 static char *find_archive(const Invocation *invocation, GError **error)

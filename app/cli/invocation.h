@@ -44,6 +44,13 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *options, unsig
 bool invocation_refuse(const Invocation *invocation, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* FAULT_REFUSED if --json was given, and `other` says that another format was too. */
+bool invocation_check_format(const Invocation *invocation, bool other, GError **error);
+
+/* Reads the value of an option, unless it is NULL, as a whole number of `least` to 2^31 - 1. */
+bool option_number(const char *option, const char *text, uint64_t least, uint64_t *number,
+                   GError **error);
+
 /* Opens the archive by a public key: `verifier`, or with NULL its own. */
 Archive *invocation_open_public(const Invocation *invocation, const Verifier *verifier,
                                 GError **error);

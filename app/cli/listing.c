@@ -58,9 +58,8 @@ bool listing_begin(Listing *listing, const Invocation *invocation, Scope *scope,
     listing->scope = scope;
     listing->query = query;
     listing->hits = hits;
-    if (listing->json && listing->csv)
-        return invocation_refuse(invocation, error, "give --json or --csv, not both");
-    if (!output_choose_color(listing->color, error) || !choose_columns(listing, error))
+    if (!invocation_check_format(invocation, listing->csv, error) ||
+        !output_choose_color(listing->color, error) || !choose_columns(listing, error))
         return false;
     if (listing->csv)
         print_heading(listing);

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/fault.h"
+#include "base/sheet.h"
 #include "base/size.h"
 
 #include <errno.h>
@@ -72,12 +73,21 @@ void print_json_part(const Json *value, const char *start, const char *end)
     print_raw(text + strlen(start));
 }
 
+void print_csv_heading(const char *names)
+{
+    g_auto(GStrv) each = g_strsplit(names, ",", -1);
+    g_autoptr(GString) row = g_string_new(SHEET_START);
+    for (char **name = each; *name; name++)
+        sheet_put_text(row, *name);
+    sheet_end_row(row);
+    print_raw(row->str);
+}
+
 void print_styled(Style style, const char *format, ...)
 {
-    static const char *const codes[] = {[STYLE_ID] = "\033[33m",
-                                        [STYLE_PATH] = "\033[1m",
-                                        [STYLE_FAINT] = "\033[2m",
-                                        [STYLE_MATCH] = "\033[1;31m"};
+    static const char *const codes[] = {
+        [STYLE_ID] = "\033[33m",      [STYLE_PATH] = "\033[1m",       [STYLE_FAINT] = "\033[2m",
+        [STYLE_MATCH] = "\033[1;31m", [STYLE_REMOVED] = "\033[9;31m", [STYLE_ADDED] = "\033[4;32m"};
     bool styled = color && style != STYLE_PLAIN;
     if (styled)
         print_raw(codes[style]);

@@ -17,7 +17,18 @@ void print_json_part(const Json *value, const char *start, const char *end);
 /* Text of our own making, as it is. */
 void print_raw(const char *text);
 
-typedef enum { STYLE_PLAIN, STYLE_ID, STYLE_PATH, STYLE_FAINT, STYLE_MATCH } Style;
+/* The first row of a table for a spreadsheet. `names` has commas between. */
+void print_csv_heading(const char *names);
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_ID,
+    STYLE_PATH,
+    STYLE_FAINT,
+    STYLE_MATCH,
+    STYLE_REMOVED,
+    STYLE_ADDED
+} Style;
 
 /* Part of a line, which print_raw("\n") ends. */
 void print_styled(Style style, const char *format, ...) G_GNUC_PRINTF(2, 3);

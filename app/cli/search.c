@@ -2,7 +2,6 @@
 #include "app/cli/facet_output.h"
 #include "app/cli/inquiry_options.h"
 #include "app/cli/listing.h"
-#include "base/encoding.h"
 #include "base/notice.h"
 #include "base/size.h"
 #include "discovery/search/order.h"
@@ -31,21 +30,13 @@ static void request_clear(Request *request)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
-static bool parse_number(const char *option, const char *text, uint64_t least, uint64_t *number,
-                         GError **error)
-{
-    return !text || (decimal_parse(text, number) && *number >= least && *number <= INT32_MAX) ||
-           fail(error, FAULT_REFUSED, "--%s cannot be '%s'; give a whole number from %" PRIu64,
-                option, text, least);
-}
-
 static bool parse_paging(Request *request, GError **error)
 {
     uint64_t page = 1;
     request->most = request->page ? PAGE_SIZE : INT32_MAX;
-    if (!parse_number("limit", request->limit, 0, &request->most, error) ||
-        !parse_number("offset", request->offset, 0, &request->first, error) ||
-        !parse_number("page", request->page, 1, &page, error))
+    if (!option_number("limit", request->limit, 0, &request->most, error) ||
+        !option_number("offset", request->offset, 0, &request->first, error) ||
+        !option_number("page", request->page, 1, &page, error))
         return false;
     request->first += (page - 1) * request->most;
     return true;

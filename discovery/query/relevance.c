@@ -70,12 +70,12 @@ static bool count_clue(void *context, const ShardWork *work, GError **error)
 
 static float mean_length(const uint32_t *lengths, const ItemSet *scope)
 {
-    uint64_t words = 1, texts = 1;
+    uint64_t words = 0, texts = 0;
     itemset_for_each (slot, scope) {
         words += lengths[slot];
         texts += lengths[slot] > 0;
     }
-    return (float)words / (float)texts;
+    return texts ? (float)words / (float)texts : 1;
 }
 
 static void add_scores(Counting *counting, float rarity, float mean, float *scores)

@@ -54,19 +54,26 @@ Roster *roster_load(const Index *index, GError **error)
     return g_steal_pointer(&roster);
 }
 
-uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number)
+size_t roster_rank(const Roster *roster, uint64_t record, uint64_t number)
 {
-    for (size_t low = 0, high = roster->count; low < high;) {
+    size_t low = 0;
+    for (size_t high = roster->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        int order = compare_with(&roster->items[roster->by_id[middle]], record, number);
-        if (order == 0)
-            return roster->by_id[middle];
-        if (order < 0)
+        if (compare_with(&roster->items[roster->by_id[middle]], record, number) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return SLOT_NONE;
+    return low;
+}
+
+uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number)
+{
+    size_t rank = roster_rank(roster, record, number);
+    return rank < roster->count &&
+                   !compare_with(&roster->items[roster->by_id[rank]], record, number)
+               ? roster->by_id[rank]
+               : SLOT_NONE;
 }
 
 ItemSet *roster_in_records(const Roster *roster, const NumberSet *records, const ItemSet *among)

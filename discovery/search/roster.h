@@ -23,6 +23,9 @@ typedef struct {
 
 Roster *roster_load(const Index *index, GError **error);
 
+/* How many items come before this id in `by_id`, whether or not it is there. */
+size_t roster_rank(const Roster *roster, uint64_t record, uint64_t number);
+
 /* SLOT_NONE if there is no such current item. */
 uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number);
 

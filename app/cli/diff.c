@@ -1,0 +1,163 @@
+#include "app/cli/commands.h"
+#include "app/cli/redline_output.h"
+#include "archive/catalog/lineage.h"
+#include "base/encoding.h"
+#include "base/notice.h"
+#include "base/size.h"
+#include "base/timestamp.h"
+#include "discovery/review/counterpart.h"
+#include "discovery/search/facts.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Searcher *searcher;
+    uint32_t slot;
+    Id id;
+    Digest sha256;
+    char *title, *extractor;
+    GString *text;
+} Version;
+
+static void version_clear(Version *version)
+{
+    g_free(version->title);
+    g_free(version->extractor);
+    g_string_free(version->text, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Version, version_clear)
+
+static bool read_version(void *context, const Hit *hit, GError **error)
+{
+    Version *version = context;
+    const Item *item = hit->item;
+    version->id = hit->id;
+    version->sha256 = item->sha256;
+    version->extractor = g_strdup(item->extractor);
+    version->title = g_strdup_printf("%s  %s%s%s  v%" PRIu64 "  captured %s", id_text(hit->id).text,
+                                     hit->record->path, item->number ? " > " : "",
+                                     item->number ? item->name : "", hit->record->version,
+                                     timestamp_text(hit->record->captured).text);
+    if (item->reason)
+        notice("the text of %s may not be whole (%s), so what seems to have changed may not have",
+               id_text(hit->id).text, item->reason);
+    ItemDetail detail;
+    if (!searcher_detail(version->searcher, item, &detail, error))
+        return false;
+    if (address_size(detail.text) > REDLINE_TEXT_MOST)
+        return fail(error, FAULT_REFUSED,
+                    "the text of %s is over the limit of %s; compare what 'muniment text' prints",
+                    id_text(hit->id).text, size_text(REDLINE_TEXT_MOST).text);
+    return searcher_text(version->searcher, item, buffer_sink(version->text), error);
+}
+
+static bool find_operand(Searcher *searcher, const char *operand, uint32_t *slot, GError **error)
+{
+    Id id;
+    return record_operand(searcher_catalog(searcher), operand, &id, error) &&
+           slot_of_id(searcher, id_text(id).text, slot, error);
+}
+
+static bool parse_version(const char *text, unsigned count, uint64_t *number, GError **error)
+{
+    return !text ||
+           (decimal_parse(text + (g_ascii_tolower(*text) == 'v'), number) && *number >= 1 &&
+            *number <= count) ||
+           fail(error, FAULT_REFUSED, "there is no version '%s'; this document has %s", text,
+                counted(count, "version", "versions").text);
+}
+
+static bool find_in_version(Searcher *searcher, uint32_t named, const GArray *line, uint64_t number,
+                            uint32_t *slot, GError **error)
+{
+    return counterpart_find(searcher, named, g_array_index(line, uint64_t, number - 1), slot,
+                            error) &&
+           (*slot != SLOT_NONE ||
+            fail(error, FAULT_REFUSED,
+                 "version %" PRIu64 " of the file does not hold this item; name two items",
+                 number));
+}
+
+/* Both slots hold the item that was named. `from` and `to` may be NULL. */
+static bool choose_versions(Version *old, Version *new, const char *from, const char *to,
+                            GError **error)
+{
+    Searcher *searcher = old->searcher;
+    uint32_t named = new->slot;
+    uint64_t record = searcher_roster(searcher, NULL)->items[named].record, later = 1;
+    g_autoptr(GArray) line = catalog_lineage(searcher_catalog(searcher), record, error);
+    while (line && g_array_index(line, uint64_t, later - 1) != record)
+        later++;
+    if (!line || !parse_version(to, line->len, &later, error))
+        return false;
+    uint64_t earlier = later - 1;
+    if (!parse_version(from, line->len, &earlier, error))
+        return false;
+    if (earlier == 0)
+        return fail(error, FAULT_REFUSED,
+                    "this is the first version, so there is none before it; name two items");
+    return find_in_version(searcher, named, line, earlier, &old->slot, error) &&
+           find_in_version(searcher, named, line, later, &new->slot, error);
+}
+
+static void sum_up(const Version *old, const Version *new, const GArray *changes)
+{
+    uint64_t removed = 0, added = 0;
+    for (unsigned i = 0; i < changes->len; i++) {
+        removed += g_array_index(changes, Change, i).words_removed;
+        added += g_array_index(changes, Change, i).words_added;
+    }
+    if (changes->len && g_strcmp0(old->extractor, new->extractor) != 0)
+        notice("the two were read by different extractors, which may account for some changes");
+    if (changes->len)
+        notice("%s: %s removed, %s added", counted(changes->len, "change", "changes").text,
+               counted(removed, "word or sign", "words and signs").text, count_text(added).text);
+    else if (digest_equal(&old->sha256, &new->sha256))
+        notice("no change: the two have the same bytes");
+    else
+        notice("no change in the words, but the bytes differ, as with spacing, layout or pictures");
+}
+
+static bool run(Invocation *invocation, GError **error)
+{
+    g_autofree char *from = NULL, *to = NULL, *color = NULL;
+    gboolean full = false;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("from", &from, "N", "The earlier version; else the one before the later"),
+        OPTION_TEXT("to", &to, "N", "The later version; else the one that is named"),
+        OPTION_FLAG("full", &full, "Show the whole text, and not only what is near a change"),
+        OPTION_TEXT("color", &color, "WHEN", "auto, always or never"),
+        {0},
+    };
+    if (!invocation_parse(invocation, options, 1, 2, error) || !output_choose_color(color, error))
+        return false;
+    if (invocation->count == 2 && (from || to))
+        return invocation_refuse(invocation, error, "name two items, or one and its versions");
+    g_autoptr(Archive) archive = invocation_open(invocation, error);
+    g_autoptr(Searcher) searcher = archive ? searcher_open(archive, error) : NULL;
+    g_auto(Version) old = {searcher, .text = g_string_new(NULL)};
+    g_auto(Version) new = {searcher, .text = g_string_new(NULL)};
+    if (!searcher || !find_operand(searcher, invocation->operands[0], &old.slot, error) ||
+        !find_operand(searcher, invocation->operands[invocation->count - 1], &new.slot, error) ||
+        (invocation->count == 1 && !choose_versions(&old, &new, from, to, error)) ||
+        !searcher_visit(searcher, old.slot, read_version, &old, error) ||
+        !searcher_visit(searcher, new.slot, read_version, &new, error))
+        return false;
+    g_autoptr(GArray) changes = redline_find(slice_of_buffer(old.text), slice_of_buffer(new.text));
+    Redline redline = {slice_of_buffer(old.text), slice_of_buffer(new.text), changes};
+    if (invocation->json) {
+        print_redline_as_json(&redline, old.id, new.id);
+    } else {
+        print_line("--- %s", old.title);
+        print_line("+++ %s", new.title);
+        print_redline(&redline, full);
+    }
+    sum_up(&old, &new, changes);
+    return true;
+}
+
+const Command command_diff = {
+    "diff", "ID|PATH [ID|PATH]",
+    "Show what changed in the text between two versions\n\n"
+    "With one item, it is compared with its version before. A path means the newest version.",
+    run};
