@@ -24,6 +24,7 @@ WORKER_LIBRARIES = \
 	libarchive-dev:libarchive \
 	libpff-dev:libpff \
 	libbfio-dev:libbfio \
+	libsodium-dev:libsodium \
 	libtesseract-dev:tesseract \
 	libleptonica-dev:lept \
 	libpng-dev:libpng \

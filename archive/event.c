@@ -141,6 +141,13 @@ static const Member RECEIPT[] = {
     MEMBER(6, BYTES, ReceiptDetail, ids),          {0},
 };
 
+static const Member HASH_LISTING[] = {
+    MEMBER(2, NEEDED, HashListing, name),       MEMBER(3, NUMBER, HashListing, hashes),
+    MEMBER(4, BYTES, HashListing, pages),       MEMBER(5, TEXT, HashListing, file),
+    MEMBER(6, BYTES, HashListing, file_sha256), MEMBER(7, TEXT, HashListing, reason),
+    MEMBER(8, NUMBER, HashListing, kinds),      {0},
+};
+
 static const Member NOTHING[] = {{0}};
 
 const Member *action_members(Action action)
@@ -167,7 +174,7 @@ const Member *action_members(Action action)
         [ACTION_TAGGED] = TAGGING,
         [ACTION_UNTAGGED] = TAGGING,
         [ACTION_OWNER_SET] = OWNERSHIP,
-        [ACTION_HASHES_LISTED] = NOTHING,
+        [ACTION_HASHES_LISTED] = HASH_LISTING,
         [ACTION_RECEIPT_ISSUED] = RECEIPT,
         [ACTION_UNKNOWN] = NOTHING,
     };

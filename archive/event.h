@@ -176,6 +176,17 @@ typedef struct {
     Slice ids;
 } ReceiptDetail;
 
+/* A list of known files' hashes, as hash_list.h lays it out. It replaces any of the same name. */
+typedef struct {
+    const char *name;
+    uint64_t hashes; /* 0 if the list is removed */
+    uint64_t kinds;  /* a bit for each HashKind among them */
+    Slice pages;
+    const char *file; /* that it was read from */
+    Slice file_sha256;
+    const char *reason;
+} HashListing;
+
 typedef union {
     Creation creation;
     Configuration configuration;
@@ -191,6 +202,7 @@ typedef union {
     Tagging tagging;
     Ownership ownership;
     ReceiptDetail receipt;
+    HashListing hash_listing;
 } EventMessage;
 
 /* The field of every detail that holds its salt. */

@@ -7,6 +7,8 @@
 typedef struct {
     char *syntax, *zone, *within, *as_of;
     gboolean stem, synonyms;
+    char *dedupe;
+    gboolean threads, skip_known;
     gboolean latest, family_dates, families;
 
     /* Set by inquiry_open. */

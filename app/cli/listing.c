@@ -35,12 +35,26 @@ static bool has_snippets(const Listing *listing)
 
 static bool marks_hits(const Listing *listing)
 {
-    return listing->hits && listing->scope->inquiry->families;
+    return listing->hits && (listing->scope->inquiry->families || listing->scope->inquiry->threads);
+}
+
+static void put_own_columns(const Listing *listing, GString *row, bool heading)
+{
+    const char *name = NULL;
+    Json *value = NULL;
+    json_object_foreach(listing->own_columns, name, value)
+    {
+        if (json_is_integer(value) && !heading)
+            sheet_put_number(row, json_integer_value(value));
+        else
+            sheet_put_text(row, heading ? name : json_string_value(value));
+    }
 }
 
 static void print_heading(const Listing *listing)
 {
     g_autoptr(GString) row = g_string_new(SHEET_START);
+    put_own_columns(listing, row, true);
     for (unsigned i = 0; i < listing->columns->len; i++)
         sheet_put_text(row, ((const Field *)listing->columns->pdata[i])->name);
     if (marks_hits(listing))
@@ -74,6 +88,7 @@ static bool is_hit(const Listing *listing, const Hit *hit)
 static bool print_row(Listing *listing, const Hit *hit, const Snippet *snippet, GError **error)
 {
     g_autoptr(GString) row = g_string_new(NULL);
+    put_own_columns(listing, row, false);
     for (unsigned i = 0; i < listing->columns->len; i++) {
         const Field *field = listing->columns->pdata[i];
         if (!value_read(listing->scope, field, hit, &listing->value, error))
@@ -122,6 +137,7 @@ static Json *json_of_value(const Field *field, const Value *value)
 static bool print_object(Listing *listing, const Hit *hit, const Snippet *snippet, GError **error)
 {
     g_autoptr(Json) object = hit_json(hit);
+    json_object_update(object, listing->own_columns);
     if (listing->hits)
         json_put(object, "hit", json_boolean(is_hit(listing, hit)));
     if (listing->score > 0)
@@ -160,6 +176,8 @@ static void print_title(const Listing *listing, const Hit *hit)
 {
     const Item *item = hit->item;
     int64_t date = item->measures[MEASURE_DATE];
+    if (listing->lead)
+        print_styled(STYLE_PLAIN, "%s", listing->lead);
     print_styled(STYLE_ID, "%s  ", id_text(hit->id).text);
     print_styled(STYLE_PATH, "%s%s%s", hit->record->path, item->number ? " > " : "",
                  item->number ? item->name : "");
@@ -172,7 +190,8 @@ static void print_title(const Listing *listing, const Hit *hit)
     if (item->reason)
         print_styled(STYLE_FAINT, "  (%s)", item->reason);
     if (!is_hit(listing, hit))
-        print_styled(STYLE_FAINT, "  (family)");
+        print_styled(STYLE_FAINT, "  (%s)",
+                     listing->scope->inquiry->threads ? "related" : "family");
     print_raw("\n");
 }
 

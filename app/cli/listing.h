@@ -8,6 +8,10 @@ typedef struct {
     gboolean csv, no_snippets;
     char *fields, *color;
 
+    /* The command may set these, and change their values before each item. Both are borrowed. */
+    Json *own_columns; /* an object of text and whole numbers, for JSON and CSV */
+    const char *lead;  /* starts the line that people read */
+
     /* Set by listing_begin. */
     bool json;
     Scope *scope;

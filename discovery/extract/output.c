@@ -20,6 +20,7 @@ struct Output {
     uint64_t text_limit;
     GString *frames;
     GString *text; /* gathered, since extractors give it in crumbs */
+    const OutputTap *tap;
     struct {
         bool open;      /* it has a frame */
         bool announced; /* and one has been sent */
@@ -53,7 +54,8 @@ static void frame_text(Output *output)
 void output_flush(Output *output)
 {
     frame_text(output);
-    if (!file_write(output->socket, slice_of_buffer(output->frames), "the socket", NULL))
+    if (output->socket >= 0 &&
+        !file_write(output->socket, slice_of_buffer(output->frames), "the socket", NULL))
         raise(SIGPIPE);
     g_string_truncate(output->frames, 0);
     output->job.announced = output->job.open;
@@ -226,6 +228,8 @@ static void put_clean_text(Output *output, Slice text)
     }
     output->job.open = true;
     output->job.text_size += text.size;
+    if (output->tap)
+        output->tap->text(output->tap->context, text);
     sample_add(&output->job.sample, text);
     buffer_append(output->text, text);
     flush_if_large(output);
@@ -282,6 +286,8 @@ static bool write_child(void *context, Slice bytes, G_GNUC_UNUSED GError **error
     Output *output = context;
     while (bytes.size) {
         Slice piece = slice_first(bytes, PIECE);
+        if (output->tap)
+            output->tap->child_bytes(output->tap->context, piece);
         frame_put(output->frames, FRAME_CHILD_BYTES, piece);
         flush_if_large(output);
         bytes = slice_from(bytes, piece.size);
@@ -302,6 +308,8 @@ void output_child(Output *output, const Child *child, Source content)
         child->folder && *child->folder ? fit(output, child->folder, LABEL_MOST) : NULL;
 
     output->job.open = true;
+    if (output->tap)
+        output->tap->child(output->tap->context, child->name);
     size_t start = frame_open(output->frames, FRAME_CHILD);
     wire_put_text(output->frames, CHILD_NAME, name);
     wire_put_text(output->frames, CHILD_PLACE, place);
@@ -316,6 +324,21 @@ void output_child(Output *output, const Child *child, Source content)
         output_reason(output, REASON_CORRUPT, "cannot unpack %s: %s", name, error->message);
     frame_put(output->frames, FRAME_CHILD_END, (Slice){0});
     output_flush(output);
+}
+
+void output_tap(Output *output, const OutputTap *tap)
+{
+    output->tap = tap;
+}
+
+uint64_t output_text_size(const Output *output)
+{
+    return output->job.text_size;
+}
+
+bool output_has_reason(const Output *output)
+{
+    return output->job.reason != NULL;
 }
 
 void output_done(Output *output)

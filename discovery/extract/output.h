@@ -75,8 +75,23 @@ void output_child(Output *output, const Child *child, Source content);
 /* Sends all so far, so that it outlasts a crash. Call it after each page or the like. */
 void output_flush(Output *output);
 
+/* Hears the text and the children as they are put out. */
+typedef struct {
+    void (*text)(void *context, Slice text);
+    void (*child)(void *context, const char *name); /* as given, so perhaps NULL */
+    void (*child_bytes)(void *context, Slice bytes);
+    void *context;
+} OutputTap;
+
+/* Borrows `tap` until the next call. NULL is none. */
+void output_tap(Output *output, const OutputTap *tap);
+
+uint64_t output_text_size(const Output *output);
+bool output_has_reason(const Output *output);
+
 /* The rest is for the program that serves the jobs. */
 
+/* With a socket of -1, all is dropped. */
 Output *output_new(int socket, uint64_t text_limit);
 void output_extractor(Output *output, const char *name, unsigned version);
 

@@ -21,6 +21,8 @@ static const Field FIELDS[] = {
     {.name = "cc", .people = true},
     {.name = "bcc", .people = true},
     {.name = "messageid", .opaque = true},
+    {.name = "mailhash", .opaque = true},
+    {.name = "edrmhash", .opaque = true},
     {.name = "author", .people = true},
     {.name = "title"},
     {.name = "domain"},

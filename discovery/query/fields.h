@@ -34,6 +34,11 @@ typedef enum {
     FACT_TAG,
     FACT_NOTE,
     FACT_OWNER,
+    FACT_DUPLICATE,
+    FACT_ALL_CUSTODIANS,
+    FACT_ALL_PATHS,
+    FACT_THREAD,
+    FACT_KNOWN,
     FACTS
 } Fact;
 

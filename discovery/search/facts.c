@@ -70,6 +70,12 @@ static ItemSet *select_by_item(Scope *scope, const Condition *condition, const I
                : NULL;
 }
 
+ItemSet *facts_select_by_item(Scope *scope, const Condition *condition, const ItemSet *among,
+                              GError **error)
+{
+    return select_by_item(scope, condition, among, error);
+}
+
 static bool try_record(void *context, const Record *record, GError **error)
 {
     const Trial *trial = context;
@@ -109,6 +115,16 @@ static bool read_id(G_GNUC_UNUSED Scope *scope, G_GNUC_UNUSED const Field *field
 {
     value_add(value, id_text(hit->id).text);
     return true;
+}
+
+static bool add_id(void *value, const Hit *hit, GError **error)
+{
+    return read_id(NULL, NULL, hit, value, error);
+}
+
+bool value_add_id(Scope *scope, Value *value, uint32_t slot, GError **error)
+{
+    return searcher_visit(scope->searcher, slot, add_id, value, error);
 }
 
 static bool read_family(Scope *scope, const Field *field, const Hit *hit, Value *value,

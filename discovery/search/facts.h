@@ -13,6 +13,12 @@ typedef ItemSet *FactSelector(Scope *scope, const Condition *condition, const It
 bool fact_has_values(Fact fact);
 FactReader fact_read;
 
+/* Reads the field of each, and judges its value. */
+FactSelector facts_select_by_item;
+
+/* Adds the id of the item at `slot`. */
+bool value_add_id(Scope *scope, Value *value, uint32_t slot, GError **error);
+
 /* For a Judge whose context is a Scope. */
 ItemSet *facts_select(const Judge *judge, const Condition *condition, const ItemSet *among,
                       GError **error);

@@ -16,5 +16,8 @@ const Member INQUIRY_MEMBERS[] = {
     MEMBER(17, TEXT, Inquiry, saved),
     MEMBER(18, NUMBER, Inquiry, own_dates),
     MEMBER(19, NUMBER, Inquiry, whole_archive),
+    MEMBER(20, TEXT, Inquiry, dedupe),
+    MEMBER(21, NUMBER, Inquiry, threads),
+    MEMBER(22, NUMBER, Inquiry, skip_known),
     {0},
 };

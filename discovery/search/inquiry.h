@@ -14,6 +14,7 @@ typedef struct {
     const char *within; /* a query */
     const char *as_of;
     uint64_t latest;
+    uint64_t skip_known;
 
     /* These name what the ledger defines. A matter supplies what the inquiry leaves out. */
     const char *matter;
@@ -24,6 +25,8 @@ typedef struct {
 
     /* These change the hits afterwards. */
     uint64_t families;
+    uint64_t threads;
+    const char *dedupe; /* global or custodian */
 } Inquiry;
 
 /* For keeping one in the ledger. docs/format.md lists the fields. */

@@ -24,10 +24,14 @@ static int compare_with(const RosterItem *item, uint64_t record, uint64_t number
     return (item->number > number) - (item->number < number);
 }
 
-static int compare_slots(const void *a, const void *b, void *items)
+int roster_compare(const Roster *roster, uint32_t a, uint32_t b)
 {
-    const RosterItem *other = (RosterItem *)items + *(const uint32_t *)b;
-    return compare_with((RosterItem *)items + *(const uint32_t *)a, other->record, other->number);
+    return compare_with(&roster->items[a], roster->items[b].record, roster->items[b].number);
+}
+
+static int compare_slots(const void *a, const void *b, void *roster)
+{
+    return roster_compare(roster, *(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 /* The head is the outermost item around it that is no container. Parents come first. */
@@ -47,8 +51,7 @@ Roster *roster_load(const Index *index, GError **error)
                        itemset_new(current->bound)};
     if (!index_each(index, current, enrol, roster, error))
         return NULL;
-    g_qsort_with_data(roster->by_id, (int)roster->count, sizeof(uint32_t), compare_slots,
-                      roster->items);
+    g_qsort_with_data(roster->by_id, (int)roster->count, sizeof(uint32_t), compare_slots, roster);
     for (size_t i = 0; i < roster->count; i++)
         link_item(roster, roster->by_id[i]);
     return g_steal_pointer(&roster);

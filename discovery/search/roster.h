@@ -29,6 +29,14 @@ size_t roster_rank(const Roster *roster, uint64_t record, uint64_t number);
 /* SLOT_NONE if there is no such current item. */
 uint32_t roster_slot(const Roster *roster, uint64_t record, uint64_t number);
 
+static inline bool roster_is_head(const Roster *roster, uint32_t slot)
+{
+    return roster->items[slot].head == slot;
+}
+
+/* Orders two slots by their ids, and so by the time of capture. */
+int roster_compare(const Roster *roster, uint32_t a, uint32_t b);
+
 /* Those of `among` that are or lie in one of the records. */
 ItemSet *roster_in_records(const Roster *roster, const NumberSet *records, const ItemSet *among);
 

@@ -12,6 +12,7 @@ typedef struct {
     ItemSet *items;
     ItemSet *unsearchable;     /* use scope_unsearchable */
     bool dated;                /* a query that was matched in it has a condition on a time */
+    uint64_t known;            /* items left out as known files */
     GPtrArray *warnings;       /* lines for the person, of all its queries */
     struct Casework *casework; /* its matter, and what it has read of names and tags */
 } Scope;

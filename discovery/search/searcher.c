@@ -14,7 +14,9 @@ struct Searcher {
     Lexicon *lexicon;
     uint64_t lexicon_entry, words_entry;
     Roster *roster;
+    GSList *derived; /* of Derived */
     Event extraction;
+    Slice later_items; /* those of `extraction` after the one last asked for */
 };
 
 static bool find_shortfall(Searcher *searcher, GError **error)
@@ -123,6 +125,29 @@ const Roster *searcher_roster(Searcher *searcher, GError **error)
 }
 
 typedef struct {
+    const Derivation *derivation;
+    void *made;
+} Derived;
+
+const void *searcher_derive(Searcher *searcher, const Derivation *derivation, GError **error)
+{
+    for (const GSList *link = searcher->derived; link; link = link->next)
+        if (((Derived *)link->data)->derivation == derivation)
+            return ((Derived *)link->data)->made;
+    Derived derived = {derivation, derivation->make(searcher, error)};
+    if (derived.made)
+        searcher->derived = g_slist_prepend(searcher->derived, g_memdup2(&derived, sizeof derived));
+    return derived.made;
+}
+
+static void free_derived(void *data)
+{
+    Derived *derived = data;
+    derived->derivation->free(derived->made);
+    g_free(derived);
+}
+
+typedef struct {
     Searcher *searcher;
     HitFunc *each;
     void *context;
@@ -188,8 +213,16 @@ bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, G
         event->entry.number = 0;
         return false;
     }
-    return item_in_event(event, item->number, detail) ||
-           fail(error, FAULT_DAMAGED, "the index has an item that ledger entry %" PRIu64 " lacks",
+    /* The items of a mailbox are mostly asked for in turn, so the search goes on from the last. */
+    Slice *later = &searcher->later_items;
+    while (known && item_detail_take(later, detail))
+        if (detail->number == item->number)
+            return true;
+    *later = event->entry.action == ACTION_EXTRACTED ? event->as.extraction.items : (Slice){0};
+    while (item_detail_take(later, detail))
+        if (detail->number == item->number)
+            return true;
+    return fail(error, FAULT_DAMAGED, "the index has an item that ledger entry %" PRIu64 " lacks",
                 item->extraction);
 }
 
@@ -220,6 +253,7 @@ Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Item *it
 
 void searcher_free(Searcher *searcher)
 {
+    g_slist_free_full(searcher->derived, free_derived);
     g_clear_pointer(&searcher->roster, roster_free);
     g_clear_pointer(&searcher->custodians, custodians_free);
     g_clear_pointer(&searcher->catalog, catalog_free);

@@ -34,6 +34,15 @@ uint64_t searcher_words_entry(const Searcher *searcher);
 /* It reads every row the first time. */
 const Roster *searcher_roster(Searcher *searcher, GError **error);
 
+/* Something that is worked out from the whole archive, and so is worth keeping. */
+typedef struct {
+    void *(*make)(Searcher *searcher, GError **error);
+    GDestroyNotify free;
+} Derivation;
+
+/* Makes it the first time, and keeps it for the searcher's life. */
+const void *searcher_derive(Searcher *searcher, const Derivation *derivation, GError **error);
+
 /* Everything is borrowed for the call. */
 typedef struct {
     Id id;

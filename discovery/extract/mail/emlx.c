@@ -75,7 +75,7 @@ static Match match_emlx(const Input *input)
 
 const Extractor extractor_emlx = {
     .name = "emlx",
-    .version = 3,
+    .version = 4,
     .type = "message/x-emlx",
     .match = match_emlx,
     .extract = extract_emlx,

@@ -2,6 +2,7 @@
 #include "discovery/extract/mail/mail.h"
 
 #include "discovery/extract/extractor.h"
+#include "discovery/extract/mail/mail_hash.h"
 #include "discovery/extract/mail/mail_headers.h"
 #include "discovery/extract/mail/smime.h"
 #include "discovery/extract/text/html.h"
@@ -9,11 +10,12 @@
 #include "discovery/extract/text/text.h"
 #include "discovery/worker_utf8.h"
 
-enum { SIGNATURES_MOST = 8, NAME_MOST = 120 };
+enum { SIGNATURES_MOST = 8, NAME_MOST = 120, NOTICE_MOST = 200 };
 
 typedef struct {
     const Input *input;
     Output *output;
+    MailHash *hash;
     const char *charset; /* of its first body, or NULL */
     unsigned signatures; /* how many wrap the part being read */
     bool cut;            /* the parser met the end too soon */
@@ -208,7 +210,7 @@ static bool read_smime(Mail *mail, GMimePart *part, const char *place, GError **
         return true;
     }
     Input input = input_of_memory(mail->input, content);
-    Mail inner = {.input = &input, .output = mail->output, .signatures = mail->signatures + 1};
+    Mail inner = {&input, mail->output, mail->hash, .signatures = mail->signatures + 1};
     bool read = read_entity(&inner, 0, input.size, place, error);
     smime_put_signers(smime, mail->output);
     return read;
@@ -269,9 +271,13 @@ static bool read_margin(Mail *mail, const char *margin, GError **error)
     Charset charset;
     if (text.size == 0)
         return true;
+    /* Most often it only tells old programs that the message is in MIME. */
+    if (text.size > NOTICE_MOST || !(slice_holds(text, "MIME") || slice_holds(text, "format")))
+        mail_hash_begin_part(mail->hash, NULL);
     bool read = charset_detect(source_of_slice(&text), NULL, &charset, error) &&
                 text_read(source_of_slice(&text), &charset, false, mail->output, error);
     output_text(mail->output, slice_of_text("\n"));
+    mail_hash_end_part(mail->hash);
     return read;
 }
 
@@ -280,8 +286,10 @@ static bool read_part(Mail *mail, GMimeObject *object, const char *place, GError
 {
     note_closed_content(mail, object);
     if (GMIME_IS_PART(object)) {
+        mail_hash_begin_part(mail->hash, GMIME_PART(object));
         if (!read_leaf(mail, GMIME_PART(object), place ? place : "1", error))
             return false;
+        mail_hash_end_part(mail->hash);
     } else if (GMIME_IS_MULTIPART(object)) {
         GMimeMultipart *multipart = GMIME_MULTIPART(object);
         int count = g_mime_multipart_get_count(multipart);
@@ -322,8 +330,10 @@ static bool read_entity(Mail *mail, uint64_t start, uint64_t size, const char *p
     else if (mail->cut && !is_headers_alone(mail, top, start + size))
         output_reason(mail->output, REASON_CORRUPT, "it is cut short, or a part is not closed");
     mail->charset = mime_body_charset(top);
-    if (top && !place)
+    if (top && !place) {
         mail_headers_read_main(top, mail->output);
+        mail_hash_add_headers(mail->hash, top);
+    }
     if (top && !read_part(mail, top, place, error))
         return false;
     Charset charset;
@@ -332,9 +342,18 @@ static bool read_entity(Mail *mail, uint64_t start, uint64_t size, const char *p
                             text_read(source, &charset, false, mail->output, error));
 }
 
+static bool walk_attached(const Input *input, Output *output, MailHash *hash)
+{
+    return read_entity(&(Mail){input, output, .hash = hash}, 0, input->size, NULL, NULL);
+}
+
 bool mail_read(const Input *input, uint64_t start, uint64_t size, Output *output, GError **error)
 {
-    return read_entity(&(Mail){.input = input, .output = output}, start, size, NULL, error);
+    g_autoptr(MailHash) hash = mail_hash_new(input, output, walk_attached);
+    if (!read_entity(&(Mail){input, output, .hash = hash}, start, size, NULL, error))
+        return false;
+    mail_hash_put(hash);
+    return true;
 }
 
 char *mail_file_name(const char *subject)
@@ -395,7 +414,7 @@ static const char *identify_mail(const Input *input)
 
 const Extractor extractor_mail = {
     .name = "mail",
-    .version = 4,
+    .version = 5,
     .type = "message/rfc822",
     .match = match_mail,
     .identify = identify_mail,

@@ -186,7 +186,7 @@ static Match match_msg(const Input *input)
 
 const Extractor extractor_msg = {
     .name = "msg",
-    .version = 3,
+    .version = 4,
     .type = "application/vnd.ms-outlook",
     .match = match_msg,
     .extract = extract_msg,

@@ -213,7 +213,7 @@ static Match match_tnef(const Input *input)
 
 const Extractor extractor_tnef = {
     .name = "tnef",
-    .version = 3,
+    .version = 4,
     .type = "application/vnd.ms-tnef",
     .match = match_tnef,
     .extract = extract_tnef,
