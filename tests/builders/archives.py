@@ -249,3 +249,8 @@ def fuzz_seeds():
     yield compress(b"words")
     yield seven_zip(members, "-mhc=off")
     yield apple_double(b"com.apple.quarantine\0words", b"fork")
+    listing = (b"Path = a\nFolder = +\n\nPath = a/b\nSize = 5\nModified = 2019-03-04 05:06:08\n"
+               b"Attributes = A\nCRC = %08X\nEncrypted = -\nBlock = 0\n" % zlib.crc32(b"words"))
+    # What 7-Zip prints in successive runs, as tests/fuzz/script.h has it.
+    yield b" %s\0 words\0 words" % listing
+    yield b"?\0?\0 %s\0 words\0 words" % listing.replace(b"= -", b"= +")

@@ -28,3 +28,8 @@ def fuzz_seeds():
     yield compound({"PerfectOffice_MAIN": document(b"Some words")})
     yield compound({"VisioDocument": b"Visio (TM) Drawing\r\n"})
     yield compound({"Contents": b"\xe8\xac\x2c\0"})
+    # What wpd2raw and its siblings print.
+    yield (b"setDocumentMetaData(dc:creator: A, meta:creation-date: 2019-03-04T05:06:08)\n"
+           b"startDocument()\nstartPage(draw:name: One)\nopenComment()\n  insertText(text: a\nb)\n"
+           b"closeComment()\nopenLink(xlink:href: x)\ninsertTab()\ncloseParagraph()\n"
+           b"insertBinaryObject(office:binary-data: d29yZHM=)\nsetStyle(draw:fill-image: YQ==)\n")

@@ -43,6 +43,8 @@ parser.add_argument("formats", nargs="*", metavar="FORMAT")
 parser.add_argument("--time", type=int, default=30, help="seconds for each")
 options = parser.parse_intermixed_args()
 os.environ["G_SLICE"] = "always-malloc"
+# As in a worker, a library that asks for gigabytes is refused. Our own code then aborts: a finding.
+os.environ.setdefault("ASAN_OPTIONS", "allocator_may_return_null=1:max_allocation_size_mb=2000")
 labels = subprocess.check_output([options.build / "muniment-fuzzer"], text=True)
 known = [label.split("/")[0] for label in labels.split()]
 if set(options.formats) - set(known):
