@@ -80,6 +80,31 @@ def test_discs(read):
                                   "Übersicht.txt": "Zwölf Zeugen".encode()}
 
 
+def test_a_file_that_lies_before_its_discs_directory(read):
+    def extent(sector):
+        return struct.pack("<I", sector) + struct.pack(">I", sector) + struct.pack("<I", 14)
+    disc = lzma.decompress((ROOT / "tests/fixtures/containers/joliet.iso.xz").read_bytes())
+    at = disc.index(b"The board met.")
+    moved = disc[:15 * 2048] + disc[at:at + 2048] + disc[16 * 2048:]
+    item = read({"a.iso": moved.replace(extent(at // 2048), extent(15))})
+    assert (item.reason, unpacked(item)["minutes/March.txt"]) == (None, b"The board met.")
+
+
+def test_what_follows_an_archive_is_a_child_unless_it_is_padding(archive, read):
+    writers = zip_of, seven_zip, rar4_of, rar5_of, archives.cpio_of, archives.lha_of
+    made = {pack.__name__: pack({"a": b"first"}) + bytes(9) for pack in writers}
+    read(made | {f"{name}+": packed + b"quokka" for name, packed in made.items()})
+    assert archive.names("quokka") == archive.names("name:remainder") == ["remainder"] * 6
+    assert (archive.count("first"), archive.rows("exceptions")) == (12, [])
+
+
+def test_a_tar_without_its_first_header_or_its_end(read):
+    whole = tar_of(THREE, tarfile.USTAR_FORMAT)
+    items = read({"headless": spoiled(whole, 0), "endless": whole[:2048]})
+    assert [(item.reason, names(item)) for item in items] == [
+        ("corrupt", ["two.txt", "three.txt"]), ("corrupt", ["one.txt", "two.txt"])]
+
+
 def test_a_compressed_file_is_one_child_with_all_its_streams(read):
     made = {f"memo.txt.{ending}": pack(b"first half, ") + pack(b"second half")
             for ending, pack in COMPRESSORS.items()}

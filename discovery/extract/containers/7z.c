@@ -57,13 +57,16 @@ static bool extract_7z(const Input *input, Output *output, GError **error)
                     "archive");
     if (start || !put_plain(&members, &done))
         seven_zip_put_7z(&members, done);
+    /* A program's signature follows its archive. */
+    if (!start)
+        members_remainder(&members, START_SIZE + offset + size);
     members_end(&members);
     return true;
 }
 
 const Extractor extractor_7z = {
     .name = "7z",
-    .version = 1,
+    .version = 2,
     .type = "application/x-7z-compressed",
     .match = match_7z,
     .extract = extract_7z,

@@ -3,14 +3,14 @@
 #include "discovery/extract/containers/seven_zip.h"
 #include "discovery/extract/extractor.h"
 
-enum { TAR_BLOCK = 512, ISO_SECTOR = 2048, ISO_DESCRIPTORS = 16 * ISO_SECTOR };
+enum { TAR_BLOCK = 512, TAR_MARK = 257, ISO_SECTOR = 2048, ISO_DESCRIPTORS = 16 * ISO_SECTOR };
 
 /* The oldest kind has no mark, so the header's checksum decides. */
 bool archive_is_tar(Slice head)
 {
     enum { SUM = 148, SUM_SIZE = 8 };
-    if (head.size < TAR_BLOCK ||
-        (head.data[SUM] != '0' && head.data[SUM] != ' ' && !has_mark(head, 257, MARK("ustar"))))
+    if (head.size < TAR_BLOCK || (head.data[SUM] != '0' && head.data[SUM] != ' ' &&
+                                  !has_mark(head, TAR_MARK, MARK("ustar"))))
         return false;
     g_autofree char *stated = slice_dup_text(bytes_at(head, SUM, SUM_SIZE));
     int64_t sum = 0, signed_sum = 0;
@@ -69,7 +69,8 @@ typedef struct {
 
 static Kind kind_of(Slice head)
 {
-    if (archive_is_tar(head))
+    if (archive_is_tar(head) || has_mark(head, TAR_MARK, MARK("ustar\0")) ||
+        has_mark(head, TAR_MARK, MARK("ustar  \0")))
         return (Kind){PACKING_TAR, "application/x-tar"};
     if (is_cpio(head))
         return (Kind){PACKING_CPIO, "application/x-cpio"};
@@ -92,6 +93,20 @@ static const char *identify_archive(const Input *input)
     return kind_of(input->head).type;
 }
 
+/* libarchive passes over any damaged header but the first, and does not miss the closing blocks. */
+static void check_tar(Window *window, Output *output)
+{
+    static const uint8_t closing[TAR_BLOCK];
+    while (window->at < window->end &&
+           !archive_is_tar(view_at(window->view, window->at, TAR_BLOCK)))
+        window->at += TAR_BLOCK;
+    if (window->at)
+        output_reason(output, REASON_CORRUPT, "its first header is damaged");
+    else if (!slice_equal(view_at(window->view, window->end - TAR_BLOCK, TAR_BLOCK),
+                          slice_of(closing, TAR_BLOCK)))
+        output_reason(output, REASON_CORRUPT, "it is cut short, or other bytes follow its end");
+}
+
 static bool extract_archive(const Input *input, Output *output, G_GNUC_UNUSED GError **error)
 {
     enum { CAB_FLAGS = 30, CAB_HAS_NEIGHBOURS = 3 };
@@ -110,14 +125,20 @@ static bool extract_archive(const Input *input, Output *output, G_GNUC_UNUSED GE
     }
     g_auto(View) view = {.input = input};
     Window window = {.view = &view, .end = input->size};
-    g_autoptr(Unpacking) unpacking = unpacking_new(packing, feed_of_window(&window), NULL);
-    unpacking_put_all(unpacking, &members);
+    if (packing == PACKING_TAR)
+        check_tar(&window, output);
+    g_autoptr(Unpacking) unpacking = packing == PACKING_ISO
+                                         ? unpacking_new_seeking(packing, &window)
+                                         : unpacking_new(packing, feed_of_window(&window), NULL);
+    if (unpacking_put_all(unpacking, &members) &&
+        (packing == PACKING_CPIO || packing == PACKING_LHA))
+        members_remainder(&members, unpacking_consumed(unpacking));
     return true;
 }
 
 const Extractor extractor_archive = {
     .name = "archive",
-    .version = 1,
+    .version = 2,
     .type = "application/x-tar",
     .match = match_archive,
     .identify = identify_archive,

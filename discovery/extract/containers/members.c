@@ -1,5 +1,7 @@
 #include "discovery/extract/containers/members.h"
 
+#include "discovery/extract/containers/feed.h"
+
 static int compare_paths(const void *a, const void *b, G_GNUC_UNUSED void *context)
 {
     return strcmp(a, b);
@@ -91,6 +93,27 @@ void members_split(Members *members)
 {
     output_reason(members->output, REASON_UNSUPPORTED,
                   "it is one part of a split archive; only what lies within this part is read");
+}
+
+void members_remainder(Members *members, uint64_t end)
+{
+    enum { END_OF_FILE = 0x1a /* as DOS and modems pad */ };
+    g_auto(View) view = {.input = members->input};
+    Window window = {.view = &view, .at = end, .end = members->input->size};
+    for (Slice bytes; (bytes = view_at(&view, window.at, INPUT_HEAD)).size;) {
+        size_t padding = 0;
+        while (padding < bytes.size &&
+               (!bytes.data[padding] || bytes.data[padding] == END_OF_FILE ||
+                g_ascii_isspace(bytes.data[padding])))
+            padding++;
+        window.at += padding;
+        if (padding < bytes.size) {
+            Feed feed = feed_of_window(&window);
+            output_child(members->output, &(Child){.name = "remainder", .place = "remainder"},
+                         source_of_feed(&feed));
+            return;
+        }
+    }
 }
 
 void members_end(Members *members)

@@ -35,6 +35,9 @@ void members_comment(Members *members, Slice comment);
 /* Gives the reason for an archive that goes on in other files. */
 void members_split(Members *members);
 
+/* What follows the archive's end, unless it is padding, becomes a child: it may be another. */
+void members_remainder(Members *members, uint64_t end);
+
 /* Names the folders that hold nothing. */
 void members_end(Members *members);
 

@@ -245,6 +245,8 @@ static bool walk(Rar *rar, uint64_t at, GError **error)
             return fail(error, FAULT_DAMAGED, "it is cut short");
         at = data + block.data_size;
     }
+    if (!stub_is_program(members->input->head))
+        members_remainder(members, at);
     if (comments_lost)
         output_reason(members->output, REASON_UNSUPPORTED, "a comment in it cannot be read");
     return true;
@@ -283,7 +285,7 @@ static bool extract_rar(const Input *input, Output *output, GError **error)
 
 const Extractor extractor_rar = {
     .name = "rar",
-    .version = 1,
+    .version = 2,
     .type = "application/vnd.rar",
     .match = match_rar,
     .extract = extract_rar,

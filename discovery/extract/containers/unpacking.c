@@ -15,10 +15,11 @@ struct Unpacking {
     locale_t outer_locale;
     struct archive_entry *entry;
     struct {
-        uint64_t given, size; /* a hole at the end goes on to `size` */
+        uint64_t given, size; /* as its header says, or 0 */
         uint64_t offset;      /* of `block`; beyond `given` after a hole */
         Slice block;
         uint32_t crc, expected;
+        bool sparse; /* a hole at the end goes on to `size` */
         bool checked, ended, failed;
     } content;
 };
@@ -135,8 +136,8 @@ Step unpacking_step(Unpacking *unpacking, Entry *entry)
         return STEP_FAILED;
     entry->path = slice_of_text(archive_entry_pathname(unpacking->entry));
     entry->time = archive_entry_mtime(unpacking->entry);
-    if (archive_entry_sparse_count(unpacking->entry))
-        unpacking->content.size = (uint64_t)MAX(archive_entry_size(unpacking->entry), 0);
+    unpacking->content.sparse = archive_entry_sparse_count(unpacking->entry);
+    unpacking->content.size = (uint64_t)MAX(archive_entry_size(unpacking->entry), 0);
     return STEP_ENTRY;
 }
 
@@ -157,12 +158,14 @@ static void fill(Unpacking *unpacking)
         la_int64_t offset = 0;
         int status = archive_read_data_block(unpacking->archive, &data, &size, &offset);
         content->ended = status != ARCHIVE_OK || idle == IDLE_MOST;
-        content->failed = content->ended && status != ARCHIVE_EOF;
         /* A block that comes with a warning is the last, and its checksum is wrong. */
         if (data && size && status >= ARCHIVE_WARN) {
             content->block = slice_of(data, size);
             content->offset = (uint64_t)MAX(offset, 0);
         }
+        /* For what it cannot reach, libarchive may only warn, and then give nothing. */
+        bool lacking = !content->sparse && content->given + content->block.size < content->size;
+        content->failed = content->ended && (status != ARCHIVE_EOF || lacking);
     }
 }
 
@@ -175,7 +178,7 @@ static bool next_content(void *context, Slice *bytes, GError **error)
     if (!content->block.size && content->failed)
         return fail(error, FAULT_DAMAGED, "%s", unpacking_message(unpacking));
     uint64_t hole_end = content->block.size ? MIN(content->offset, content->size) : content->size;
-    if (content->given < hole_end) {
+    if (content->sparse && content->given < hole_end) {
         *bytes = slice_of(zeros, MIN(sizeof zeros, hole_end - content->given));
     } else {
         *bytes = content->block;
@@ -250,11 +253,12 @@ const char *unpacking_reason(const Unpacking *unpacking)
     return strcasestr(message, "support") ? REASON_UNSUPPORTED : REASON_CORRUPT;
 }
 
-void unpacking_put_all(Unpacking *unpacking, Members *members)
+bool unpacking_put_all(Unpacking *unpacking, Members *members)
 {
     Entry entry = {0};
     int64_t skipped_at = -1;
-    for (Step step; (step = unpacking_step(unpacking, &entry)) != STEP_END;) {
+    Step step = STEP_END;
+    while ((step = unpacking_step(unpacking, &entry)) != STEP_END) {
         if (step == STEP_ENTRY) {
             entry.number++;
             if (!unpacking_put(unpacking, members, &entry))
@@ -269,6 +273,7 @@ void unpacking_put_all(Unpacking *unpacking, Members *members)
         skipped_at = archive_filter_bytes(unpacking->archive, 0);
     }
     members_end(members);
+    return step == STEP_END;
 }
 
 void unpacking_free(Unpacking *unpacking)

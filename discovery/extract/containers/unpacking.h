@@ -22,7 +22,7 @@ typedef struct Unpacking Unpacking;
 /* Loads what names outside ASCII need, for when no file can be opened later. */
 void unpacking_preload(void);
 
-/* Both borrow their source, and 7z needs the second. A failure shows at the first step. */
+/* Both borrow their source, and 7z and ISO need the second. A failure shows at the first step. */
 Unpacking *unpacking_new(Packing packing, Feed feed, const char *password);
 Unpacking *unpacking_new_seeking(Packing packing, Window *window);
 
@@ -55,8 +55,9 @@ uint64_t unpacking_consumed(const Unpacking *unpacking);
 const char *unpacking_message(const Unpacking *unpacking);
 const char *unpacking_reason(const Unpacking *unpacking);
 
-/* Puts out every entry that can be reached, and a reason if any cannot. */
-void unpacking_put_all(Unpacking *unpacking, Members *members);
+/* Puts out every entry that can be reached, and a reason if any cannot. True if it came to the end.
+ */
+bool unpacking_put_all(Unpacking *unpacking, Members *members);
 
 void unpacking_free(Unpacking *unpacking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unpacking, unpacking_free)

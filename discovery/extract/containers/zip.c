@@ -21,7 +21,7 @@ typedef struct {
     ZipBatch *batch;
     GArray *spans; /* of the input, that are accounted for */
     uint64_t count;
-    uint64_t first; /* offset of anything that belongs to the archive */
+    uint64_t first, last; /* the bounds of all that belongs to the archive */
 } Zip;
 
 static bool starts_as_zip(Slice head)
@@ -91,6 +91,7 @@ static void put_member(Zip *zip, ZipMember *member)
     ZipContent content = {member, zip->data, NULL};
     uint8_t last = entry->path.size ? entry->path.data[entry->path.size - 1] : 0;
     zip->first = MIN(zip->first, member->header);
+    zip->last = MAX(zip->last, zip_member_end(zip->data, member));
     if (!member->size && (last == '/' || last == '\\'))
         members_folder(members, entry);
     else if (member->flags & ZIP_STRONG_ENCRYPTION && member->flags & ZIP_ENCRYPTED)
@@ -141,7 +142,8 @@ static void put_listed(Zip *zip, const ZipDirectory *directory)
         output_reason(members->output, REASON_CORRUPT, "its directory is damaged");
     Span own = {directory->start, directory->comment + directory->comment_size};
     g_array_append_val(zip->spans, own);
-    zip->first = MIN(zip->first, directory->start);
+    zip->first = MIN(zip->first, own.start);
+    zip->last = MAX(zip->last, own.end);
 }
 
 static int compare_spans(const void *a, const void *b)
@@ -207,6 +209,8 @@ static bool extract_zip(const Input *input, Output *output, G_GNUC_UNUSED GError
     put_unlisted(&zip);
     zip_batch_flush(batch);
     put_preamble(&zip);
+    if (found && !stub_is_program(input->head))
+        members_remainder(&members, zip.last);
     members_end(&members);
     return true;
 }
