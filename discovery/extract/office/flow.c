@@ -211,7 +211,11 @@ void flow_leave(Flow *flow)
 
 void flow_aside(Flow *flow, Slice text)
 {
-    buffer_append(current(flow)->asides, text);
+    Level *level = current(flow);
+    if (level->in_withdrawal)
+        end_line(level->asides);
+    level->in_withdrawal = false;
+    buffer_append(level->asides, text);
 }
 
 void flow_aside_break(Flow *flow)

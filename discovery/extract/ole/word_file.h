@@ -54,7 +54,7 @@ typedef struct {
 
     uint16_t style;
     bool has_list;
-    int16_t list;
+    int list;
     unsigned depth; /* in the list, from 1; 0 if it is the style's */
 } Look;
 
