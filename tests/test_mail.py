@@ -31,7 +31,7 @@ def test_a_date_is_when_it_was_sent_or_else_received_and_never_today(read):
 def test_a_date_may_be_written_as_exports_write_it(read):
     dates = {b"Tuesday, March 5, 2019 3:04 PM": "15:04", b"5 Mar 2019 12:04 AM": "00:04",
              b"5 Mar 2019 12:04 PM": "12:04", b"2019-03-05T16:04:00+01:00": "15:04",
-             b"5 Mar 2019 13:04 +0100 (W. Europe Amsterdam)": "12:04"}
+             b"5 Mar 2019 12:04 +0100 Amsterdam": "11:04"}
 
     items = read({str(number): message(b"x", b"Date: %s\n" % date)
                   for number, date in enumerate(dates)})

@@ -118,10 +118,13 @@ def test_a_tag_that_never_ends_loses_no_words(read):
 
 
 def test_an_encoding_that_is_unnamed_or_misnamed_is_found(read):
-    mainframe, belied = read_all(read, ["PAY THE SUM OF 100 TO Müller".encode("cp037"),
-                                        b'<?xml version="1.0" encoding="utf-16"?><a>caf\xe9</a>'])
+    mainframe, belied, spaced = read_all(read, [
+        "PAY THE SUM OF 100 TO Müller".encode("cp037"),
+        b'<?xml version="1.0" encoding="utf-16"?><a>caf\xe9</a>',
+        ("これは\u3000わたしの\u3000ものです\u3000" * 9).encode("cp932")])
 
     assert "SUM OF 100 TO Müller" in mainframe.text and "café" in belied.text
+    assert "わたしの" in spaced.text
     assert (mainframe.reason, belied.reason) == (None, None)
 
 

@@ -261,7 +261,8 @@ static bool is_ebcdic(const GString *sample)
 {
     size_t spaces = 0, high = 0;
     for (size_t i = 0; i < sample->len; i++) {
-        spaces += sample->str[i] == '@';
+        /* The wide spaces of Shift JIS and Big5 end in that byte too. */
+        spaces += i && sample->str[i] == '@' && !strchr("\x81\xa1", sample->str[i - 1]);
         high += (uint8_t)sample->str[i] >> 7;
     }
     return spaces > 3 && spaces * 50 > sample->len && (spaces + high) * 4 > sample->len * 3 &&

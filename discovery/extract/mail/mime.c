@@ -140,14 +140,20 @@ const char *mime_body_charset(GMimeObject *part)
     return part ? g_mime_object_get_content_type_parameter(part, "charset") : NULL;
 }
 
+static bool holds_word(const char *text, const char *word)
+{
+    const char *found = strcasestr(text, word);
+    return found && !g_ascii_isalpha(found[strlen(word)]);
+}
+
 GDateTime *mime_date(const char *value)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     GDateTime *iso = g_date_time_new_from_iso8601(value, utc);
     g_autoptr(GDateTime) date = iso ? iso : g_mime_utils_header_decode_date(value);
     /* Exports write the time of a clock of 12 hours, whose AM or PM GMime passes over. */
-    bool am = strcasestr(value, " AM"), pm = strcasestr(value, " PM");
-    if (!date || strchr(value, '(') || am == pm)
+    bool am = holds_word(value, " AM"), pm = holds_word(value, " PM");
+    if (!date || am == pm)
         return g_steal_pointer(&date);
     int hour = g_date_time_get_hour(date);
     return g_date_time_add_hours(date, pm && hour < 12 ? 12 : am && hour == 12 ? -12 : 0);
