@@ -1,4 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/labels.h"
+#include "app/cli/matter_option.h"
 #include "archive/catalog/custodians.h"
 #include "archive/catalog/lineage.h"
 #include "base/size.h"
@@ -26,10 +28,11 @@ typedef struct {
     const Custodians *custodians;
     bool json;
     GString *last_path;
+    const Labels *labels;
 } History;
 
 static void print_json_version(const Record *record, const Address *content, const char *custodian,
-                               const Fate *fate, const Record *successor)
+                               const Fate *fate, const Record *successor, Json *labels)
 {
     g_autoptr(Json) object = json_object();
     json_put(object, "id", json_string(id_text(record_id(record)).text));
@@ -43,6 +46,7 @@ static void print_json_version(const Record *record, const Address *content, con
     json_put(object, "state", json_string(fate_name(fate->kind)));
     json_put(object, "since", json_of_time(fate->since));
     json_put(object, "renamed_to", json_of_bytes(successor->path));
+    json_put(object, "tags", json_incref(labels));
     print_json(object);
 }
 
@@ -58,11 +62,12 @@ static bool print_version(History *history, uint64_t entry, GError **error)
         return false;
     if (!record.entry)
         return true;
+    g_autoptr(Json) labels = labels_json(history->labels, record_id(&record), true);
     if (!address_parse(&content, record.content, error))
         return false;
     const char *custodian = custodians_of(history->custodians, &record);
     if (history->json) {
-        print_json_version(&record, &content, custodian, &fate, &successor);
+        print_json_version(&record, &content, custodian, &fate, &successor, labels);
         return true;
     }
     if (!g_str_equal(history->last_path->str, record.path))
@@ -75,25 +80,32 @@ static bool print_version(History *history, uint64_t entry, GError **error)
     if (fate.since != TIMESTAMP_UNKNOWN)
         print_styled(STYLE_PLAIN, " %.10s", timestamp_text(fate.since).text);
     print_line("%s%s", successor.entry ? " to " : "", successor.entry ? successor.path : "");
+    print_labels("       tag ", labels, record_id(&record));
     return true;
 }
 
 static bool run(Invocation *invocation, GError **error)
 {
-    g_autoptr(Archive) archive =
-        invocation_parse(invocation, NULL, 1, 1, error) ? invocation_open(invocation, error) : NULL;
+    g_auto(MatterOption) option = {0};
+    const GOptionEntry options[] = {OPTIONS_MATTER(&option), {0}};
+    uint64_t matter = 0;
+    g_autoptr(Archive) archive = invocation_parse(invocation, options, 1, 1, error)
+                                     ? invocation_open(invocation, error)
+                                     : NULL;
     g_autoptr(Catalog) catalog = archive ? catalog_open(archive, error) : NULL;
     g_auto(Event) capture = {0};
     Id id;
     if (!catalog || !record_operand(catalog, invocation->operands[0], &id, error) ||
-        !archive_record(archive, id, &capture, error))
+        !archive_record(archive, id, &capture, error) ||
+        !matter_option_number(&option, catalog, &matter, error))
         return false;
     g_autoptr(NumberSet) versions = find_versions(catalog, id.entry, error);
     g_autoptr(Custodians) custodians = versions ? custodians_load(catalog, error) : NULL;
-    if (!custodians)
+    g_auto(Labels) labels = {0};
+    if (!custodians || !labels_load(&labels, catalog, matter, versions, error))
         return false;
     g_autoptr(GString) last_path = g_string_new(NULL);
-    History history = {catalog, custodians, invocation->json, last_path};
+    History history = {catalog, custodians, invocation->json, last_path, &labels};
     for (uint64_t entry = 0; numberset_next(versions, &entry); entry++)
         if (!print_version(&history, entry, error))
             return false;

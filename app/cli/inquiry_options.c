@@ -2,9 +2,9 @@
 
 #include "base/notice.h"
 #include "base/size.h"
+#include "discovery/search/casework.h"
 
-bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **words,
-                  GError **error)
+bool inquiry_read(InquiryOptions *options, char **words, GError **error)
 {
     options->query = words && *words ? g_strjoinv(" ", words) : NULL;
     options->inquiry = (Inquiry){
@@ -14,20 +14,52 @@ bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **
         .family_dates = options->family_dates != 0,
         .stem = options->stem != 0,
         .synonyms = options->synonyms != 0,
+        .scope = options->scope,
+        .saved = options->saved,
+        .own_dates = options->own_dates != 0,
+        .whole_archive = options->whole_archive != 0,
         .within = options->within,
         .as_of = options->as_of,
         .latest = options->latest != 0,
         .families = options->families != 0,
     };
-    options->archive = invocation_open(invocation, error);
-    options->searcher = options->archive ? searcher_open(options->archive, error) : NULL;
-    return options->searcher != NULL;
+    if (options->saved && options->query)
+        return fail(error, FAULT_REFUSED,
+                    "give --saved or a query; for both, write search:\"%s\" AND ... in the query",
+                    options->saved);
+    if (options->own_dates && options->family_dates)
+        return fail(error, FAULT_REFUSED, "give --own-dates or --family-dates, not both");
+    return matter_option_read(&options->matter, &options->inquiry.matter, error);
+}
+
+bool inquiry_open_searcher(InquiryOptions *options, GError **error)
+{
+    options->searcher = searcher_open(options->archive, error);
+    if (!options->searcher || !options->saved)
+        return options->searcher != NULL;
+
+    /* So that what is printed or kept of the inquiry says what was searched for. */
+    g_autoptr(Casework) casework = casework_new(options->searcher, &options->inquiry, error);
+    if (casework)
+        options->inquiry.query = options->query = g_strdup(casework_inquiry(casework)->query);
+    return casework != NULL;
+}
+
+bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **words,
+                  GError **error)
+{
+    options->archive =
+        inquiry_read(options, words, error) ? invocation_open(invocation, error) : NULL;
+    return options->archive && inquiry_open_searcher(options, error);
 }
 
 void inquiry_options_clear(InquiryOptions *options)
 {
     g_clear_pointer(&options->searcher, searcher_free);
     g_clear_pointer(&options->archive, archive_free);
+    matter_option_clear(&options->matter);
+    g_free(options->scope);
+    g_free(options->saved);
     g_free(options->query);
     g_free(options->syntax);
     g_free(options->zone);
@@ -51,8 +83,12 @@ void print_tally(const Result *result)
     if (result->scope->inquiry->families)
         g_string_append_printf(line, " (%s with their families)",
                                count_text(itemset_count(result->items)).text);
-    notice("%s in %s; %s could not be wholly searched%s", line->str,
-           counted(result->searched, "item", "items").text, count_text(result->unsearchable).text,
+    g_string_append_printf(line, " in %s", counted(result->searched, "item", "items").text);
+    const Named *matter = casework_matter(result->scope);
+    if (matter)
+        g_string_append_printf(line, " (matter '%s')", matter->is.name);
+    notice("%s; %s could not be wholly searched%s", line->str,
+           count_text(result->unsearchable).text,
            result->unsearchable ? " (see 'muniment exceptions')" : "");
 }
 

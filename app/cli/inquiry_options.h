@@ -1,6 +1,6 @@
 /* The options that say what is searched and how, which every command that searches shares. */
 #pragma once
-#include "app/cli/invocation.h"
+#include "app/cli/matter_option.h"
 #include "discovery/search/result.h"
 
 /* Start with `g_auto(InquiryOptions) options = {0}`. */
@@ -10,6 +10,9 @@ typedef struct {
     char *dedupe;
     gboolean threads, skip_known;
     gboolean latest, family_dates, families;
+    MatterOption matter;
+    char *scope, *saved;
+    gboolean own_dates, whole_archive;
 
     /* Set by inquiry_open. */
     char *query;
@@ -20,7 +23,12 @@ typedef struct {
 
 /* Entries for a command's own list: those of the scope alone, and those of a whole search. */
 #define OPTIONS_SCOPE(options)                                                                     \
-    OPTION_TEXT("syntax", &(options)->syntax, "NAME", "The syntax of queries: dtsearch or kql"),   \
+    OPTIONS_MATTER(&(options)->matter),                                                            \
+        OPTION_TEXT("scope", &(options)->scope, "NAME", "Search only this named scope"),           \
+        OPTION_FLAG("whole-archive", &(options)->whole_archive,                                    \
+                    "Search beyond the matter's scope"),                                           \
+        OPTION_TEXT("syntax", &(options)->syntax, "NAME",                                          \
+                    "The syntax of queries: dtsearch or kql"),                                     \
         OPTION_FLAG("stem", &(options)->stem, "Find other forms of every word, as with apply~"),   \
         OPTION_FLAG("synonyms", &(options)->synonyms,                                              \
                     "Find every word's synonyms, as with fast&"),                                  \
@@ -29,15 +37,23 @@ typedef struct {
         OPTION_TEXT("as-of", &(options)->as_of, "TIME",                                            \
                     "Only what was at its source at this time or day's end"),                      \
         OPTION_TEXT("zone", &(options)->zone, "ZONE", "The zone of dates, such as Europe/London"), \
+        OPTION_FLAG("own-dates", &(options)->own_dates,                                            \
+                    "Date each item by itself, whatever the matter says"),                         \
         OPTION_FLAG("family-dates", &(options)->family_dates,                                      \
                     "Date an attachment by the head of its family")
 #define OPTIONS_INQUIRY(options)                                                                   \
     OPTIONS_SCOPE(options),                                                                        \
+        OPTION_TEXT("saved", &(options)->saved, "NAME",                                            \
+                    "Run this saved search, in place of a query"),                                 \
         OPTION_FLAG("families", &(options)->families, "Add the rest of each hit's family")
 
 /* Opens the archive for searching. `words`, which may be NULL, are joined to make the query. */
 bool inquiry_open(InquiryOptions *options, const Invocation *invocation, char **words,
                   GError **error);
+
+/* Its first step, which sets `inquiry`; and its last, for when `archive` is open. */
+bool inquiry_read(InquiryOptions *options, char **words, GError **error);
+bool inquiry_open_searcher(InquiryOptions *options, GError **error);
 
 void inquiry_options_clear(InquiryOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InquiryOptions, inquiry_options_clear)

@@ -1,5 +1,6 @@
 #include "app/cli/narrate.h"
 
+#include "app/cli/narrate_matter.h"
 #include "app/cli/output.h"
 #include "app/cli/story.h"
 #include "base/size.h"
@@ -192,10 +193,14 @@ static void tell_event(Story *story, const EventMessage *as)
     case ACTION_MATTER_DEFINED:
     case ACTION_SCOPE_DEFINED:
     case ACTION_SEARCH_DEFINED:
+        tell_definition(story, &as->definition);
+        break;
     case ACTION_TAGGED:
     case ACTION_UNTAGGED:
+        tell_tagging(story, &as->tagging);
+        break;
     case ACTION_OWNER_SET:
-        g_string_append(story->words, story->event->entry.action_name);
+        tell_ownership(story, &as->ownership);
         break;
     case ACTION_HASHES_LISTED:
         g_string_append(story->words, "listed hashes");

@@ -58,8 +58,10 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
         OPTIONS_LISTING(&request->listing),
         {0},
     };
-    if (!invocation_parse(invocation, options, 1, UINT_MAX, error))
+    if (!invocation_parse(invocation, options, 0, UINT_MAX, error))
         return false;
+    if (!invocation->count && !request->asked.saved)
+        return invocation_refuse(invocation, error, "an argument is missing");
     if (request->count && (request->summary || request->facets || request->by))
         return invocation_refuse(invocation, error, "--count prints one number and nothing else");
     return parse_paging(request, error);

@@ -1,10 +1,13 @@
 #include "app/cli/commands.h"
 #include "app/cli/described.h"
+#include "app/cli/labels.h"
+#include "app/cli/matter_option.h"
 #include "archive/catalog/custodians.h"
 #include "base/encoding.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "discovery/items.h"
+#include "discovery/search/owners.h"
 
 static Json *json_of_item_id(const Described *described, uint64_t number)
 {
@@ -45,7 +48,8 @@ static Json *json_of_item(const Described *described, const ItemDetail *item)
     return object;
 }
 
-static Json *json_of_all(const Described *described, const Custodians *custodians)
+static Json *json_of_all(const Described *described, const Custodians *custodians,
+                         const Holding *holding)
 {
     const Record *record = &described->record;
     const ItemDetail *item = &described->item;
@@ -64,6 +68,7 @@ static Json *json_of_all(const Described *described, const Custodians *custodian
     json_put(object, "version", json_of_count(record->version));
     json_put(object, "source", json_of_bytes(record->source));
     json_put(object, "custodian", json_of_bytes(custodians_of(custodians, record)));
+    json_put(object, "owner", json_of_bytes(holding ? holding->owner : NULL));
     json_put(object, "modified", json_of_time(record->modified));
     json_put(object, "captured", json_of_time(record->captured));
     json_put(object, "sha256", json_of_hash(slice_first(content, DIGEST_SIZE)));
@@ -129,19 +134,32 @@ static bool print_children(const Described *described, bool json, GError **error
 static bool run(Invocation *invocation, GError **error)
 {
     g_auto(Described) described = {0};
-    if (!invocation_parse(invocation, NULL, 1, 1, error) ||
-        !described_open(&described, invocation, invocation->operands[0], error))
+    g_auto(MatterOption) option = {0};
+    const GOptionEntry options[] = {OPTIONS_MATTER(&option), {0}};
+    uint64_t matter = 0;
+    if (!invocation_parse(invocation, options, 1, 1, error) ||
+        !described_open(&described, invocation, invocation->operands[0], error) ||
+        !matter_option_number(&option, described.catalog, &matter, error))
         return false;
     g_autoptr(Custodians) custodians = custodians_load(described.catalog, error);
-    if (!custodians)
+    g_autoptr(Owners) owners = custodians ? owners_load(described.catalog, error) : NULL;
+    g_autoptr(NumberSet) record = numberset_new();
+    numberset_add(record, described.id.entry);
+    g_auto(Labels) in_record = {0};
+    if (!owners || !labels_load(&in_record, described.catalog, matter, record, error))
         return false;
-    g_autoptr(Json) object = json_of_all(&described, custodians);
-    if (invocation->json)
+    g_autoptr(Json) labels = labels_json(&in_record, described.id, false);
+    g_autoptr(Json) object =
+        json_of_all(&described, custodians, owners_of(owners, &described.record));
+    if (invocation->json) {
+        json_put(object, "tags", json_incref(labels));
         print_json_part(object, "", "}");
-    else
+    } else {
         print_members(NULL, object);
+        print_labels("tag         ", labels, described.id);
+    }
     return print_children(&described, invocation->json, error);
 }
 
-const Command command_show = {"show", "ID|PATH", "Show an item's metadata, and what is inside it",
-                              run};
+const Command command_show = {"show", "ID|PATH",
+                              "Show an item's metadata and tags, and what is inside it", run};

@@ -24,6 +24,23 @@ static bool read_act(const Statement *row, Event *event, GError **error)
            catalog_advise_rebuild(error);
 }
 
+/* Another person's act is in the ledger a moment before it is in the catalog. */
+static bool each_in_ledger(Catalog *catalog, Action action, ActFunc *each, void *context,
+                           GError **error)
+{
+    Archive *archive = catalog->archive;
+    uint64_t end = MIN(catalog_horizon(catalog), ledger_size(archive->ledger));
+    g_auto(Event) event = {0};
+    for (uint64_t number = catalog_position(catalog); number < end; number++) {
+        if (!archive_entry(archive, number, &event, error))
+            return false;
+        if (event.entry.action == action &&
+            !(archive_detail(archive, &event, error) && each(context, &event, error)))
+            return false;
+    }
+    return true;
+}
+
 bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *context, GError **error)
 {
     g_assert(action_is_act(action));
@@ -33,12 +50,12 @@ bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *cont
                                                 "SELECT entry, bytes, detail FROM acts "
                                                 "WHERE action = ? AND entry < ? ORDER BY entry");
         statement_bind_text(&rows, action_name(action));
-        statement_bind_count(&rows, catalog_horizon(catalog));
+        statement_bind_count(&rows, MIN(catalog_horizon(catalog), catalog_position(catalog)));
         while (statement_step(&rows))
             if (!read_act(&rows, &event, error) || !each(context, &event, error))
                 return false;
         if (!statement_finish(&rows, error))
             return catalog_advise_rebuild(error);
     }
-    return true;
+    return each_in_ledger(catalog, action, each, context, error);
 }

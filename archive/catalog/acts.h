@@ -8,6 +8,6 @@
 /* The event is borrowed for the call, which may not list acts itself. False fails the listing. */
 typedef bool ActFunc(void *context, const Event *event, GError **error);
 
-/* In order, up to the catalog's horizon. `action` must be one of action_is_act. */
+/* In order, up to the horizon, even if the catalog lags. `action` must be one of action_is_act. */
 bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *context,
                       GError **error);

@@ -215,34 +215,41 @@ uint64_t catalog_horizon(const Catalog *catalog)
     return catalog->horizon;
 }
 
-static bool changes_answers(Action action)
+/* Acts do not, since catalog_each_act reads those that were not taken in from the ledger. */
+static bool bears_on_records(Action action)
 {
     switch (action) {
     case ACTION_CREATED:
-    case ACTION_CONFIGURED:
     case ACTION_CRAWL_STARTED:
     case ACTION_CRAWL_FINISHED:
     case ACTION_EXCLUDED:
     case ACTION_FAILED:
     case ACTION_VOLUME_SEALED:
-    case ACTION_RECEIPT_ISSUED:
         return false;
     default:
-        return true;
+        return !action_is_act(action);
     }
+}
+
+bool catalog_reach(Catalog *catalog, uint64_t *reach, GError **error)
+{
+    g_auto(Event) event = {0};
+    for (*reach = catalog_position(catalog); *reach < ledger_size(catalog->archive->ledger);
+         ++*reach) {
+        if (!archive_entry(catalog->archive, *reach, &event, error))
+            return false;
+        if (bears_on_records(event.entry.action))
+            break;
+    }
+    return true;
 }
 
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error)
 {
-    g_auto(Event) event = {0};
-    *lags = false;
-    for (uint64_t number = catalog_position(catalog);
-         number < ledger_size(catalog->archive->ledger) && !*lags; number++) {
-        if (!archive_entry(catalog->archive, number, &event, error))
-            return false;
-        *lags = changes_answers(event.entry.action);
-    }
-    return true;
+    uint64_t reach = 0;
+    bool known = catalog_reach(catalog, &reach, error);
+    *lags = reach < ledger_size(catalog->archive->ledger);
+    return known;
 }
 
 bool catalog_check_current(Catalog *catalog, GError **error)

@@ -39,6 +39,9 @@ uint64_t catalog_position(const Catalog *catalog);
 void catalog_set_horizon(Catalog *catalog, uint64_t position);
 uint64_t catalog_horizon(const Catalog *catalog);
 
+/* How many entries it can answer for: those taken in, and then any that bear on no record. */
+bool catalog_reach(Catalog *catalog, uint64_t *reach, GError **error);
+
 /* Whether the ledger has entries past it that bear on records. */
 bool catalog_lags(Catalog *catalog, bool *lags, GError **error);
 

@@ -51,6 +51,13 @@ static const Field FIELDS[] = {
     {.name = "id", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_ID},
     {.name = "family", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY},
     {.name = "familydate", .kind = VALUE_TIME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY_DATE},
+    {.name = "matter", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_MATTER},
+    {.name = "scope", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_SCOPE},
+    {.name = "search", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_SEARCH},
+    {.name = "tag", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_TAG},
+    {.name = "archivetag", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_TAG},
+    {.name = "note", .home = HOME_OUTSIDE, .fact = FACT_NOTE},
+    {.name = "owner", .home = HOME_OUTSIDE, .fact = FACT_OWNER},
 };
 
 static size_t edits_between(const char *typed, const char *name)

@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "discovery/search/matter_facts.h"
 
 typedef struct {
     Scope *scope;
@@ -201,6 +202,12 @@ static const struct {
     [FACT_ID] = {read_id, select_id},
     [FACT_FAMILY] = {read_family, select_id},
     [FACT_FAMILY_DATE] = {read_family, select_family_date},
+    [FACT_MATTER] = {NULL, select_named},
+    [FACT_SCOPE] = {NULL, select_named},
+    [FACT_SEARCH] = {NULL, select_named},
+    [FACT_TAG] = {read_tags, select_tag},
+    [FACT_NOTE] = {read_notes, select_note},
+    [FACT_OWNER] = {read_owner, select_by_record},
 };
 
 bool fact_has_values(Fact fact)

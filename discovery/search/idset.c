@@ -5,7 +5,7 @@
 
 void idset_append(GString *ids, ItemId *last, ItemId id)
 {
-    g_assert(id.record > last->record || (id.record == last->record && id.number > last->number));
+    g_assert(item_id_compare(*last, id) < 0);
     varint_append(ids, id.record - last->record);
     varint_append(ids, id.record == last->record ? id.number - last->number : id.number);
     *last = id;

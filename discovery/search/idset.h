@@ -6,6 +6,13 @@ typedef struct {
     uint64_t record, number;
 } ItemId;
 
+static inline int item_id_compare(ItemId a, ItemId b)
+{
+    if (a.record != b.record)
+        return a.record < b.record ? -1 : 1;
+    return (a.number > b.number) - (a.number < b.number);
+}
+
 /* Adds `id`, which must come after `*last`, and leaves it there. `*last` starts zeroed. */
 void idset_append(GString *ids, ItemId *last, ItemId id);
 

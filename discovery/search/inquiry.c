@@ -1,5 +1,6 @@
 #include "discovery/search/inquiry.h"
 
+/* inquiry_parts.c has the name of each. */
 const Member INQUIRY_MEMBERS[] = {
     MEMBER(1, TEXT, Inquiry, query),
     MEMBER(2, TEXT, Inquiry, syntax),

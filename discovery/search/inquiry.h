@@ -19,7 +19,7 @@ typedef struct {
     /* These name what the ledger defines. A matter supplies what the inquiry leaves out. */
     const char *matter;
     const char *scope;
-    const char *saved;      /* a saved search, which takes the place of `query` or narrows it */
+    const char *saved;      /* a saved search, whose query takes the place of `query` */
     uint64_t own_dates;     /* whatever the matter says of family dates */
     uint64_t whole_archive; /* whatever the matter's scope is */
 

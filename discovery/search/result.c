@@ -22,13 +22,27 @@ static bool choose_items(Result *result, GError **error)
     return roster && itemset_replace(&result->items, roster_families(roster, result->hits));
 }
 
-Result *result_find(Searcher *searcher, const Inquiry *inquiry, GError **error)
+static Result *find_hits(Scope *scope, GError **error)
 {
     g_autoptr(Result) result = g_new0(Result, 1);
-    Scope *scope = result->scope = scope_open(searcher, inquiry, error);
-    result->query = scope ? scope_parse(scope, inquiry->query, error) : NULL;
+    result->scope = scope;
+    const char *text = scope->inquiry->query;
+    result->query = scope_parse(scope, text ? text : "", error);
     result->hits = result->query ? scope_match(scope, result->query, NULL, error) : NULL;
-    if (!result->hits)
+    return result->hits ? g_steal_pointer(&result) : NULL;
+}
+
+Result *result_find_in(Scope *scope, GError **error)
+{
+    g_autoptr(Result) result = find_hits(scope, error);
+    return result && choose_items(result, error) ? g_steal_pointer(&result) : NULL;
+}
+
+Result *result_find(Searcher *searcher, const Inquiry *inquiry, GError **error)
+{
+    Scope *scope = scope_open(searcher, inquiry, error);
+    g_autoptr(Result) result = scope ? find_hits(scope, error) : NULL;
+    if (!result)
         return NULL;
     result->searched = itemset_count(scope->items);
     return scope_count_unsearchable(scope, &result->unsearchable, error) &&

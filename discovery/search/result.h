@@ -16,5 +16,8 @@ typedef struct {
 /* Borrows both. FAULT_REFUSED: the query or an option is wrong. */
 Result *result_find(Searcher *searcher, const Inquiry *inquiry, GError **error);
 
+/* For a search within a search: only `hits` and `items` are set. It takes `scope`. */
+Result *result_find_in(Scope *scope, GError **error);
+
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)

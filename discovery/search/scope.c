@@ -4,6 +4,7 @@
 #include "base/fault.h"
 #include "base/timestamp.h"
 #include "discovery/query/hits.h"
+#include "discovery/search/casework.h"
 #include "discovery/search/facts.h"
 
 static bool choose_dialect(Scope *scope, GError **error)
@@ -64,29 +65,31 @@ static bool narrow_to_query(Scope *scope, GError **error)
     return itemset_replace(&scope->items, scope_match(scope, query, NULL, error));
 }
 
-static Scope *open_with(Searcher *searcher, const Inquiry *inquiry, bool undated_pass,
-                        GError **error)
+Scope *scope_open_for(Searcher *searcher, Casework *casework, bool undated_pass, GError **error)
 {
+    if (!casework)
+        return NULL;
     g_autoptr(Scope) scope = g_new(Scope, 1);
     *scope = (Scope){.searcher = searcher,
-                     .inquiry = inquiry,
+                     .inquiry = casework_inquiry(casework),
+                     .casework = casework,
                      .judge = {facts_select, scope, undated_pass},
                      .items = itemset_copy(index_current(searcher_index(searcher))),
                      .warnings = g_ptr_array_new_with_free_func(g_free)};
-    return choose_dialect(scope, error) && narrow_to_versions(scope, error) &&
-                   narrow_to_query(scope, error)
+    return choose_dialect(scope, error) && casework_narrow(scope, error) &&
+                   narrow_to_versions(scope, error) && narrow_to_query(scope, error)
                ? g_steal_pointer(&scope)
                : NULL;
 }
 
 Scope *scope_open(Searcher *searcher, const Inquiry *inquiry, GError **error)
 {
-    return open_with(searcher, inquiry, false, error);
+    return scope_open_for(searcher, casework_new(searcher, inquiry, error), false, error);
 }
 
 Scope *scope_with_undated(const Scope *scope, GError **error)
 {
-    return open_with(scope->searcher, scope->inquiry, true, error);
+    return scope_open_for(scope->searcher, casework_copy(scope->casework), true, error);
 }
 
 Query *scope_parse(Scope *scope, const char *text, GError **error)
@@ -144,5 +147,6 @@ void scope_free(Scope *scope)
     g_free(scope->items);
     g_free(scope->unsearchable);
     g_ptr_array_unref(scope->warnings);
+    casework_free(scope->casework);
     g_free(scope);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     Searcher *searcher;
-    const Inquiry *inquiry;
+    const Inquiry *inquiry; /* with what its matter and its saved search supply */
     Dialect dialect;
     Judge judge; /* its context is this scope */
     ItemSet *items;
@@ -19,6 +19,10 @@ typedef struct {
 
 /* Borrows both. It does not read the inquiry's own query. FAULT_REFUSED: an option is wrong. */
 Scope *scope_open(Searcher *searcher, const Inquiry *inquiry, GError **error);
+
+/* For casework.h. It takes `casework`, and fails if that is NULL. */
+Scope *scope_open_for(Searcher *searcher, struct Casework *casework, bool undated_pass,
+                      GError **error);
 
 /* The same inquiry, where an unknown time is within every range. */
 Scope *scope_with_undated(const Scope *scope, GError **error);

@@ -58,9 +58,10 @@ Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
 {
     g_autoptr(Searcher) searcher = g_new0(Searcher, 1);
     searcher->archive = archive;
-    if (!open_stores(searcher, error))
+    uint64_t reach = 0;
+    if (!open_stores(searcher, error) || !catalog_reach(searcher->catalog, &reach, error))
         return NULL;
-    catalog_set_horizon(searcher->catalog, MIN(position, catalog_position(searcher->catalog)));
+    catalog_set_horizon(searcher->catalog, MIN(position, reach));
     if (position < index_mark(searcher->index).position &&
         !index_rewind(searcher->index, position, error)) {
         catalog_advise_rebuild(error);

@@ -9,6 +9,7 @@ from nacl.exceptions import CryptoError
 from zstandard import ZstdError
 
 import evidence
+import matters
 
 
 def parse() -> argparse.Namespace:
@@ -23,6 +24,7 @@ def parse() -> argparse.Namespace:
     verify.add_argument("--public", action="store_true", help="with the public key alone")
     verify.add_argument("--checkpoint", type=Path, help="one that the ledger must extend")
     commands.add_parser("list", parents=[opening], help="print the records, as lines of JSON")
+    commands.add_parser("matters", parents=[opening], help="print matters, tags and owners")
     commands.add_parser("get", parents=[opening], help="print an item's bytes").add_argument("id")
     proof = commands.add_parser("proof", help="check a file that `muniment prove` wrote")
     proof.add_argument("file", type=Path)
@@ -51,6 +53,9 @@ def run(args: argparse.Namespace) -> None:
     elif args.command == "list":
         for record in open_store(ledger, args).records():
             print(json.dumps(record))
+    elif args.command == "matters":
+        for row in matters.standing(open_store(ledger, args)):
+            print(json.dumps(row))
     else:
         store = open_store(ledger, args)
         sys.stdout.buffer.write(store.read(store.address(args.id)))

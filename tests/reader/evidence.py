@@ -113,6 +113,15 @@ class Message:
             numbers += range(start, at)
         return numbers
 
+    def ids(self, field: int) -> list[tuple[int, int]]:
+        cursor, items, record, number = Cursor(self.data(field)), [], 0, 0
+        while cursor.more():
+            records, step = cursor.varint(), cursor.varint()
+            need(records or step, "an item is listed twice")
+            record, number = record + records, step if records else number + step
+            items.append((record, number))
+        return items
+
 
 def leaf(entry: bytes) -> bytes:
     return sha256(b"\0" + entry)

@@ -1,0 +1,117 @@
+#include "app/cli/journal.h"
+
+#include "app/cli/narrate.h"
+#include "app/cli/narrate_matter.h"
+#include "app/cli/output.h"
+#include "base/fault.h"
+#include "base/timestamp.h"
+
+#include <inttypes.h>
+
+/* NULL without a catalog: the ledger must be told even when index/ is lost. */
+static const Definitions *names_of(Journal *journal)
+{
+    g_autoptr(Catalog) catalog = journal->tried_names ? NULL : catalog_open(journal->archive, NULL);
+    journal->tried_names = true;
+    if (catalog)
+        journal->names = definitions_load(catalog, NULL);
+    return journal->names;
+}
+
+static uint64_t matter_of_receipt(Journal *journal, const ReceiptDetail *receipt)
+{
+    Inquiry inquiry;
+    if (!message_decode(INQUIRY_MEMBERS, receipt->inquiry, &inquiry) || !inquiry.matter)
+        return 0;
+    const Definitions *names = names_of(journal);
+    const Named *matter =
+        names ? definitions_lookup(names, ACTION_MATTER_DEFINED, 0, inquiry.matter) : NULL;
+    return matter ? named_number(matter) : UINT64_MAX;
+}
+
+/* The number of the matter that the event belongs to, or 0; and what may be said outside that. */
+static uint64_t matter_of(Journal *journal, const char **outline)
+{
+    const Event *event = &journal->event;
+    switch (event->entry.action) {
+    case ACTION_MATTER_DEFINED:
+        *outline = definition_verb(event);
+        return event->entry.subject ? event->entry.subject : event->entry.number;
+    case ACTION_SCOPE_DEFINED:
+        *outline = "worked on a scope in";
+        return event->as.definition.matter;
+    case ACTION_SEARCH_DEFINED:
+        *outline = "worked on a saved search in";
+        return event->as.definition.matter;
+    case ACTION_TAGGED:
+    case ACTION_UNTAGGED:
+        *outline = event->entry.action == ACTION_TAGGED ? "set a tag in" : "removed a tag in";
+        return event->as.tagging.matter;
+    case ACTION_RECEIPT_ISSUED:
+        *outline = "issued a receipt in";
+        return matter_of_receipt(journal, &event->as.receipt);
+    default:
+        return 0;
+    }
+}
+
+static char *tell_discreetly(Journal *journal, Json *object)
+{
+    const char *outline = NULL;
+    uint64_t number = matter_of(journal, &outline);
+    if (!number)
+        return narrate(journal->archive, &journal->event, object);
+    bool open = journal_is_open(journal, number);
+    const Named *matter = names_of(journal) ? definitions_get(journal->names, number) : NULL;
+    const char *name = matter && (open || !journal->matter) ? matter->is.name : NULL;
+    g_autofree char *where = name ? g_strdup_printf("the matter '%s'", name)
+                                  : g_strdup(journal->matter ? "another matter" : "a matter");
+    json_put(object, "matter", json_of_bytes(name));
+    json_put(object, "withheld", json_boolean(!open));
+    if (!open)
+        return g_strdup_printf("%s %s", outline, where);
+    g_autofree char *words = narrate(journal->archive, &journal->event, object);
+    return journal->event.entry.action == ACTION_MATTER_DEFINED
+               ? g_steal_pointer(&words)
+               : g_strdup_printf("in %s %s", where, words);
+}
+
+bool journal_print(Journal *journal, uint64_t number, GError **error)
+{
+    const Entry *entry = &journal->event.entry;
+    if (!archive_entry(journal->archive, number, &journal->event, error))
+        return false;
+    g_autoptr(Json) object = json_object();
+    json_put(object, "entry", json_of_count(number));
+    json_put(object, "time", json_of_time(entry->time));
+    json_put(object, "actor", json_of_bytes(entry->actor));
+    json_put(object, "login", json_of_bytes(entry->login));
+    json_put(object, "action", json_of_bytes(entry->action_name));
+    g_autoptr(GError) loss = NULL;
+    g_autofree char *words = archive_detail(journal->archive, &journal->event, &loss)
+                                 ? tell_discreetly(journal, object)
+                                 : g_strdup_printf("%s, and its detail cannot be read: %s",
+                                                   entry->action_name, loss->message);
+    journal->unreadable += loss != NULL;
+    json_put(object, "summary", json_of_bytes(words));
+    g_autofree char *actor = narrate_actor(entry);
+    if (journal->json)
+        print_json(object);
+    else
+        print_line("%s  #%-5" PRIu64 " %s %s", timestamp_text(entry->time).text, number, actor,
+                   words);
+    return output_check(error);
+}
+
+bool journal_end(const Journal *journal, GError **error)
+{
+    return journal->unreadable == 0 ||
+           fail(error, FAULT_DAMAGED, "%s could not be read; run 'muniment verify'",
+                counted(journal->unreadable, "detail", "details").text);
+}
+
+void journal_clear(Journal *journal)
+{
+    event_clear(&journal->event);
+    g_clear_pointer(&journal->names, definitions_free);
+}

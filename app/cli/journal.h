@@ -1,0 +1,31 @@
+/* Prints ledger entries in words or as JSON, without showing one matter's work outside it. */
+#pragma once
+#include "discovery/search/definitions.h"
+
+/* Start with `g_auto(Journal) journal = {archive, json}`. */
+typedef struct {
+    Archive *archive;
+    bool json;
+    uint64_t matter;  /* whose events are told in full */
+    bool all_matters; /* everyone's are */
+
+    Event event;
+    uint64_t unreadable;
+    bool tried_names;
+    Definitions *names;
+} Journal;
+
+/* Whether the events of that matter, or with 0 of none, are told in full and not only in outline.
+ */
+static inline bool journal_is_open(const Journal *journal, uint64_t matter)
+{
+    return !matter || journal->all_matters || matter == journal->matter;
+}
+
+bool journal_print(Journal *journal, uint64_t number, GError **error);
+
+/* Fails if the detail of an entry could not be read. */
+bool journal_end(const Journal *journal, GError **error);
+
+void journal_clear(Journal *journal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Journal, journal_clear)

@@ -1,0 +1,239 @@
+#include "discovery/search/tags.h"
+
+#include "archive/catalog/acts.h"
+#include "base/fault.h"
+#include "base/name.h"
+#include "base/nearest.h"
+
+#include <inttypes.h>
+
+/* Labels that were undone are dropped whenever the list has doubled, and grown by this many. */
+enum { UNSETTLED_MOST = 1 << 16 };
+
+typedef struct {
+    Tags *tags;
+    const NumberSet *records;
+    GTree *by_spelling; /* with the keys among them */
+    GString *ids;
+} Loading;
+
+static Tag *tag_spelt(Loading *loading, const char *name)
+{
+    Tag *tag = g_tree_lookup(loading->by_spelling, name);
+    if (tag)
+        return tag;
+    GStringChunk *strings = loading->tags->strings;
+    g_autofree char *key = name_folded(name);
+    tag = g_tree_lookup(loading->by_spelling, key);
+    if (!tag) {
+        tag = g_new(Tag, 1);
+        *tag = (Tag){.key = g_string_chunk_insert(strings, key),
+                     .deeds = g_array_new(false, false, sizeof(Deed))};
+        g_ptr_array_add(loading->tags->all, tag);
+        g_tree_insert(loading->by_spelling, (char *)tag->key, tag);
+    }
+    g_tree_insert(loading->by_spelling, g_string_chunk_insert(strings, name), tag);
+    return tag;
+}
+
+/* Leaves those of the ids that are wanted in `loading->ids`. False if they are malformed. */
+static bool choose_ids(Loading *loading, Slice ids)
+{
+    buffer_append(g_string_truncate(loading->ids, 0), loading->records ? (Slice){0} : ids);
+    ItemId last = {0};
+    for (ItemId id = {0}; idset_take(&ids, &id);) {
+        if (id.number >= G_MAXINT32 || id.record > INT64_MAX)
+            return false;
+        if (loading->records && numberset_has(loading->records, id.record))
+            idset_append(loading->ids, &last, id);
+    }
+    return ids.size == 0;
+}
+
+static bool take_deed(void *context, const Event *event, GError **error)
+{
+    Loading *loading = context;
+    const Tagging *tagging = &event->as.tagging;
+    if (tagging->matter != loading->tags->matter)
+        return true;
+    if (!choose_ids(loading, tagging->ids))
+        return fail(error, FAULT_DAMAGED, "the items in ledger entry %" PRIu64 " are malformed",
+                    event->entry.number);
+    GStringChunk *strings = loading->tags->strings;
+    Tag *tag = tag_spelt(loading, tagging->tag);
+    bool removes = event->entry.action == ACTION_UNTAGGED;
+    if (!tag->name || (!removes && !g_str_equal(tag->name, tagging->tag)))
+        tag->name = g_string_chunk_insert(strings, tagging->tag);
+    const GString *ids = loading->ids;
+    if (ids->len == 0)
+        return true;
+    Deed deed = {stamp_of(&event->entry, strings),
+                 tagging->note ? g_string_chunk_insert(strings, tagging->note) : NULL,
+                 slice_of(g_string_chunk_insert_len(strings, ids->str, (gssize)ids->len), ids->len),
+                 removes};
+    g_array_append_val(tag->deeds, deed);
+    return true;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp((*(Tag *const *)a)->key, (*(Tag *const *)b)->key);
+}
+
+static int compare_deeds(const void *first, const void *second)
+{
+    const Deed *a = first, *b = second;
+    return (a->stamp.entry > b->stamp.entry) - (a->stamp.entry < b->stamp.entry);
+}
+
+static void free_tag(void *data)
+{
+    Tag *tag = data;
+    g_array_unref(tag->deeds);
+    g_clear_pointer(&tag->labels, g_array_unref);
+    g_free(tag);
+}
+
+Tags *tags_load(Catalog *catalog, uint64_t matter, const NumberSet *records, GError **error)
+{
+    g_autoptr(Tags) tags = g_new(Tags, 1);
+    *tags = (Tags){matter, g_ptr_array_new_with_free_func(free_tag), g_string_chunk_new(1 << 16)};
+    g_autoptr(GTree) by_spelling = g_tree_new(compare_texts);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    Loading loading = {tags, records, by_spelling, ids};
+    if (!catalog_each_act(catalog, ACTION_TAGGED, take_deed, &loading, error) ||
+        !catalog_each_act(catalog, ACTION_UNTAGGED, take_deed, &loading, error))
+        return NULL;
+    g_ptr_array_sort(tags->all, compare_keys);
+    for (unsigned i = 0; i < tags->all->len; i++) {
+        GArray *deeds = ((Tag *)tags->all->pdata[i])->deeds;
+        if (deeds->len && g_array_index(deeds, Deed, deeds->len - 1).removes)
+            g_array_sort(deeds, compare_deeds);
+    }
+    return g_steal_pointer(&tags);
+}
+
+Tag *tags_find(const Tags *tags, const char *name)
+{
+    g_autofree char *key = name_folded(name);
+    for (unsigned i = 0; i < tags->all->len; i++)
+        if (g_str_equal(((Tag *)tags->all->pdata[i])->key, key))
+            return tags->all->pdata[i];
+    return NULL;
+}
+
+const char *tags_nearest(const Tags *tags, const char *name)
+{
+    Nearest nearest = {.typed = name};
+    for (unsigned i = 0; i < tags->all->len; i++)
+        nearest_offer(&nearest, ((Tag *)tags->all->pdata[i])->name);
+    return nearest.name;
+}
+
+bool tags_refuse(const Tags *tags, const char *name, GError **error)
+{
+    const char *nearest = tags_nearest(tags, name);
+    const char *where = tags->matter ? "in this matter" : "archive-wide";
+    if (nearest)
+        return fail(error, FAULT_REFUSED, "the tag '%s' was never used %s; the nearest is '%s'",
+                    name, where, nearest);
+    return fail(error, FAULT_REFUSED,
+                "the tag '%s' was never used %s; 'muniment tag list' shows the tags", name, where);
+}
+
+static ItemId id_at(const GArray *labels, unsigned at)
+{
+    const Label *label = &g_array_index(labels, Label, at);
+    return (ItemId){label->record, label->number};
+}
+
+static int compare_items(const void *first, const void *second)
+{
+    const Label *a = first, *b = second;
+    return item_id_compare((ItemId){a->record, a->number}, (ItemId){b->record, b->number});
+}
+
+/* The sort is stable, so each item's labels stay in the order of their deeds. */
+static void settle(Tag *tag, bool sorted)
+{
+    GArray *labels = tag->labels;
+    if (!sorted)
+        g_array_sort(labels, compare_items);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < labels->len; i++) {
+        Label label = g_array_index(labels, Label, i);
+        if (!label_deed(tag, &label)->removes)
+            g_array_index(labels, Label, kept++) = label;
+        else
+            while (kept && compare_items(&g_array_index(labels, Label, kept - 1), &label) == 0)
+                kept--;
+    }
+    g_array_set_size(labels, kept);
+}
+
+const GArray *tag_labels(Tag *tag)
+{
+    if (tag->labels)
+        return tag->labels;
+    GArray *labels = tag->labels = g_array_new(false, false, sizeof(Label));
+    size_t settled = 0;
+    bool sorted = true;
+    for (uint32_t deed = 0; deed < tag->deeds->len; deed++) {
+        Slice ids = g_array_index(tag->deeds, Deed, deed).ids;
+        for (ItemId id = {0}; idset_take(&ids, &id);) {
+            sorted &= !labels->len || item_id_compare(id_at(labels, labels->len - 1), id) <= 0;
+            g_array_append_vals(labels, &(Label){id.record, (uint32_t)id.number, deed}, 1);
+        }
+        if (deed + 1 == tag->deeds->len || labels->len > 2 * settled + UNSETTLED_MOST) {
+            settle(tag, sorted);
+            settled = labels->len;
+            sorted = true;
+        }
+    }
+    return labels;
+}
+
+const Label *tag_labels_of(Tag *tag, ItemId id, size_t *count)
+{
+    const GArray *labels = tag_labels(tag);
+    unsigned first = 0;
+    for (unsigned high = labels->len; first < high;) {
+        unsigned middle = first + (high - first) / 2;
+        if (item_id_compare(id_at(labels, middle), id) < 0)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    unsigned end = first;
+    while (end < labels->len && item_id_compare(id_at(labels, end), id) == 0)
+        end++;
+    *count = end - first;
+    return *count ? &g_array_index(labels, Label, first) : NULL;
+}
+
+ItemSet *tag_items(Tag *tag, const Roster *roster, GArray *gone)
+{
+    const GArray *labels = tag_labels(tag);
+    ItemSet *slots = itemset_new(roster->exceptions->bound);
+    for (unsigned i = 0; i < labels->len; i++) {
+        ItemId id = id_at(labels, i);
+        uint32_t slot = roster_slot(roster, id.record, id.number);
+        if (slot != SLOT_NONE)
+            itemset_add(slots, slot);
+        else if (i == 0 || item_id_compare(id_at(labels, i - 1), id) != 0)
+            g_array_append_val(gone, id);
+    }
+    return slots;
+}
+
+void tags_free(Tags *tags)
+{
+    g_ptr_array_unref(tags->all);
+    g_string_chunk_free(tags->strings);
+    g_free(tags);
+}
