@@ -1,6 +1,7 @@
 import pytest
 
 from harness import Archive, Item, write
+from samples import mail
 
 
 @pytest.fixture
@@ -25,6 +26,34 @@ def read(archive, share):
         items = [Item(archive, str(share / name)) for name in documents]
         return items if len(items) > 1 else items[0]
     return capture
+
+
+@pytest.fixture(scope="session")
+def case_original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("matters")
+    share = folder / "share"
+    write(share / "hr/fixing.txt", "price fixing memo")
+    write(share / "hr/pay/bonus.txt", "bonus pool")
+    write(share / "hr-legal/advice.txt", "legal advice on price")
+    write(share / "ops/lunch.txt", "lunch menu")
+    eve = "Tue, 31 Dec 2019 23:30:00 +0000"
+    write(share / "ops/eve.eml",
+          bytes(mail("price list attached", [("list.txt", b"secret price")], Date=eve)))
+    archive = Archive.create(folder / "archive")
+    archive.ingest(share)
+    archive.run("matter", "create", "Acme")
+    archive.run("matter", "create", "Bolt")
+    archive.share = share
+    archive.ids = {hit["name"]: hit["id"] for hit in archive.rows("search", "size>0")}
+    return archive
+
+
+@pytest.fixture
+def case(case_original, tmp_path):
+    """Six items, with `ids` by name and their `share`, and the empty matters Acme and Bolt."""
+    archive = case_original.copy(tmp_path / "archive")
+    archive.share, archive.ids = case_original.share, case_original.ids
+    return archive
 
 
 @pytest.hookimpl(trylast=True)

@@ -78,6 +78,12 @@ class Archive:
     def refusal(self, *args, **options):
         return refusal("-C", self.path, *args, **options)
 
+    def printed(self, *args, **options):
+        return self.run(*args, **options).stdout.decode()
+
+    def warned(self, *args, **options):
+        return self.run(*args, **options).stderr.decode()
+
     def start(self, *args):
         return subprocess.Popen([PROGRAM, "-C", self.path, *args], stdin=subprocess.DEVNULL,
                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=ENVIRONMENT)
