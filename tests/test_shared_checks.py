@@ -7,7 +7,7 @@ import pytest
 from harness import ENVIRONMENT, PROGRAM, ROOT
 
 CHECKS = ROOT.parent / "shared/checks"
-REACHED = ["custody", "formats"]
+REACHED = ["custody", "formats", "queries"]
 
 
 @pytest.mark.skipif(not CHECKS.is_dir(), reason="there is no ../shared/checks")

@@ -8,9 +8,12 @@ typedef struct {
     const Field *field;
     /* One of these is set. */
     const struct Node *words;
-    char *whole; /* as name_folded gives it, with its `*` and `?` */
+    char *whole; /* as condition_whole_text gives it, with its `*` and `?` */
     int64_t low, high;
 } Condition;
+
+/* Any bytes as name_folded gives them, with plain dashes, and spaces for quotes. */
+char *condition_whole_text(const char *text);
 
 /* For a field of words or names. NULL, for no value, does not pass. */
 bool condition_passes_text(const Condition *condition, const char *value);

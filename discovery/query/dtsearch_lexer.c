@@ -1,30 +1,8 @@
 #include "discovery/query/dtsearch_lexer.h"
 
-#include "base/fault.h"
+#include "discovery/query/parser.h"
 
-enum { ZERO_WIDTH_SPACE = 0x200b, MINUS_SIGN = 0x2212, FIELD_NAME_MOST = 40 };
-
-static gunichar plain_form(gunichar code)
-{
-    if (g_utf8_strchr("“”„‟«»＂", -1, code))
-        return '"';
-    if (g_utf8_strchr("（）", -1, code))
-        return code - L'（' + '(';
-    if (g_unichar_isspace(code) || g_unichar_iscntrl(code) || code == ZERO_WIDTH_SPACE)
-        return ' ';
-    return g_unichar_type(code) == G_UNICODE_DASH_PUNCTUATION || code == MINUS_SIGN ? '-' : code;
-}
-
-char *dtsearch_tidy(const char *text)
-{
-    GString *tidy = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar code = plain_form(g_utf8_get_char(text));
-        if (g_unichar_type(code) != G_UNICODE_FORMAT)
-            g_string_append_unichar(tidy, code);
-    }
-    return g_string_free(tidy, false);
-}
+enum { FIELD_NAME_MOST = 40 };
 
 static bool is_number(const char *text)
 {
@@ -78,10 +56,7 @@ static bool read_operator(Token *token, GError **error)
 
 static bool read_field(const Dialect *dialect, Token *token, GError **error)
 {
-    const char *end = token->start;
-    while (g_ascii_isalpha(*end) ||
-           (end > token->start && (g_ascii_isdigit(*end) || *end == '_' || *end == '-')))
-        end++;
+    const char *end = parsing_name_end(token->start);
     const char *sign = end + strspn(end, " ");
     bool colon = *end == ':', comparison = *sign == '<' || *sign == '>';
     if (end == token->start || !(colon || comparison))
@@ -97,7 +72,8 @@ static bool read_field(const Dialect *dialect, Token *token, GError **error)
             return true;
     }
     token->kind = TOKEN_FIELD;
-    token->end = end + colon;
+    token->whole = g_str_has_prefix(end, ":=\"");
+    token->end = end + colon + token->whole;
     token->field = dialect_field(dialect, name, error);
     if (token->field && comparison && token->field->kind <= VALUE_NAME)
         return fail(error, FAULT_REFUSED,
@@ -124,43 +100,12 @@ bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error)
     case '"':
         token->kind = TOKEN_QUOTED;
         token->end = start + 1 + strcspn(start + 1, "\"");
-        return *token->end++ == '"' ||
-               fail(error, FAULT_REFUSED, "this quote is never closed; add a \" after the phrase");
+        return *token->end++ == '"' || fail(error, FAULT_REFUSED, UNCLOSED_QUOTE);
     default:
         token->kind = TOKEN_BARE;
         token->end = start + strcspn(start, " ()\"");
         return is_value || (read_operator(token, error) &&
                             (token->kind != TOKEN_BARE || read_field(dialect, token, error)));
-    }
-}
-
-/* Wildcards count, so that a mark on a pattern is not overlooked. */
-static bool is_letter(gunichar code)
-{
-    return g_unichar_isalpha(code) || g_unichar_ismark(code) || code == '*' || code == '?';
-}
-
-static bool is_in_word(gunichar code)
-{
-    return is_letter(code) || g_unichar_isdigit(code) || code == '_' || code == '=';
-}
-
-/* What a run of one mark asks for between these neighbours. NULL if it is punctuation. */
-static const char *meaning_of(char mark, size_t count, gunichar before, gunichar after)
-{
-    switch (mark) {
-    case '%':
-        return is_letter(before) || is_in_word(after) ? "fuzzy search" : NULL;
-    case '~':
-        if (count > 1)
-            return is_in_word(before) || is_in_word(after) ? "a range of numbers" : NULL;
-        return is_in_word(before) && !is_letter(after) ? "stemming" : NULL;
-    case '#':
-        if (count > 1)
-            return !is_in_word(before) && after != ' ' ? "a regular expression" : NULL;
-        return !is_in_word(before) && is_letter(after) ? "search by sound" : NULL;
-    default:
-        return is_in_word(before) && !is_in_word(after) ? "the thesaurus" : NULL;
     }
 }
 
@@ -170,36 +115,22 @@ static void warn_of_foreign_operator(Query *query, const Token *token)
     if (strspn(token->start, "&|") == size)
         query_warn(query, "& and | are punctuation, so the words around them were read as one "
                           "phrase; the operators are AND and OR");
-    if (size > 1 && strchr("+-!", *token->start) && is_letter(g_utf8_get_char(token->start + 1)))
+    if (size > 1 && strchr("+-!", *token->start) &&
+        g_unichar_isalpha(g_utf8_get_char(token->start + 1)))
         query_warn(query, "a + - or ! before a word is punctuation and was ignored; the operators "
                           "are AND and AND NOT");
     if (size > 1 && token->end[-1] == '!')
         query_warn(query, "a ! after a word is punctuation and was ignored; for any ending use *");
 }
 
-bool dtsearch_check_marks(Query *query, const Token *token, const char **place, GError **error)
+void dtsearch_warn_of_marks(Query *query, const Token *token)
 {
     if (token->kind == TOKEN_BARE)
         warn_of_foreign_operator(query, token);
-    gunichar before = ' ';
-    for (const char *at = token->start, *next; at < token->end; at = next) {
-        next = g_utf8_next_char(at);
-        while (strchr("%~#&", *at) && *next == *at)
-            next++;
-        gunichar after = next < token->end ? g_utf8_get_char(next) : ' ';
-        const char *meaning =
-            strchr("%~#&", *at) ? meaning_of(*at, (size_t)(next - at), before, after) : NULL;
-        if (meaning) {
-            *place = at;
-            return fail(error, FAULT_REFUSED,
-                        "%c here asks for %s, which this version lacks; use * or OR, or write a "
-                        "space for it if it is only punctuation",
-                        *at, meaning);
-        }
-        if (*at == '=' && g_unichar_isalpha(before) && g_unichar_isalnum(after))
+    if (g_strstr_len(token->start, token->end - token->start, "##"))
+        return;
+    for (const char *at = token->start + 1; at + 1 < token->end; at++)
+        if (*at == '=' && g_ascii_isalpha(at[-1]) && g_ascii_isalnum(at[1]))
             query_warn(query, "= stands for one digit; write a space to match the sign itself, or "
                               "a colon to name a field");
-        before = g_utf8_get_char(at);
-    }
-    return true;
 }

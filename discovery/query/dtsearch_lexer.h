@@ -20,18 +20,13 @@ typedef struct {
     TokenKind kind;
     const char *start, *end;
     const Field *field;
+    bool whole; /* the field has := before a quote */
     Proximity proximity;
 } Token;
-
-/* Valid UTF-8 with a word processor's quotes, spaces and dashes made plain, on one line. */
-char *dtsearch_tidy(const char *text);
 
 /* Moves `token` on. Start with one whose `end` is the tidy text. On failure `start` is the place.
  */
 bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error);
 
-/*
- * Refuses the marks that change what a word stands for (fuzzy, stem and so on), and warns of those
- * that other tools read as operators. On failure `*place` is the mark.
- */
-bool dtsearch_check_marks(Query *query, const Token *token, const char **place, GError **error);
+/* Warns of what other tools read as operators. */
+void dtsearch_warn_of_marks(Query *query, const Token *token);

@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "discovery/index/dictionary.h"
+#include "discovery/query/matcher.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,8 @@
 typedef struct {
     const Extent *extent;
     Postings postings;
-    const char *word; /* only where words are listed */
+    const ItemSet *only; /* the items in which it counts; NULL for all */
+    const char *word;    /* only where words are listed */
 } Posted;
 
 /* The positions of one word in one item, still encoded. */
@@ -31,6 +33,7 @@ struct Lookup {
     const Shard *shard;
     BlockReader *blocks;
     GPtrArray *dictionaries; /* one a segment */
+    GTree *languages; /* from a code to the ItemSet of its items; NULL until a stem needs it */
     const char *field;
     GHashTable *matched; /* from Term */
     const ItemSet *candidates;
@@ -83,48 +86,6 @@ void lookup_select(Lookup *lookup, const char *field)
     g_hash_table_remove_all(lookup->matched);
 }
 
-static bool expand_in(Lookup *lookup, const Term *term, unsigned segment, GArray *words,
-                      GStringChunk *texts, GError **error)
-{
-    key_set(lookup->scratch, lookup->field, term->prefix);
-    Slice start = slice_of_buffer(lookup->scratch);
-    Dictionary *dictionary = lookup->dictionaries->pdata[segment];
-    DictionaryEntry entry;
-    if (!dictionary_seek(dictionary, start, &entry, error))
-        return false;
-    while (slice_equal(slice_first(entry.key, start.size), start)) {
-        Slice word = slice_from(entry.key, start.size - term->prefix.size);
-        if (term_matches(term, word)) {
-            Posted posted = {extent_at(lookup, segment), entry.postings, NULL};
-            if (texts)
-                posted.word =
-                    g_string_chunk_insert_len(texts, (const char *)word.data, (gssize)word.size);
-            g_array_append_val(words, posted);
-        }
-        if (term->exact)
-            break;
-        if (!dictionary_next(dictionary, &entry, error))
-            return false;
-    }
-    return true;
-}
-
-static Matched *expand(Lookup *lookup, const Term *term, GError **error)
-{
-    Matched *matched = g_hash_table_lookup(lookup->matched, term);
-    if (matched)
-        return matched;
-    matched = g_new(Matched, 1);
-    *matched = (Matched){.words = g_array_new(false, false, sizeof(Posted)),
-                         .runs = g_array_new(false, false, sizeof(Run)),
-                         .bytes = g_string_new(NULL)};
-    g_hash_table_insert(lookup->matched, (void *)term, matched);
-    for (unsigned i = 0; i < lookup->dictionaries->len; i++)
-        if (!interrupt_check(error) || !expand_in(lookup, term, i, matched->words, NULL, error))
-            return NULL;
-    return matched;
-}
-
 static bool open_items(Lookup *lookup, const Posted *posted, ItemCursor *cursor, GError **error)
 {
     if (!block_reader_read(lookup->blocks, posted->extent, posted->postings.offset,
@@ -143,20 +104,138 @@ static bool check_stop(const Lookup *lookup, const ItemCursor *cursor, uint32_t 
            shard_fail(lookup->shard, "a list of items", error);
 }
 
+static bool counts_in(const Posted *posted, const ItemSet *among, uint64_t place)
+{
+    return itemset_has(among, (uint32_t)place) &&
+           (!posted->only || itemset_has(posted->only, (uint32_t)place));
+}
+
+static bool add_items(Lookup *lookup, const Posted *posted, const ItemSet *among, ItemSet *found,
+                      GError **error)
+{
+    ItemCursor cursor;
+    if (!open_items(lookup, posted, &cursor, error))
+        return false;
+    while (item_cursor_next(&cursor) && cursor.place < among->bound)
+        if (counts_in(posted, among, cursor.place))
+            itemset_add(found, (uint32_t)cursor.place);
+    return check_stop(lookup, &cursor, among->bound, error);
+}
+
+/* A walk through the dictionaries for the words that a matcher passes. */
+typedef struct {
+    const char *field;
+    Matcher *matcher; /* NULL for all */
+    bool exact;
+    const ItemSet *only;
+    GArray *words;       /* of Posted */
+    GStringChunk *texts; /* for their words, if those are wanted */
+} Walk;
+
+static bool walk_segment(Lookup *lookup, const Walk *walk, unsigned segment, GError **error)
+{
+    Slice prefix = walk->matcher ? matcher_prefix(walk->matcher) : (Slice){0};
+    key_set(lookup->scratch, walk->field, prefix);
+    Slice start = slice_of_buffer(lookup->scratch);
+    Dictionary *dictionary = lookup->dictionaries->pdata[segment];
+    DictionaryEntry entry;
+    if (!dictionary_seek(dictionary, start, &entry, error))
+        return false;
+    while (slice_equal(slice_first(entry.key, start.size), start)) {
+        Slice word = slice_from(entry.key, start.size - prefix.size);
+        bool matches = true;
+        if (walk->matcher && !matcher_try(walk->matcher, word, &matches, error))
+            return false;
+        if (matches) {
+            Posted posted = {extent_at(lookup, segment), entry.postings, walk->only, NULL};
+            if (walk->texts)
+                posted.word = g_string_chunk_insert_len(walk->texts, (const char *)word.data,
+                                                        (gssize)word.size);
+            g_array_append_val(walk->words, posted);
+        }
+        if (walk->exact)
+            break;
+        if (!dictionary_next(dictionary, &entry, error))
+            return false;
+    }
+    return true;
+}
+
+static bool walk_segments(Lookup *lookup, const Walk *walk, GError **error)
+{
+    for (unsigned i = 0; i < lookup->dictionaries->len; i++)
+        if (!interrupt_check(error) || !walk_segment(lookup, walk, i, error))
+            return false;
+    return true;
+}
+
+static int compare_codes(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+    return strcmp(a, b);
+}
+
+static bool load_languages(Lookup *lookup, GError **error)
+{
+    if (lookup->languages)
+        return true;
+    g_autoptr(GTree) languages = g_tree_new_full(compare_codes, NULL, g_free, g_free);
+    g_autoptr(GArray) codes = g_array_new(false, false, sizeof(Posted));
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+    g_autoptr(ItemSet) all = itemset_new_full(lookup->shard->items);
+    if (!walk_segments(lookup, &(Walk){"language", .words = codes, .texts = texts}, error))
+        return false;
+    for (unsigned i = 0; i < codes->len; i++) {
+        const Posted *code = &g_array_index(codes, Posted, i);
+        ItemSet *items = g_tree_lookup(languages, code->word);
+        if (!items)
+            g_tree_insert(languages, g_strdup(code->word), items = itemset_new(all->bound));
+        if (!add_items(lookup, code, all, items, error))
+            return false;
+    }
+    lookup->languages = g_steal_pointer(&languages);
+    return true;
+}
+
+static bool find_words(Lookup *lookup, const Term *term, GArray *words, GStringChunk *texts,
+                       GError **error)
+{
+    g_autoptr(Matcher) usual = matcher_new(term);
+    if (!walk_segments(lookup, &(Walk){lookup->field, usual, term->exact, NULL, words, texts},
+                       error))
+        return false;
+    if (term->kind != TERM_STEM)
+        return true;
+    if (!load_languages(lookup, error))
+        return false;
+    for (GTreeNode *at = g_tree_node_first(lookup->languages); at; at = g_tree_node_next(at)) {
+        g_autoptr(Matcher) own = matcher_for_language(term, g_tree_node_key(at));
+        Walk walk = {lookup->field, own, false, g_tree_node_value(at), words, texts};
+        if (own && !walk_segments(lookup, &walk, error))
+            return false;
+    }
+    return true;
+}
+
+static Matched *expand(Lookup *lookup, const Term *term, GError **error)
+{
+    Matched *matched = g_hash_table_lookup(lookup->matched, term);
+    if (matched)
+        return matched;
+    matched = g_new(Matched, 1);
+    *matched = (Matched){.words = g_array_new(false, false, sizeof(Posted)),
+                         .runs = g_array_new(false, false, sizeof(Run)),
+                         .bytes = g_string_new(NULL)};
+    g_hash_table_insert(lookup->matched, (void *)term, matched);
+    return find_words(lookup, term, matched->words, NULL, error) ? matched : NULL;
+}
+
 bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSet *found,
                   GError **error)
 {
     const Matched *matched = expand(lookup, term, error);
-    for (unsigned i = 0; matched && i < matched->words->len; i++) {
-        ItemCursor cursor;
-        if (!open_items(lookup, &g_array_index(matched->words, Posted, i), &cursor, error))
+    for (unsigned i = 0; matched && i < matched->words->len; i++)
+        if (!add_items(lookup, &g_array_index(matched->words, Posted, i), among, found, error))
             return false;
-        while (item_cursor_next(&cursor) && cursor.place < among->bound)
-            if (itemset_has(among, (uint32_t)cursor.place))
-                itemset_add(found, (uint32_t)cursor.place);
-        if (!check_stop(lookup, &cursor, among->bound, error))
-            return false;
-    }
     return matched != NULL;
 }
 
@@ -172,9 +251,8 @@ bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *field
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     for (; *fields; fields++) {
         lookup_select(lookup, *fields);
-        for (unsigned i = 0; i < lookup->dictionaries->len; i++)
-            if (!expand_in(lookup, term, i, words, texts, error))
-                return false;
+        if (!find_words(lookup, term, words, texts, error))
+            return false;
     }
     g_array_sort(words, compare_words);
     g_autofree const char **last_word = g_new0(const char *, among->bound); /* by place */
@@ -186,8 +264,9 @@ bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *field
             if (!interrupt_check(error) || !open_items(lookup, &at[next], &cursor, error))
                 return false;
             while (item_cursor_next(&cursor) && cursor.place < among->bound) {
-                items += itemset_has(among, (uint32_t)cursor.place) &&
-                         last_word[cursor.place] != at[first].word;
+                if (!counts_in(&at[next], among, cursor.place))
+                    continue;
+                items += last_word[cursor.place] != at[first].word;
                 last_word[cursor.place] = at[first].word;
             }
             if (!check_stop(lookup, &cursor, among->bound, error))
@@ -224,13 +303,14 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
 {
     const Matched *matched = expand(lookup, term, error);
     for (unsigned i = 0; matched && i < matched->words->len; i++) {
+        const Posted *posted = &g_array_index(matched->words, Posted, i);
         ItemCursor cursor;
         Slice all;
-        if (!open_all(lookup, &g_array_index(matched->words, Posted, i), &cursor, &all, error))
+        if (!open_all(lookup, posted, &cursor, &all, error))
             return false;
         while (item_cursor_next(&cursor) && cursor.place < among->bound) {
-            Slice own = itemset_has(among, (uint32_t)cursor.place) ? positions_at(all, &cursor)
-                                                                   : (Slice){0};
+            Slice own =
+                counts_in(posted, among, cursor.place) ? positions_at(all, &cursor) : (Slice){0};
             uint32_t count = 0;
             for (size_t at = 0; at < own.size; at++)
                 count += own.data[at] < 0x80;
@@ -244,8 +324,7 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
 
 bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error)
 {
-    static const Term term = {
-        .text = {(const uint8_t *)"n", 1}, .prefix = {(const uint8_t *)"n", 1}, .exact = true};
+    static const Term term = {.text = {(const uint8_t *)"n", 1}, .exact = true};
     lookup_select(lookup, FIELD_LENGTH);
     const Matched *matched = expand(lookup, &term, error);
     for (unsigned i = 0; matched && i < matched->words->len; i++) {
@@ -271,7 +350,7 @@ static bool fetch_word(Lookup *lookup, const Posted *posted, Matched *matched, G
     uint64_t positions = posted->postings.offset + posted->postings.items_size;
     while (item_cursor_next(&cursor) && cursor.place < matched->fetched_until) {
         Run run = {(uint32_t)cursor.place, (uint32_t)cursor.size, matched->bytes->len};
-        if (run.place < lookup->place || !itemset_has(lookup->candidates, run.place))
+        if (run.place < lookup->place || !counts_in(posted, lookup->candidates, run.place))
             continue;
         g_array_append_val(matched->runs, run);
         if (!block_reader_read(lookup->blocks, posted->extent, positions + cursor.offset,
@@ -390,6 +469,7 @@ void lookup_free(Lookup *lookup)
 {
     g_hash_table_unref(lookup->matched);
     g_ptr_array_unref(lookup->dictionaries);
+    g_clear_pointer(&lookup->languages, g_tree_unref);
     block_reader_free(lookup->blocks);
     g_string_free(lookup->scratch, true);
     g_array_unref(lookup->positions);

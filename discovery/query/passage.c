@@ -246,7 +246,7 @@ static Snippet *compose(Window window, const Highlight shown[2], const bool *mar
 Snippet *passage_around_match(const Query *query, Window window, size_t width)
 {
     g_autoptr(GArray) all = sought_in_text(query);
-    g_autoptr(Scan) scan = scan_new(query);
+    g_autoptr(Scan) scan = scan_new(query, window.language);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Highlight));
     Reading reading = {window, scan, places};
     words_split(window.text, WORDS_PLAIN, lexicon_words(query->dialect.lexicon), take_word,

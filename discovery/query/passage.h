@@ -6,6 +6,7 @@
 typedef struct {
     Slice text;
     bool cut_before, cut_after; /* the text goes on there */
+    const char *language;       /* may be NULL */
 } Window;
 
 /*

@@ -1,18 +1,37 @@
 #include "discovery/query/scan.h"
 
+#include "discovery/query/matcher.h"
+
+/* A term that must be tried on every word. */
+typedef struct {
+    const Term *term;
+    Matcher *matcher;
+} Inexact;
+
 struct Scan {
     const Query *query;
-    GPtrArray *inexact; /* the terms that must be tried on every word */
+    GArray *inexact;
     GArray **positions; /* by a term's number; NULL with none */
 };
 
-Scan *scan_new(const Query *query)
+static void clear_inexact(void *inexact)
+{
+    matcher_free(((Inexact *)inexact)->matcher);
+}
+
+Scan *scan_new(const Query *query, const char *language)
 {
     Scan *scan = g_new(Scan, 1);
-    *scan = (Scan){query, g_ptr_array_new(), g_new0(GArray *, query->terms->len)};
-    for (unsigned i = 0; i < query->terms->len; i++)
-        if (!((const Term *)query->terms->pdata[i])->exact)
-            g_ptr_array_add(scan->inexact, query->terms->pdata[i]);
+    *scan = (Scan){query, g_array_new(false, false, sizeof(Inexact)),
+                   g_new0(GArray *, query->terms->len)};
+    g_array_set_clear_func(scan->inexact, clear_inexact);
+    for (unsigned i = 0; i < query->terms->len; i++) {
+        const Term *term = query->terms->pdata[i];
+        if (term->exact)
+            continue;
+        Inexact both[] = {{term, matcher_new(term)}, {term, matcher_for_language(term, language)}};
+        g_array_append_vals(scan->inexact, both, both[1].matcher ? 2 : 1);
+    }
     return scan;
 }
 
@@ -26,15 +45,21 @@ static void note(Scan *scan, const Term *term, uint32_t position)
         g_array_append_val(*list, position);
 }
 
-bool scan_take_word(void *context, const Word *word, G_GNUC_UNUSED GError **error)
+bool scan_take_word(void *context, const Word *word, GError **error)
 {
     Scan *scan = context;
-    const Term *same = g_tree_lookup(scan->query->terms_by_text, &word->text);
-    if (same && same->exact)
+    const Term *same =
+        g_tree_lookup(scan->query->terms_by_text, &(Term){TERM_WORD, .text = word->text});
+    if (same)
         note(scan, same, word->position);
-    for (unsigned i = 0; i < scan->inexact->len; i++)
-        if (term_matches(scan->inexact->pdata[i], word->text))
-            note(scan, scan->inexact->pdata[i], word->position);
+    for (unsigned i = 0; i < scan->inexact->len; i++) {
+        const Inexact *inexact = &g_array_index(scan->inexact, Inexact, i);
+        bool matches = false;
+        if (!matcher_try(inexact->matcher, word->text, &matches, error))
+            return false;
+        if (matches)
+            note(scan, inexact->term, word->position);
+    }
     return true;
 }
 
@@ -74,6 +99,6 @@ void scan_free(Scan *scan)
     for (unsigned i = 0; i < scan->query->terms->len; i++)
         g_clear_pointer(&scan->positions[i], g_array_unref);
     g_free(scan->positions);
-    g_ptr_array_unref(scan->inexact);
+    g_array_unref(scan->inexact);
     g_free(scan);
 }

@@ -12,6 +12,7 @@ enum { CHARACTER_MOST = 4, REPLACEMENT = 0xfffd };
 
 typedef struct {
     const Query *query;
+    const char *language;
     size_t width, window_size;
     bool seeking;     /* the query has words that the text could match */
     GString *pending; /* bytes not yet cleaned */
@@ -22,7 +23,8 @@ typedef struct {
 
 static void look(Slider *slider, bool cut_after)
 {
-    Window window = {slice_of_buffer(slider->window), slider->cut_before, cut_after};
+    Window window = {slice_of_buffer(slider->window), slider->cut_before, cut_after,
+                     slider->language};
     if (slider->seeking)
         slider->found = passage_around_match(slider->query, window, slider->width);
     if (!slider->found && !slider->start)
@@ -94,14 +96,15 @@ static bool take_text(void *context, Slice bytes, GError **error)
     return !is_done(slider) || fail(error, FAULT_INTERRUPTED, "the snippet is complete");
 }
 
-Snippet *snippet_make(const Query *query, TextSource *source, void *context, size_t width,
-                      GError **error)
+Snippet *snippet_make(const Query *query, const char *language, TextSource *source, void *context,
+                      size_t width, GError **error)
 {
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autoptr(GString) window = g_string_new(NULL);
     uint64_t reach = passage_reach(query);
     uint64_t overlap = reach * WORD_BYTES + MIN(width, WINDOW_MOST) * CHARACTER_MOST;
     Slider slider = {.query = query,
+                     .language = language,
                      .width = width,
                      .window_size = CLAMP(4 * overlap, WINDOW_LEAST, WINDOW_MOST),
                      .seeking = reach > 0,

@@ -17,10 +17,10 @@ typedef bool TextSource(void *context, Sink sink, GError **error);
 
 /*
  * About `width` characters. If the text has no match, its beginning. Memory is bounded whatever
- * the text's size, and reading stops once a passage is found.
+ * the text's size, and reading stops once a passage is found. `language` is the text's, or NULL.
  */
-Snippet *snippet_make(const Query *query, TextSource *source, void *context, size_t width,
-                      GError **error);
+Snippet *snippet_make(const Query *query, const char *language, TextSource *source, void *context,
+                      size_t width, GError **error);
 
 void snippet_free(Snippet *snippet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snippet, snippet_free)

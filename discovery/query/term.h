@@ -1,31 +1,37 @@
-/*
- * One word of a query, which stands for a set of words. Whoever expands it needs only `prefix`,
- * `exact` and term_matches, so a new kind of term is added here alone.
- */
+/* One word of a query, which stands for a set of words. matcher.h tells which those are. */
 #pragma once
 #include "base/slice.h"
 
 /* In characters. So that a pattern's fixed parts fit in the overlap of a long word's fragments. */
 enum { PATTERN_MOST = 256 };
 
-typedef enum { TERM_WORD, TERM_PATTERN } TermKind;
+typedef enum {
+    TERM_WORD,
+    TERM_PATTERN, /* con*t */
+    TERM_FUZZY,   /* ba%%nana */
+    TERM_STEM,    /* apply~ */
+    TERM_SOUND,   /* #smith */
+    TERM_REGEX,   /* ##199[0-9] */
+    TERM_NUMBERS, /* 12~~17 */
+} TermKind;
 
 typedef struct Term {
     TermKind kind;
-    unsigned number; /* 0, 1, 2 within its query */
-    Slice text;      /* folded, and closed by a NUL */
-    Slice prefix;    /* what every word of the set starts with */
-    bool exact;      /* the prefix is the only word */
-    char *fragment_pattern;
+    unsigned number;              /* 0, 1, 2 within its query */
+    Slice text;                   /* as above: folded, with its marks, and closed by a NUL */
+    bool exact;                   /* it is a TERM_WORD */
+    const char *const *languages; /* under which a stem is sought in every item */
+    struct Regex *regex;
 } Term;
 
-/* `word` comes from WORDS_WITH_WILDCARDS. FAULT_REFUSED: it is too long. */
-Term *term_new(Slice word, unsigned number, GError **error);
+/* Borrows `languages`. FAULT_REFUSED: it is too long, or cannot be of that kind. */
+Term *term_new(TermKind kind, const char *text, const char *const *languages, GError **error);
 
-/*
- * `word` comes from WORDS_PLAIN. A fragment of a long word is judged by one fixed part of a
- * pattern, so that doubt gives a hit.
- */
-bool term_matches(const Term *term, Slice word);
+/* For a GTree. Only `kind` and `text` count. */
+int term_compare(const void *a, const void *b);
+
+/* Of whole numbers in ASCII digits, however long, without leading zeros. */
+int term_compare_numbers(Slice a, Slice b);
 
 void term_free(Term *term);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Term, term_free)

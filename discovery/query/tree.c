@@ -1,13 +1,6 @@
 #include "discovery/query/tree.h"
 
-#include "base/fault.h"
-#include "base/name.h"
-#include "discovery/index/postings.h"
-#include "discovery/index/words.h"
-
 enum { DEPTH_MOST = 1000, NODES_MOST = 400 * 1000, WARNINGS_MOST = 20 };
-
-#define refuse(error, ...) (fault_set(error, FAULT_REFUSED, __VA_ARGS__), (const Node *)NULL)
 
 static void free_node(void *data)
 {
@@ -21,11 +14,6 @@ static void free_node(void *data)
 static void free_term(void *term)
 {
     term_free(term);
-}
-
-static int compare_texts(const void *a, const void *b)
-{
-    return key_compare(*(const Slice *)a, *(const Slice *)b);
 }
 
 const Field *dialect_field(const Dialect *dialect, const char *name, GError **error)
@@ -42,7 +30,8 @@ Query *query_new(const Dialect *dialect)
     *query = (Query){.dialect = dialect ? *dialect : (Dialect){0},
                      .nodes = g_ptr_array_new_with_free_func(free_node),
                      .terms = g_ptr_array_new_with_free_func(free_term),
-                     .terms_by_text = g_tree_new(compare_texts),
+                     .terms_by_text = g_tree_new(term_compare),
+                     .dropped = g_string_new(NULL),
                      .warnings = g_ptr_array_new_with_free_func(g_free)};
     return query;
 }
@@ -70,6 +59,7 @@ void query_free(Query *query)
     g_tree_unref(query->terms_by_text);
     g_ptr_array_unref(query->terms);
     g_ptr_array_unref(query->warnings);
+    g_string_free(query->dropped, true);
     g_free(query);
 }
 
@@ -115,68 +105,32 @@ static const Node *add_node(Query *query, Node model, const Node *const *childre
     return node;
 }
 
-/* `node` was made just now, so nothing else depends on how it is shown. */
-static const Node *rewritten_from(const Node *written, const Node *node)
+const Node *tree_rewritten(const Node *written, const Node *node)
 {
     if (node)
         ((Node *)node)->written = written;
     return node;
 }
 
-typedef struct {
-    Query *query;
-    GPtrArray *terms;
-    uint64_t last_end;
-    bool open_star; /* the last word was a `*` that clung to the one before */
-} PhraseReading;
-
-static bool is_star(const Term *term)
+const Term *tree_term(Query *query, TermKind kind, const char *text, GError **error)
 {
-    return strspn((const char *)term->text.data, "*") == term->text.size;
-}
-
-/*
- * Words touch only where one is a character that stands alone, as in Han. Any run of those is found
- * without a `*`, and one left in would demand another word.
- */
-static bool take_phrase_word(void *context, const Word *word, GError **error)
-{
-    PhraseReading *reading = context;
-    Query *query = reading->query;
-    GPtrArray *terms = reading->terms;
-    Term *term = g_tree_lookup(query->terms_by_text, &word->text);
-    if (!term) {
-        term = term_new(word->text, query->terms->len, error);
-        if (!term)
-            return false;
-        g_ptr_array_add(query->terms, term);
-        g_tree_insert(query->terms_by_text, &term->text, term);
-    }
-    bool touches = word->position > 1 && word->start == reading->last_end;
-    if (touches && reading->open_star)
-        return fail(error, FAULT_REFUSED,
-                    "in this script each character is a word, so * cannot join two; use PRE/n");
-    if (touches && is_star(terms->pdata[terms->len - 1]))
-        g_ptr_array_remove_index(terms, terms->len - 1);
-    reading->open_star = touches && is_star(term);
-    reading->last_end = word->end;
-    if (!reading->open_star)
-        g_ptr_array_add(terms, term);
-    return true;
-}
-
-const Node *tree_phrase(Query *query, const Field *field, const char *text, GError **error)
-{
-    g_autoptr(GPtrArray) terms = g_ptr_array_new();
-    PhraseReading reading = {.query = query, .terms = terms};
-    if (!words_split(slice_of_text(text), WORDS_WITH_WILDCARDS,
-                     lexicon_words(query->dialect.lexicon), take_phrase_word, &reading, error))
+    Term *term = g_tree_lookup(query->terms_by_text, &(Term){kind, .text = slice_of_text(text)});
+    if (term)
+        return term;
+    term = term_new(kind, text, lexicon_languages(query->dialect.lexicon), error);
+    if (!term)
         return NULL;
-    if (terms->len == 0)
-        return refuse(error, "there is no word here, and punctuation is not indexed; give letters "
-                             "or digits");
-    Node phrase = {.kind = NODE_PHRASE, .has_spans = true, .field = field, .count = terms->len};
-    phrase.terms = (const Term **)g_ptr_array_steal(terms, NULL);
+    term->number = query->terms->len;
+    g_ptr_array_add(query->terms, term);
+    g_tree_insert(query->terms_by_text, term, term);
+    return term;
+}
+
+const Node *tree_phrase(Query *query, const Field *field, const Term *const *terms, size_t count,
+                        GError **error)
+{
+    Node phrase = {.kind = NODE_PHRASE, .has_spans = true, .field = field, .count = count};
+    phrase.terms = g_memdup2(terms, count * sizeof(const Term *));
     return add_node(query, phrase, NULL, error);
 }
 
@@ -192,7 +146,7 @@ static const Node *add_condition(Query *query, const Field *field, Condition con
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
 {
     if (field->kind == VALUE_NAME)
-        return add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
+        return tree_whole_value(query, field, text, error);
     query->dated |= field->kind == VALUE_TIME;
     Node node = {.kind = NODE_RANGE, .by_row = true, .field = field};
     if (field->kind == VALUE_HASH) {
@@ -217,14 +171,7 @@ const Node *tree_outside_words(Query *query, const Field *field, const Node *wor
 
 const Node *tree_whole_value(Query *query, const Field *field, const char *text, GError **error)
 {
-    if (field->home == HOME_OUTSIDE)
-        return add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
-    /* The postings narrow it down, so that few values need be read. */
-    const Node *parts[2] = {tree_phrase(query, field, text, error)};
-    if (!parts[0] || field->people)
-        return parts[0];
-    parts[1] = add_condition(query, field, (Condition){.whole = name_folded(text)}, error);
-    return parts[1] ? rewritten_from(parts[1], tree_group(query, NODE_AND, parts, 2, error)) : NULL;
+    return add_condition(query, field, (Condition){.whole = condition_whole_text(text)}, error);
 }
 
 const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,
@@ -291,5 +238,5 @@ const Node *tree_near(Query *query, Proximity proximity, const Node *left, const
     node.ordered = proximity.ordered;
     const Node *near = add_node(query, node, sides, error);
     return !near || simple ? near
-                           : rewritten_from(near, distribute(query, proximity, left, right, error));
+                           : tree_rewritten(near, distribute(query, proximity, left, right, error));
 }

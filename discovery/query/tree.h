@@ -4,6 +4,7 @@
  * to the parser to name the place.
  */
 #pragma once
+#include "base/fault.h"
 #include "discovery/query/condition.h"
 #include "discovery/query/term.h"
 
@@ -51,9 +52,12 @@ struct Query {
     bool dated; /* it has a condition on a time */
     GPtrArray *nodes;
     GPtrArray *terms;     /* by number; no two are alike */
-    GTree *terms_by_text; /* from Slice */
+    GTree *terms_by_text; /* from Term, by term_compare */
+    GString *dropped;     /* symbols that were typed, and are in no word */
     GPtrArray *warnings;
 };
+
+#define refuse(error, ...) (fault_set(error, FAULT_REFUSED, __VA_ARGS__), (const Node *)NULL)
 
 Query *query_new(const Dialect *dialect);
 
@@ -63,8 +67,12 @@ void query_warn(Query *query, const char *warning);
 /* By a term's number: a GPtrArray, closed by NULL, of the index's fields in which it is sought. */
 GPtrArray *query_fields_by_term(const Query *query);
 
-/* The words of `text`, with its wildcards, as one phrase. */
-const Node *tree_phrase(Query *query, const Field *field, const char *text, GError **error);
+/* The query's own copy of the term, which is made as by term_new if it has none. */
+const Term *tree_term(Query *query, TermKind kind, const char *text, GError **error);
+
+/* Of one term or more. phrase.h makes them from text. */
+const Node *tree_phrase(Query *query, const Field *field, const Term *const *terms, size_t count,
+                        GError **error);
 
 /* A condition on a field that does not hold words. */
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error);
@@ -72,12 +80,15 @@ const Node *tree_value(Query *query, const Field *field, const char *text, GErro
 /* Makes `words`, whose phrases name no field, a condition on a field outside the index. */
 const Node *tree_outside_words(Query *query, const Field *field, const Node *words, GError **error);
 
-/* One of the values of a field of words is `text`, whole, as a VALUE_NAME would be matched. */
+/* A condition that a value is `text`, whole. phrase_whole_value adds what makes it quick. */
 const Node *tree_whole_value(Query *query, const Field *field, const char *text, GError **error);
 
 /* AND or OR of one or more; NOT or OPTIONAL of one. */
 const Node *tree_group(Query *query, NodeKind kind, const Node *const *children, size_t count,
                        GError **error);
+
+/* Passes on `node`, which was made just now, and has it shown as `written`. */
+const Node *tree_rewritten(const Node *written, const Node *node);
 
 typedef struct {
     NodeKind kind; /* NODE_NEAR or NODE_NOT_NEAR */

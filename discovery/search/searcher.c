@@ -249,7 +249,8 @@ static bool stream_text(void *context, Sink sink, GError **error)
 Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Item *item, size_t width,
                           GError **error)
 {
-    return snippet_make(query, stream_text, &(StoredText){searcher, item}, width, error);
+    return snippet_make(query, item->language, stream_text, &(StoredText){searcher, item}, width,
+                        error);
 }
 
 void searcher_free(Searcher *searcher)

@@ -83,11 +83,37 @@ static inline bool list_record(void *context, const Item *item, G_GNUC_UNUSED GE
     return true;
 }
 
+/* A query that starts with "kql " is in that syntax. `dialect` may be NULL. */
+static inline Query *parse_typed(const char *text, const Dialect *dialect, GError **error)
+{
+    Dialect own = dialect ? *dialect : (Dialect){0};
+    bool kql = g_str_has_prefix(text, "kql ");
+    own.syntax = kql ? SYNTAX_KQL : SYNTAX_DTSEARCH;
+    return query_parse(kql ? text + 4 : text, &own, error);
+}
+
+static inline void assert_mentions(const char *message, const char *part)
+{
+    if (!strstr(message, part))
+        g_error("'%s' does not mention '%s'", message, part);
+}
+
+static inline void assert_refused(const char *text, const char *part)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Query) query = parse_typed(text, NULL, &error);
+    if (query)
+        g_error("'%.200s' was accepted", text);
+    g_assert_error(error, FAULT, FAULT_REFUSED);
+    g_assert_null(strchr(error->message, '\n'));
+    assert_mentions(error->message, part);
+}
+
 /* The hits' records, such as "0 2 5". NULL on failure. `among` and `judge` may be NULL. */
 static inline char *try_search_in(Index *index, const char *text, const ItemSet *among,
                                   const Judge *judge, GError **error)
 {
-    g_autoptr(Query) query = query_parse(text, NULL, error);
+    g_autoptr(Query) query = parse_typed(text, NULL, error);
     g_autoptr(ItemSet) hits = query ? hits_find(index, query, among ? among : index_current(index),
                                                 judge ? judge : &(Judge){0}, error)
                                     : NULL;

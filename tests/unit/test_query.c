@@ -4,18 +4,20 @@
 
 static const struct {
     const char *text;
-    const char *finding[10], *missing[8];
+    const char *finding[11], *missing[8];
 } EXAMPLES[] = {
     {"grape",
      {"apple W/2 pear OR grape", "NOT apple", "grape ANDANY pear", "memo", "memo AND grape",
-      "NOT NOT grape", "pear OR NOT apple", "NOT apple W/2 grape"},
+      "NOT NOT grape", "kql apple AND pear OR grape", "pear OR NOT apple", "NOT apple W/2 grape"},
      {"apple AND pear OR grape", "pear ANDANY grape", "memo W/9 grape", "grape memo", "text:memo",
       "grape AND NOT pear OR memo"}},
     {"pie apple",
-     {"apple and pie", "pie apple", "apple w/1 pie", "pie PRE/1 apple", "apple NOT PRE/3 pie",
-      "apple W/99999999999999999999 pie"},
+     {"kql apple pie", "apple and pie", "pie apple", "apple w/1 pie", "pie PRE/1 apple",
+      "apple NOT PRE/3 pie", "apple W/99999999999999999999 pie"},
      {"apple pie", "apple W/5 apple", "apple PRE/1 pie", "pie AND NOT apple"}},
-    {"Harry S. Truman", {"harry W/2 truman"}, {"harry W/1 truman"}},
+    {"Harry S. Truman",
+     {"harry W/2 truman", "kql harry NEAR(1) truman"},
+     {"harry W/1 truman", "kql harry NEAR(0) truman"}},
     {"a b b c", {"(a PRE/2 b) PRE/1 c", "b W/1 b"}, {"\"a b\" W/5 \"b b\""}},
     {"a b c d",
      {"(a PRE/1 (\"b c\" OR b)) PRE/1 d", "(a AND c) w/1 b", "b W/1 (a AND c)",
@@ -32,6 +34,22 @@ static const struct {
     {"AT&T took 50% of C# order #12 w/o R & D",
      {"AT&T", "50%", "\"50% of\"", "C#", "#12", "w/o", "R & D"},
      {"att"}},
+    {"bananas canana bannaa жуки",
+     {"ba%nana", "b%%anana bannaa OR %anana", "banana% %banana ban%an%a", "жу%к", "ba%nanas"},
+     {"ba%nana W/1 жуки", "b%anana bannaa", "ba%nan", "жу%"}},
+    {"Mr Smyth applied to Ashcraft, Tymczak and Pfister while dying",
+     {"apply~", "#smith", "\"#smithe applying~ to\"", "#asrift #tanasak", "#pistor", "die~",
+      "(#smith W/1 applies~) PRE/2 #ashcroft", "#SMÏTH"},
+     {"apply", "smith", "apple~", "#zmith", "#smithson", "#tymcz", "apply~ #smith"}},
+    {"in 1994 lot 015 of 123456789012345678901234567890 at the Straße café",
+     {"\"##199[0-9]\"", "12~~17", "15~~015 of", "\"in ##(19|20)\\d{2} lot 0~~99\"", "##CAFÉ?",
+      "##straß?e", "1~~999999999999999999999999999999 at", "name:##m.+o", "##\\D+ W/1 1990~~2000"},
+     {"\"##99[0-9]\"", "##199", "16~~1993", "##stras?e", "2000~~99999999999999999999999",
+      "\"##1|4\""}},
+    {"a b c d",
+     {"kql a NEAR(2) d", "kql a ONEAR d", "kql NOT e -f +a", "kql ALL(d a) NONE(e, f)",
+      "kql \"a b\"*"},
+     {"kql a NEAR(1) d", "kql d ONEAR a", "kql a or e", "kql ANY(e f)", "kql a NOT b"}},
 };
 
 static void test_examples(void)
@@ -125,23 +143,6 @@ static void test_fields(void)
         assert_hits_in(index, NULL, &(Judge){.select = select_records}, cases[i][0], cases[i][1]);
 }
 
-static void assert_mentions(const char *message, const char *part)
-{
-    if (!strstr(message, part))
-        g_error("'%s' does not mention '%s'", message, part);
-}
-
-static void assert_refused(const char *text, const char *part)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Query) query = query_parse(text, NULL, &error);
-    if (query)
-        g_error("'%.200s' was accepted", text);
-    g_assert_error(error, FAULT, FAULT_REFUSED);
-    g_assert_null(strchr(error->message, '\n'));
-    assert_mentions(error->message, part);
-}
-
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
@@ -184,12 +185,39 @@ static void test_refusals(void)
         {"a NEAR/5 b", "W/5"},
         {"a /5 b", "W/5"},
         {"東*都", "PRE/n"},
-        {"ba%nana", "fuzzy"},
-        {"\"to apply~\"", "stemming"},
-        {"#smith", "sound"},
-        {"fast&", "thesaurus"},
-        {"\"##199[0-9]\"", "regular expression"},
-        {"12~~17", "range of numbers"},
+        {"é\u00ad appl*~", "character 9 of the query ('~'): a word can have"},
+        {"#smith~", "not several"},
+        {"ba%n*", "not several"},
+        {"#иван", "Latin letters"},
+        {"\"price fix\"~5", "inside the quotes"},
+        {"17~~12", "lower end"},
+        {"1,000~~2000", "digits alone"},
+        {"1~~2.5", "digits alone"},
+        {"12 ~~ 17", "digits alone"},
+        {"a~~b", "digits alone"},
+        {"1~~2~~3", "digits alone"},
+        {"\"##19(\"", "missing closing parenthesis"},
+        {"\"##a)|(b\"", "unmatched"},
+        {"\"##\\d{3} \\d{4}\"", "each word its own"},
+        {"kql a AND", "at the end"},
+        {"kql (a b", "character 1 of the query ('(a b'): this bracket is never"},
+        {"kql a)", "closes nothing"},
+        {"kql \"a\"\"", "never closed"},
+        {"kql OR a", "nothing before"},
+        {"kql a W/5 b", "NEAR(5)"},
+        {"kql a NEAR(n=x) b", "NEAR(n=5)"},
+        {"kql a NEAR(-1) b", "NEAR(n=5)"},
+        {"kql NOT a NEAR b", "NOT cannot"},
+        {"kql ANY a", "brackets"},
+        {"kql ANY(a OR b)", "only words"},
+        {"kql ALL()", "missing"},
+        {"kql importance:high", "no field"},
+        {"kql kind:fax", "email"},
+        {"kql subject>a", "compared"},
+        {"kql subject:", "no value"},
+        {"kql subject:(to:a)", "inside"},
+        {"kql sent=\"this week\"", "run again"},
+        {"kql sent>04/05/2019", "year first"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], cases[i][1]);
@@ -205,13 +233,23 @@ static void test_warnings(void)
         {"a -b", "AND NOT"},
         {"negligen!", "*"},
         {"size=5", "one digit"},
+        {"%fraud%", "use *"},
+        {"roam~2", "W/5"},
+        {"fast&", "no thesaurus"},
+        {"\"##\\d{3}-\\d{2}\"", "no punctuation"},
+        {"\"##(?:[a-z]|\\d){2,3}(?<=a)\"", NULL},
+        {"kql a b OR c AND d", "AND binds first, so this was read as: (a b) OR (c AND d)"},
+        {"kql a and b", "capitals"},
+        {"kql apply~", "--stem"},
+        {"kql size>1 size<5", "twice is OR"},
+        {"kql (a b) OR \"c and d\"", NULL},
         {"a AND (b OR c)", NULL},
         {"(a AND b) OR c W/2 d", NULL},
         {"Lee <lee@example.com> at 10:30", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Query) query = NULL;
-        assert_ok(query = query_parse(cases[i][0], NULL, &error));
+        assert_ok(query = parse_typed(cases[i][0], NULL, &error));
         g_assert_cmpuint(query_warnings(query)->len, ==, cases[i][1] != NULL);
         if (cases[i][1])
             assert_mentions(query_warnings(query)->pdata[0], cases[i][1]);
@@ -278,7 +316,8 @@ static void test_long_word_is_one_word_and_found_by_any_part(void)
     commit(writer);
     g_autoptr(Index) index = open_index();
 
-    assert_hits(index, "before W/2 after", "0");
+    assert_hits(index, "before W/2 after AND before ##start.*finish after", "0");
+    assert_hits(index, "##n.* OR ##start OR star%t OR #start OR start~", "");
     assert_hits(index, "before start* after AND *finish AND start*finish AND *zz*", "0");
     assert_hits(index, "*zz* W/9 *n7ж* OR n* OR *z OR *ж OR *absent* OR start", "");
     for (int i = 0; i < 3970; i += 13) {
@@ -287,6 +326,21 @@ static void test_long_word_is_one_word_and_found_by_any_part(void)
             g_string_append_printf(part, "n%dж", j);
         assert_hits(index, g_string_append_c(part, '*')->str, "0");
     }
+}
+
+static void test_regular_expression_that_takes_too_much_is_refused(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    g_autofree char *text = repeated("ab", 500);
+    add_text(writer, 0, text);
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+
+    assert_hits(index, "\"##.*a.*b[0-9]\"", "");
+    g_autoptr(GError) error = NULL;
+    g_assert_null(try_search(index, "\"##([a-z]+)+[0-9]\"", NULL, &error));
+    g_assert_error(error, FAULT, FAULT_REFUSED);
+    assert_mentions(error->message, "too much work");
 }
 
 static void test_any_text_is_read_or_refused(void)
@@ -319,6 +373,8 @@ int main(int argc, char **argv)
     g_test_add_func("/query/wide-proximity-lists-no-pairs", test_wide_proximity_lists_no_pairs);
     g_test_add_func("/query/long-word-is-one-word-and-found-by-any-part",
                     test_long_word_is_one_word_and_found_by_any_part);
+    g_test_add_func("/query/regular-expression-that-takes-too-much-is-refused",
+                    test_regular_expression_that_takes_too_much_is_refused);
     g_test_add_func("/query/any-text-is-read-or-refused", test_any_text_is_read_or_refused);
     return g_test_run();
 }

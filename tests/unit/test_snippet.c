@@ -24,7 +24,7 @@ static char *marked_snippet(const char *typed, Source *source, size_t width)
 {
     g_autoptr(Query) query = query_parse(typed, NULL, NULL);
     g_autoptr(Snippet) snippet = NULL;
-    assert_ok(snippet = snippet_make(query, send_text, source, width, &error));
+    assert_ok(snippet = snippet_make(query, NULL, send_text, source, width, &error));
     g_assert_true(g_utf8_validate_len(snippet->text->str, snippet->text->len, NULL));
     for (unsigned i = snippet->highlights->len; i > 0; i--) {
         Highlight highlight = g_array_index(snippet->highlights, Highlight, i - 1);
@@ -92,7 +92,7 @@ static void test_failure_of_the_source_is_passed_on(void)
     g_autofree char *text = repeated("a b ", 10000);
     Source source = {.text = slice_of_text(text), .piece = 1000, .breaks = true};
     g_autoptr(GError) error = NULL;
-    g_assert_null(snippet_make(query, send_text, &source, 80, &error));
+    g_assert_null(snippet_make(query, NULL, send_text, &source, 80, &error));
     g_assert_error(error, FAULT, FAULT_DAMAGED);
 }
 

@@ -1,0 +1,16 @@
+/* Cuts what was typed as one phrase into words, and reads the marks around each. */
+#pragma once
+#include "discovery/query/tree.h"
+
+typedef struct {
+    TermKind kind; /* never TERM_STEM */
+    GString *text; /* as a Term has it */
+    bool stem, synonyms;
+    size_t start, end; /* byte offsets in what was typed */
+} MarkedWord;
+
+/*
+ * An array of MarkedWord. Without `marks`, only wildcards count. FAULT_REFUSED, with the byte
+ * offset of the fault in `*place`.
+ */
+GArray *marks_read(Query *query, const char *text, bool marks, size_t *place, GError **error);
