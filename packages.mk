@@ -28,6 +28,7 @@ WORKER_LIBRARIES = \
 	libtesseract-dev:tesseract \
 	libleptonica-dev:lept \
 	libpng-dev:libpng \
+	libopenjp2-7-dev:libopenjp2 \
 	libtiff-dev:libtiff-4 \
 	libqpdf-dev:libqpdf \
 	libssl-dev:libcrypto \

@@ -12,6 +12,11 @@ WORDS = "payment received"
 PAGE = writing(WORDS)
 
 
+def with_empty_comment(gif):
+    assert b"!\xfe\1x\0" in gif
+    return gif.replace(b"!\xfe\1x\0", b"!\xfe\0", 1)
+
+
 def assert_all_read(items, words=WORDS):
     assert {item.name: (item.reason, item.text.strip()) for item in items} == {
         item.name: (None, words) for item in items}
@@ -25,6 +30,9 @@ def test_each_format_is_read(read):
         "jp2": encode(colour, "JPEG2000"), "x-portable-anymap": encode(colour, "PPM"),
         "jpeg.cmyk": encode(colour.convert("CMYK"), "JPEG"), "tiff.tiles": tiff_in_tiles(PAGE),
         "bmp.runs": bmp_in_runs(PAGE), "bmp.bilevel": encode(bilevel(PAGE), "BMP"),
+        "jp2.deep": encode(PAGE.convert("I").point(lambda level: level * 257).convert("I;16"),
+                           "JPEG2000"),
+        "gif.remark": with_empty_comment(encode(PAGE, "GIF", comment=b"x")),
         "tiff.bilevel": tiff(bilevel(PAGE), compression="group4")})
 
     assert_all_read(items)
@@ -44,6 +52,7 @@ def test_writing_on_a_clear_ground_is_read_whatever_its_colour(read):
         "black.png": encode(clear(0), "PNG"), "white.png": encode(clear(255), "PNG"),
         "one-level.png": encode(PAGE, "PNG", transparency=255),
         "a.webp": encode(clear(0).convert("RGBA"), "WEBP"),
+        "a.jp2": encode(clear(0).convert("RGBA"), "JPEG2000"),
         "a.tiff": tiff(clear(0).convert("RGBA")),
         "a.gif": encode(indexed, "GIF", transparency=1, optimize=False)}))
 

@@ -2,7 +2,7 @@
 import base64
 
 from builders.pdfs import PROSE, Pdf, layered, misread, outlined, placed, rewritten, sheet, typed
-from builders.pdfs import annotated, in_hebrew, updated, xfa_form
+from builders.pdfs import annotated, letters_from, mapped, updated, xfa_form
 from builders.pictures import XMP, encode, writing
 from harness import write
 
@@ -129,12 +129,20 @@ def test_no_line_is_lost_wherever_it_stands_and_whichever_way_it_reads(read):
     layouts = [typed(*words), typed(*words[:2], x=300) + typed(*words[2:]),
                "".join(typed(word, x=350 - 80 * i, y=180 - 30 * i) for i, word in enumerate(words)),
                typed(*words[:2], x=200, y=20) + typed(*words[2:], x=0, y=199)]
-    items = read({f"{i}-{way}.pdf": build(layout) for i, layout in enumerate(layouts)
-                  for way, build in enumerate([in_hebrew, lambda c: Pdf().page(c).build()])})
+    items = read({f"{i}-{first}.pdf": mapped(layout, letters_from(first))
+                  for i, layout in enumerate(layouts) for first in (0x5d0, 0x61)})
 
     hebrew = ["".join(chr(ord(letter) - 0x61 + 0x5d0) for letter in word) for word in words]
     for item, expected in zip(items, [hebrew, words] * len(layouts)):
         assert [item.text.count(word) for word in expected] == [1] * len(words), item.name
+
+
+def test_the_arabic_ligature_of_lam_and_alef_is_not_turned_round(read):
+    glyphs = "5 beginbfchar <69> <0627> <6b> <0644> <77> <06440627> <73> <0633> <6d> <0645>"
+
+    item = read({"a.pdf": mapped(typed("mwski"), glyphs + " endbfchar")})
+
+    assert "السلام" in item.text
 
 
 def test_a_page_of_very_many_small_letters_is_read_to_its_end(read):

@@ -107,20 +107,20 @@ def outlined(words):
                    f"{x + .7} {y - .5} {x} {y - .5} {x} {y} c f\n" for x, y in dots)
 
 
+def mapped(content, mapping):
+    """A page whose font has that map to Unicode."""
+    pdf = Pdf()
+    table = pdf.stream(f"1 begincodespacerange <00> <ff> endcodespacerange {mapping}")
+    return pdf.page(content, font=f"/ToUnicode {table}").build()
+
+
+def letters_from(first):
+    return f"1 beginbfrange <61> <7a> <{first:04x}> endbfrange"
+
+
 def misread(words, first):
     """A legible page whose font maps the letters to the characters from `first` on."""
-    pdf = Pdf()
-    table = pdf.stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange "
-                       f"<61> <7a> <{first:04x}> endbfrange")
-    return pdf.page(typed(words, size=10), font=f"/ToUnicode {table}").build()
-
-
-def in_hebrew(content):
-    """The letters a to z stand for Hebrew ones."""
-    pdf = Pdf()
-    table = pdf.stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange "
-                       "<61> <7a> <05d0> endbfrange")
-    return pdf.page(content, font=f"/ToUnicode {table}").build()
+    return mapped(typed(words, size=10), letters_from(first))
 
 
 def annotated():

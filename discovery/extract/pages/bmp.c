@@ -2,7 +2,7 @@
 #include "discovery/extract/pages/image.h"
 
 enum { FILE_HEADER = 14, CORE_HEADER = 12, INFO_HEADER = 40 };
-enum { PLAIN, RUNS_8, RUNS_4, MASKED };
+enum { PLAIN, RUNS_8, RUNS_4, MASKED, MASKED_WITH_ALPHA = 6 };
 
 typedef struct {
     uint32_t size, width, height, bits, packing;
@@ -113,6 +113,7 @@ static Pix *decode(const Image *image)
     static const uint32_t full[] = {0xff0000, 0xff00, 0xff}, short_masks[] = {0x7c00, 0x3e0, 0x1f};
     Slice bytes = image->bytes;
     Header header = header_of(bytes);
+    header.packing = header.packing == MASKED_WITH_ALPHA ? MASKED : header.packing;
     bool runs = (header.packing == RUNS_8 && header.bits == 8) ||
                 (header.packing == RUNS_4 && header.bits == 4);
     if (!runs && header.packing != PLAIN && (header.packing != MASKED || header.bits < 16)) {
@@ -154,7 +155,7 @@ static Match match_bmp(const Input *input)
 
 const Extractor extractor_bmp = {
     .name = "bmp",
-    .version = 1,
+    .version = 2,
     .type = "image/bmp",
     .match = match_bmp,
     .extract = extract_bmp,

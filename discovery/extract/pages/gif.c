@@ -4,13 +4,18 @@
 enum { HEADER = 13, FRAME_HEADER = 10, PLAIN_TEXT = 0x01, CONTROL = 0xf9, COMMENT = 0xfe };
 
 typedef struct {
-    size_t end; /* of the first frame */
-    int clear;  /* the index of its clear colour, or -1 */
+    size_t start, end;
+    int clear; /* the index of its clear colour, or -1 */
 } FirstFrame;
 
 static size_t palette_size(uint32_t flags)
 {
     return flags & 0x80 ? (size_t)6 << (flags & 7) : 0;
+}
+
+static size_t header_size(Slice bytes)
+{
+    return HEADER + palette_size(image_number(bytes, 10, 1, false));
 }
 
 /* Returns where the blocks that start at `at` end. `content` may be NULL. */
@@ -26,7 +31,7 @@ static size_t read_blocks(Slice bytes, size_t at, GString *content)
 static FirstFrame walk(Slice bytes, Image *image)
 {
     FirstFrame first = {.clear = -1};
-    size_t at = HEADER + palette_size(image_number(bytes, 10, 1, false));
+    size_t at = header_size(bytes);
     while (at < bytes.size && (image || !first.end)) {
         if (bytes.data[at] == '!') {
             uint32_t kind = image_number(bytes, at + 1, 1, false);
@@ -45,6 +50,7 @@ static FirstFrame walk(Slice bytes, Image *image)
             } else if (image) {
                 image->animated = true;
             }
+            first.start = first.end ? first.start : at;
             at += FRAME_HEADER + palette_size(image_number(bytes, at + 9, 1, false));
             at = read_blocks(bytes, at + 1, NULL);
             first.end = first.end ? first.end : at;
@@ -62,10 +68,12 @@ static void survey(Image *image)
 
 static Pix *decode(const Image *image)
 {
-    /* Leptonica would decode every frame, and ignores the clear colour. */
+    /* Leptonica would decode every frame, fails on an empty comment, and ignores the clear colour.
+     */
     FirstFrame first = walk(image->bytes, NULL);
     g_autoptr(GString) still = g_string_new(NULL);
-    buffer_append(still, slice_first(image->bytes, first.end));
+    buffer_append(still, slice_first(image->bytes, header_size(image->bytes)));
+    buffer_append(still, bytes_at(image->bytes, first.start, first.end - first.start));
     g_string_append_c(still, ';');
     Pix *picture = pixReadMemGif((const uint8_t *)still->str, still->len);
     PIXCMAP *palette = picture ? pixGetColormap(picture) : NULL;
@@ -89,7 +97,7 @@ static Match match_gif(const Input *input)
 
 const Extractor extractor_gif = {
     .name = "gif",
-    .version = 1,
+    .version = 2,
     .type = "image/gif",
     .match = match_gif,
     .extract = extract_gif,

@@ -332,8 +332,21 @@ static bool read_file(Pdf *pdf, GError **error)
     return true;
 }
 
+/* Poppler builds its tables anew whenever no document is open, so one is kept open. */
+static void keep_poppler_ready(void)
+{
+    static const char EMPTY[] = "%PDF-1.4\n1 0 obj\n<</Type/Catalog/Pages<</Kids[]/Count 0>>>>\n"
+                                "endobj\ntrailer\n<</Root 1 0 R/Size 2>>\n";
+    static Document *kept;
+    if (kept)
+        return;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(EMPTY, strlen(EMPTY));
+    kept = poppler_document_new_from_bytes(bytes, NULL, NULL);
+}
+
 static bool extract_pdf(const Input *input, Output *output, GError **error)
 {
+    keep_poppler_ready();
     g_auto(Pdf) pdf = {
         .input = input,
         .output = output,
@@ -362,7 +375,7 @@ static Match match_pdf(const Input *input)
 
 const Extractor extractor_pdf = {
     .name = "pdf",
-    .version = 3,
+    .version = 4,
     .type = "application/pdf",
     .match = match_pdf,
     .extract = extract_pdf,

@@ -4,6 +4,8 @@
 
 enum { FAR = 10 * 1000 * 1000, SHORT_TEXT = 1000 /* bytes */ };
 
+static const char END_OF_DIRECTION[] = {'\xe2', '\x80', '\xac', 0}; /* U+202C */
+
 /* Poppler puts these around right-to-left words, and gives them no box. */
 static bool is_direction_mark(const char *c)
 {
@@ -51,8 +53,47 @@ static char *text_between(PopplerPage *page, PopplerSelectionStyle style, Popple
     return g_utf8_make_valid(raw ? raw : "", -1);
 }
 
-/* `text` is what lies between `ends`. */
-static Typed set_apart(PopplerPage *page, const char *text, PopplerRectangle ends)
+/* But for kerning. */
+static bool have_one_width(const PopplerRectangle *a, const PopplerRectangle *b)
+{
+    return ABS((a->x2 - a->x1) - (b->x2 - b->x1)) <= 0.02 * (a->x2 - a->x1);
+}
+
+static bool is_alef_then_lam(const char *c)
+{
+    return c[0] == '\xd8' && c[1] && strchr("\xa2\xa3\xa5\xa7", c[1]) &&
+           g_str_has_prefix(c + 2, "\xd9\x84");
+}
+
+/*
+ * Arabic's lam and alef are drawn as one glyph, and poppler turns them round with the rest of the
+ * word. They are guessed by sharing the glyph's width evenly. `word` follows RIGHT_TO_LEFT, and its
+ * `boxes` run from left to right.
+ */
+static void mend_ligatures(char *word, const PopplerRectangle *boxes, size_t available)
+{
+    size_t length = 0;
+    for (const char *c = word; *c && !g_ascii_isspace(*c) && !g_str_has_prefix(c, RIGHT_TO_LEFT);
+         c = g_utf8_next_char(c))
+        length += !is_direction_mark(c);
+    bool proportional = length == 2;
+    for (size_t i = 1; i < length && length <= available; i++)
+        proportional |= !have_one_width(&boxes[0], &boxes[i]);
+    if (!proportional || length > available)
+        return;
+    for (char *c = word; length >= 2; c = g_utf8_next_char(c)) {
+        if (is_alef_then_lam(c) && have_one_width(&boxes[length - 1], &boxes[length - 2])) {
+            const char turned[] = {c[2], c[3], c[0], c[1]};
+            memcpy(c, turned, sizeof turned);
+            c += 2;
+            length--;
+        }
+        length -= !is_direction_mark(c);
+    }
+}
+
+/* `text` is what lies between `ends`. Its ligatures are mended in place. */
+static Typed set_apart(PopplerPage *page, char *text, PopplerRectangle ends)
 {
     g_autofree PopplerRectangle *boxes = NULL;
     unsigned count = 0, index = 0;
@@ -61,9 +102,12 @@ static Typed set_apart(PopplerPage *page, const char *text, PopplerRectangle end
 
     GString *parted = g_string_new(NULL);
     const char *before = NULL, *copied = text;
-    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
-        if (is_direction_mark(c))
+    for (char *c = text; *c; c = g_utf8_next_char(c)) {
+        if (is_direction_mark(c)) {
+            if (index < count && g_str_has_prefix(c, RIGHT_TO_LEFT))
+                mend_ligatures(g_utf8_next_char(c), &boxes[index], count - index);
             continue;
+        }
         int between = before && index < count ? separator(before, c, &boxes[index - 1]) : 0;
         if (between) {
             g_string_append_len(parted, copied, c - copied);
@@ -86,11 +130,14 @@ static Typed set_apart(PopplerPage *page, const char *text, PopplerRectangle end
     return typed;
 }
 
-static void add_missing_lines(Typed *typed, const char *other)
+/* Adds the lines of `other` that are not in `raw`, which is the text with no words parted. */
+static void add_missing_lines(GString *text, GString *raw, const char *other)
 {
-    g_autofree char *news = page_text_without(other, "\n", typed->text);
-    g_autofree char *old = typed->text;
-    typed->text = g_strconcat(old, *news && *old ? "\n" : "", news, NULL);
+    g_autofree char *news = page_text_without(other, "\n", raw->str);
+    if (!*news)
+        return;
+    g_string_append_printf(raw, "\n%s", news);
+    g_string_append_printf(text, "%s%s", text->len ? "\n" : "", news);
 }
 
 /*
@@ -109,12 +156,21 @@ Typed pdf_text_of(PopplerPage *page)
     if (!strstr(usual, RIGHT_TO_LEFT) && !strstr(mirrored, RIGHT_TO_LEFT))
         return set_apart(page, usual, rightward);
 
-    bool turned = strlen(mirrored) > strlen(usual);
-    Typed typed = turned ? set_apart(page, mirrored, leftward) : set_apart(page, usual, rightward);
     g_autofree char *most = text_between(page, POPPLER_SELECTION_GLYPH, downward);
     g_autofree char *last_line = text_between(page, POPPLER_SELECTION_LINE, last);
-    add_missing_lines(&typed, turned ? usual : mirrored);
-    add_missing_lines(&typed, most);
-    add_missing_lines(&typed, last_line);
-    return typed;
+    bool turned = strlen(mirrored) > strlen(usual);
+    g_autoptr(GString) raw = g_string_new(turned ? mirrored : usual);
+    g_auto(Typed) typed = set_apart(page, raw->str, turned ? leftward : rightward);
+    /* This also keeps both readings of a line in which a ligature was mended. */
+    g_autoptr(GString) more = g_string_new(NULL);
+    add_missing_lines(more, raw, usual);
+    add_missing_lines(more, raw, mirrored);
+    add_missing_lines(more, raw, most);
+    add_missing_lines(more, raw, last_line);
+    /* These have no boxes to part their words by, and poppler omits the first space of each. */
+    g_autofree char *joint = g_strconcat(END_OF_DIRECTION, RIGHT_TO_LEFT, NULL);
+    g_autofree char *parted = g_strjoin(" ", END_OF_DIRECTION, RIGHT_TO_LEFT, NULL);
+    g_string_replace(more, joint, parted, 0);
+    return (Typed){g_strconcat(typed.text, *typed.text && more->len ? "\n" : "", more->str, NULL),
+                   typed.may_be_cut};
 }
