@@ -13,7 +13,11 @@ static const Member CREATION[] = {
     {0},
 };
 
-static const Member CONFIGURATION[] = {MEMBER(2, NEEDED, Configuration, settings), {0}};
+static const Member CONFIGURATION[] = {
+    MEMBER(2, NEEDED, Configuration, settings), MEMBER(3, TEXT, Configuration, words),
+    MEMBER(4, TEXT, Configuration, thesaurus),  MEMBER(5, TEXT, Configuration, noise),
+    MEMBER(6, TEXT, Configuration, fields),     {0},
+};
 
 static const Member CRAWL_START[] = {
     MEMBER(2, NEEDED, CrawlStart, kind),           MEMBER(3, NEEDED, CrawlStart, source),
@@ -39,19 +43,13 @@ static const Member CRAWL_END[] = {
         MEMBER(7, NUMBER, Struct, attributes.group), MEMBER(8, BYTES, Struct, attributes.identity)
 
 static const Member CAPTURE[] = {
-    MEMBER(2, NUMBER, Capture, crawl),
-    ATTRIBUTES(Capture),
-    MEMBER(9, NEEDED, Capture, space),
-    MEMBER(10, NEEDED, Capture, path),
-    MEMBER(11, NEEDED, Capture, source),
-    MEMBER(12, TEXT, Capture, custodian),
-    MEMBER(13, BYTES, Capture, content),
-    MEMBER(14, BYTES, Capture, content_salt),
-    MEMBER(15, TEXT, Capture, medium),
-    MEMBER(16, TEXT, Capture, delivered_by),
-    MEMBER(17, TEXT, Capture, expected),
-    MEMBER(18, TEXT, Capture, remark),
-    {0},
+    MEMBER(2, NUMBER, Capture, crawl),      ATTRIBUTES(Capture),
+    MEMBER(9, NEEDED, Capture, space),      MEMBER(10, NEEDED, Capture, path),
+    MEMBER(11, NEEDED, Capture, source),    MEMBER(12, TEXT, Capture, custodian),
+    MEMBER(13, BYTES, Capture, content),    MEMBER(14, BYTES, Capture, content_salt),
+    MEMBER(15, TEXT, Capture, medium),      MEMBER(16, TEXT, Capture, delivered_by),
+    MEMBER(17, TEXT, Capture, expected),    MEMBER(18, TEXT, Capture, remark),
+    MEMBER(19, BYTES, Capture, properties), {0},
 };
 
 static const Member CHANGE[] = {
@@ -216,6 +214,23 @@ bool description_take(Slice *descriptions, Description *description)
 {
     return varint_take(descriptions, &description->entry) &&
            varint_take(descriptions, &description->number);
+}
+
+bool property_detail_is_in(Slice properties, const PropertyDetail *property)
+{
+    for (PropertyDetail other; property_detail_take(&properties, &other);)
+        if (g_str_equal(other.name, property->name) && g_str_equal(other.value, property->value))
+            return true;
+    return false;
+}
+
+void property_detail_append(GString *properties, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    g_autoptr(GString) element = g_string_new(NULL);
+    message_encode(PROPERTY_MEMBERS, &(PropertyDetail){name, value}, element);
+    list_append(properties, slice_of_buffer(element));
 }
 
 void description_append(GString *descriptions, Description description)

@@ -14,7 +14,8 @@ typedef struct {
 } Creation;
 
 typedef struct {
-    const char *settings; /* the text of the file */
+    const char *settings;                           /* the text of the file */
+    const char *words, *thesaurus, *noise, *fields; /* the dictionaries, an entry a line; or NULL */
 } Configuration;
 
 typedef struct {
@@ -65,7 +66,11 @@ typedef struct {
     const char *delivered_by;
     const char *expected; /* the hash that came with it and was found right, as "md5:HEX" */
     const char *remark;
+    Slice properties; /* whatever else the source says of it: a list of PropertyDetail */
 } Capture;
+
+/* In bytes: how much a connector may give as a document's properties, and a manifest again. */
+enum { SOURCE_PROPERTIES_MOST = 100 * 1000 };
 
 /* For changed, vanished, returned and renamed. Their subject is the record. */
 typedef struct {
@@ -223,6 +228,10 @@ bool item_detail_take(Slice *items, ItemDetail *item);
 bool property_detail_take(Slice *properties, PropertyDetail *property);
 bool description_take(Slice *descriptions, Description *description);
 
+bool property_detail_is_in(Slice properties, const PropertyDetail *property);
+
+/* Appends nothing for a value that is NULL. */
+void property_detail_append(GString *properties, const char *name, const char *value);
 void description_append(GString *descriptions, Description description);
 
 /* Copies what was read, and leaves where the item sits. */

@@ -14,7 +14,13 @@
 #define KIND_ADVICE "a media type such as image/png or image/*, or an ending such as .dwg"
 #define FILTER_KEY "filter"
 
-typedef enum { SETTING_NUMBER, SETTING_SIZE, SETTING_KINDS, SETTING_LANGUAGES } SettingType;
+typedef enum {
+    SETTING_NUMBER,
+    SETTING_SIZE,
+    SETTING_KINDS,
+    SETTING_LANGUAGES,
+    SETTING_CODES
+} SettingType;
 
 typedef struct {
     const char *key;
@@ -45,6 +51,8 @@ static const Setting SETTINGS[] = {
      .meaning = "Kinds of file that are stored but not read, such as: video/* image/gif .dwg"},
     {"ocr.languages", AT(ocr_languages), SETTING_LANGUAGES,
      .meaning = "The languages of scans, as tesseract names them, such as: eng deu"},
+    {"search.languages", AT(search_languages), SETTING_CODES,
+     .meaning = "The usual languages of documents, for word stems, such as: en de"},
 };
 
 static void *value_in(const Settings *settings, const Setting *setting)
@@ -54,7 +62,7 @@ static void *value_in(const Settings *settings, const Setting *setting)
 
 static bool is_list(const Setting *setting)
 {
-    return setting->type == SETTING_KINDS || setting->type == SETTING_LANGUAGES;
+    return setting->type >= SETTING_KINDS;
 }
 
 char *settings_path(const char *archive_path)
@@ -128,7 +136,7 @@ Json *settings_json(const Settings *settings)
 
 Settings settings_default(void)
 {
-    Settings settings = {.ocr_languages = "eng"};
+    Settings settings = {.ocr_languages = "eng", .search_languages = "en"};
     for (const Setting *at = SETTINGS; at < SETTINGS + G_N_ELEMENTS(SETTINGS); at++)
         if (!is_list(at))
             *(uint64_t *)value_in(&settings, at) = at->usual;
@@ -165,15 +173,29 @@ static char *parse_language(const char *typed, GError **error)
     return NULL;
 }
 
+/* A region, as in en-GB, is dropped. */
+static char *parse_code(const char *typed, GError **error)
+{
+    if (g_ascii_isalpha(typed[0]) && g_ascii_isalpha(typed[1]) && strchr("-_", typed[2]))
+        return g_ascii_strdown(typed, 2);
+    fault_set(error, FAULT_REFUSED,
+              "'%s' is no language code; give ISO 639 codes of two letters, such as en, de or fr",
+              typed);
+    return NULL;
+}
+
 static bool parse_list(const Setting *setting, const char *text, char *list, GError **error)
 {
+    static char *(*const parse[])(const char *, GError **) = {[SETTING_KINDS] = parse_kind,
+                                                              [SETTING_LANGUAGES] = parse_language,
+                                                              [SETTING_CODES] = parse_code};
     bool of_kinds = setting->type == SETTING_KINDS;
     memset(list, 0, SETTING_WORDS_MOST);
     g_auto(GStrv) words = g_strsplit_set(text, of_kinds ? " \t,;" : " \t,;+", -1);
     for (char **typed = words; *typed; typed++) {
         if (!**typed)
             continue;
-        g_autofree char *word = (of_kinds ? parse_kind : parse_language)(*typed, error);
+        g_autofree char *word = parse[setting->type](*typed, error);
         if (!word)
             return false;
         if (*list)
@@ -183,7 +205,8 @@ static bool parse_list(const Setting *setting, const char *text, char *list, GEr
                         setting->key, SETTING_WORDS_MOST);
     }
     return *list || of_kinds ||
-           fail(error, FAULT_REFUSED, "%s is empty; give at least one, such as eng", setting->key);
+           fail(error, FAULT_REFUSED, "%s is empty; give at least one, such as %s", setting->key,
+                setting->type == SETTING_CODES ? "en" : "eng");
 }
 
 static bool parse_filter(Settings *settings, const char *typed, const char *command, GError **error)
@@ -259,15 +282,20 @@ char *settings_file_text(const Archive *archive, GError **error)
     return text_load(path, MB / 10, error);
 }
 
-bool settings_in_effect(Archive *archive, Settings *settings, GError **error)
+bool settings_load(Archive *archive, Event *event, Settings *settings, GError **error)
 {
     uint64_t entry = ledger_head(archive->ledger)->settings;
     if (entry == 0) {
         *settings = settings_default();
         return true;
     }
-    g_auto(Event) event = {0};
-    return archive_event(archive, entry, &event, error) &&
-           settings_parse(settings, event.as.configuration.settings, "the settings in the ledger",
+    return archive_event(archive, entry, event, error) &&
+           settings_parse(settings, event->as.configuration.settings, "the settings in the ledger",
                           error);
+}
+
+bool settings_in_effect(Archive *archive, Settings *settings, GError **error)
+{
+    g_auto(Event) event = {0};
+    return settings_load(archive, &event, settings, error);
 }

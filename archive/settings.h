@@ -13,10 +13,11 @@ typedef struct {
     uint64_t extract_depth;
     uint64_t extract_children;
     uint64_t extract_expansion;
-    uint64_t extract_workers;               /* 0 for one a core */
-    char extract_off[SETTING_WORDS_MOST];   /* kinds of file, with spaces between */
-    char ocr_languages[SETTING_WORDS_MOST]; /* with spaces between */
-    char filters[SETTING_FILTERS_MOST];     /* a line each: a kind of file, a space and a command */
+    uint64_t extract_workers;                  /* 0 for one a core */
+    char extract_off[SETTING_WORDS_MOST];      /* kinds of file, with spaces between */
+    char ocr_languages[SETTING_WORDS_MOST];    /* with spaces between */
+    char search_languages[SETTING_WORDS_MOST]; /* likewise */
+    char filters[SETTING_FILTERS_MOST]; /* a line each: a kind of file, a space and a command */
 } Settings;
 
 char *settings_path(const char *archive_path);
@@ -35,6 +36,9 @@ bool settings_parse(Settings *settings, const char *text, const char *origin, GE
 char *settings_file_text(const Archive *archive, GError **error);
 
 bool settings_in_effect(Archive *archive, Settings *settings, GError **error);
+
+/* The same, and the event that has them with the dictionaries. With none it is left as it is. */
+bool settings_load(Archive *archive, Event *event, Settings *settings, GError **error);
 
 static inline bool settings_equal(const Settings *a, const Settings *b)
 {

@@ -28,6 +28,7 @@ struct Table {
     unsigned filled; /* cells up to the last that has a value */
     bool ended;
     GStrv headings;                    /* the header's cells, folded */
+    GStrv written;                     /* and as they are */
     unsigned named, width, width_line; /* headings; cells in the first row, and its line */
 };
 
@@ -183,7 +184,9 @@ static bool bind_columns(Table *table, GError **error)
 {
     table->headings = fold_row(table);
     table->named = table->filled;
+    table->written = g_new0(char *, table->named + 1);
     for (unsigned i = 0; i < table->named; i++) {
+        table->written[i] = g_strdup(cell_at(table, i));
         int rank;
         Column *column = column_headed(table, cell_at(table, i), strlen(cell_at(table, i)), &rank);
         if (column && rank == column->rank)
@@ -355,13 +358,33 @@ unsigned table_line(const Table *table)
 
 const char *table_cell(const Table *table, size_t column)
 {
-    const char *cell = cell_at(table, (unsigned)table->columns[column].cell);
-    return *cell ? cell : NULL;
+    return table_cell_at(table, (unsigned)table->columns[column].cell);
 }
 
 const char *table_cell_exact(const Table *table, size_t column)
 {
     return table_cell(table, column) ? table->exact->pdata[table->columns[column].cell] : NULL;
+}
+
+unsigned table_width(const Table *table)
+{
+    return table->named;
+}
+
+const char *table_heading(const Table *table, unsigned place)
+{
+    return table->written[place];
+}
+
+const char *table_cell_at(const Table *table, unsigned place)
+{
+    const char *cell = cell_at(table, place);
+    return *cell ? cell : NULL;
+}
+
+bool table_is_at(const Table *table, size_t column, unsigned place)
+{
+    return table->columns[column].cell == (int)place;
 }
 
 void table_free(Table *table)
@@ -374,5 +397,6 @@ void table_free(Table *table)
     g_ptr_array_unref(table->cells);
     g_string_chunk_free(table->strings);
     g_strfreev(table->headings);
+    g_strfreev(table->written);
     g_free(table);
 }

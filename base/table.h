@@ -51,5 +51,15 @@ const char *table_cell(const Table *table, size_t column);
 /* The same, with the spaces that stood inside its quotes. */
 const char *table_cell_exact(const Table *table, size_t column);
 
+/* For cells by their place in the row: how many have a heading, and that as it was written. */
+unsigned table_width(const Table *table);
+const char *table_heading(const Table *table, unsigned place);
+
+/* As table_cell. */
+const char *table_cell_at(const Table *table, unsigned place);
+
+/* Whether a column was found at that place. */
+bool table_is_at(const Table *table, size_t column, unsigned place);
+
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)

@@ -33,3 +33,11 @@ char *text_load(const char *path, size_t limit, GError **error)
     }
     return text_decode(bytes, path, error);
 }
+
+size_t text_count_lines(Slice text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '\n';
+    return count;
+}

@@ -1,6 +1,6 @@
 /* Text files that people write: settings, lists, keys. */
 #pragma once
-#include <glib.h>
+#include "base/slice.h"
 
 /*
  * The text of a file without its byte-order mark, and with every line ending in LF alone. It is
@@ -11,3 +11,6 @@ char *text_load(const char *path, size_t limit, GError **error);
 
 /* The same for bytes already read from `path`. */
 char *text_decode(const GString *bytes, const char *path, GError **error);
+
+/* How many line ends it has. */
+size_t text_count_lines(Slice text);

@@ -113,7 +113,9 @@ static int64_t instant_of(int64_t shown, GTimeZone *zone)
 bool timestamp_parse_in(const char *text, GTimeZone *zone, int64_t *first, int64_t *last,
                         GError **error)
 {
-    g_autoptr(GRegex) pattern = g_regex_new(PATTERN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    static GRegex *pattern;
+    if (g_once_init_enter(&pattern))
+        g_once_init_leave(&pattern, g_regex_new(PATTERN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, text, 0, &match))
         return fail(error, FAULT_REFUSED,

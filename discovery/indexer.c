@@ -1,13 +1,14 @@
 #include "discovery/indexer.h"
 
-#include "archive/catalog/catalog.h"
 #include "base/encoding.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/spool.h"
 #include "base/timestamp.h"
+#include "discovery/dictionaries.h"
 #include "discovery/index/index_writer.h"
+#include "discovery/index/site_words.h"
 #include "discovery/items.h"
 #include "discovery/reading.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     Archive *archive;
     Catalog *catalog;
     IndexWriter *writer;
+    SiteWords *words;
     Event extraction, capture;
     GString *text;
 } Indexer;
@@ -25,7 +27,7 @@ typedef struct {
 static void indexer_clear(Indexer *indexer)
 {
     g_clear_pointer(&indexer->writer, index_writer_free);
-    g_clear_pointer(&indexer->catalog, catalog_free);
+    g_clear_pointer(&indexer->words, site_words_free);
     event_clear(&indexer->extraction);
     event_clear(&indexer->capture);
     g_string_free(indexer->text, true);
@@ -161,7 +163,8 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
     return index_writer_begin_item(indexer->writer, &item, error) &&
            add_field(indexer, "name", item.name, error) &&
            add_field(indexer, "path", capture->path, error) &&
-           add_field(indexer, "type", item.type, error) && add_field(indexer, "ext", dot, error) &&
+           add_field(indexer, "type", item.type, error) &&
+           add_field(indexer, "ext", dot ? dot + 1 : NULL, error) &&
            add_field(indexer, "reason", item.reason, error) &&
            add_field(indexer, "folder", detail->folder, error) &&
            add_field(indexer, "extractor", detail->extractor, error) &&
@@ -207,21 +210,40 @@ static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
     return true;
 }
 
-static bool open_writer(Indexer *indexer, GError **error)
+static bool open_writer(Indexer *indexer, const char *folder, GError **error)
 {
     Archive *archive = indexer->archive;
-    indexer->writer = index_writer_open(archive->index, ledger_head(archive->ledger)->cap, error);
+    indexer->writer = index_writer_open(folder, ledger_head(archive->ledger)->cap, error);
     if (!indexer->writer)
         return catalog_advise_rebuild(error);
     return archive_check_mark(archive, index_writer_mark(indexer->writer), error);
 }
 
-/* Stays within the catalog, so that every hit has its record there. */
-static bool catch_up(Indexer *indexer, uint64_t *position, Progress *progress, GError **error)
+static bool use_words(Indexer *indexer, const Event *configured, GError **error)
 {
-    if (!catalog_follow(indexer->catalog, NULL, error))
+    const char *words = configured->as.configuration.words;
+    indexer->words = words ? site_words_new(words, error) : NULL;
+    if (words && !indexer->words)
         return false;
-    uint64_t end = catalog_position(indexer->catalog);
+    index_writer_set_words(indexer->writer, indexer->words, words ? configured->entry.number : 0);
+    return true;
+}
+
+/* An index keeps the site words that it began with, so that all its texts are cut alike. */
+static bool choose_words(Indexer *indexer, GError **error)
+{
+    Catalog *catalog = indexer->catalog;
+    g_auto(Event) event = {0};
+    uint64_t entry = 0;
+    return (index_writer_words_entry(indexer->writer, &entry)
+                ? configuration_in(catalog, entry, &event, error) || catalog_advise_rebuild(error)
+                : configuration_before(catalog, catalog_position(catalog), &event, error)) &&
+           use_words(indexer, &event, error);
+}
+
+static bool catch_up(Indexer *indexer, uint64_t *position, uint64_t end, Progress *progress,
+                     GError **error)
+{
     progress->total = progress->done + end - *position;
     for (; *position < end && !interrupt_requested(); progress->done++) {
         Mark mark;
@@ -235,13 +257,15 @@ static bool catch_up(Indexer *indexer, uint64_t *position, Progress *progress, G
 
 bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error)
 {
-    g_auto(Indexer) indexer = {archive, catalog_open_writable(archive, NULL, error),
-                               .text = g_string_new(NULL)};
-    if (!indexer.catalog || !open_writer(&indexer, error))
+    g_autoptr(Catalog) catalog = catalog_open_writable(archive, NULL, error);
+    g_auto(Indexer) indexer = {archive, catalog, .text = g_string_new(NULL)};
+    if (!catalog || !open_writer(&indexer, archive->index, error) || !choose_words(&indexer, error))
         return false;
     for (uint64_t position = index_writer_mark(indexer.writer).position;;) {
         RelayState seen = relay_state(extracted);
-        if (!catch_up(&indexer, &position, progress, error))
+        /* It stays within the catalog, so that every hit has its record there. */
+        if (!catalog_follow(catalog, NULL, error) ||
+            !catch_up(&indexer, &position, catalog_position(catalog), progress, error))
             return false;
         if (seen.closed || interrupt_requested())
             return index_writer_commit(indexer.writer, error) && interrupt_check(error);
@@ -251,4 +275,15 @@ bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GErr
             return false;
         relay_wait(extracted, seen);
     }
+}
+
+bool indexer_build(Catalog *catalog, const char *folder, uint64_t position, uint64_t words_entry,
+                   GError **error)
+{
+    g_auto(Indexer) indexer = {catalog_archive(catalog), catalog, .text = g_string_new(NULL)};
+    g_auto(Event) event = {0};
+    return configuration_in(catalog, words_entry, &event, error) &&
+           open_writer(&indexer, folder, error) && use_words(&indexer, &event, error) &&
+           catch_up(&indexer, &(uint64_t){0}, position, &(Progress){0}, error) &&
+           interrupt_check(error) && index_writer_commit(indexer.writer, error);
 }

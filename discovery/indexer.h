@@ -1,6 +1,6 @@
 /* Follows the extractions in the ledger into the index. A rebuild is this, started from nothing. */
 #pragma once
-#include "archive/archive.h"
+#include "archive/catalog/catalog.h"
 #include "base/progress.h"
 #include "base/relay.h"
 
@@ -9,3 +9,7 @@
  * Goes on until `extracted` is closed and the whole ledger is indexed.
  */
 bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error);
+
+/* Makes another index in the empty `folder`, of the entries before `position`. */
+bool indexer_build(Catalog *catalog, const char *folder, uint64_t position, uint64_t words_entry,
+                   GError **error);

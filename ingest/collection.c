@@ -3,6 +3,7 @@
 #include "archive/catalog/custodians.h"
 #include "base/file.h"
 #include "base/name.h"
+#include "base/size.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "ingest/collection_paths.h"
@@ -140,6 +141,31 @@ static bool set_hash(Listing *listing, size_t column, const char *text, GError *
                 wanted[named]);
 }
 
+static bool keep_properties(Collection *collection, Listing *listing, const GString *list,
+                            GError **error)
+{
+    if (list->len > SOURCE_PROPERTIES_MOST)
+        return fail(error, FAULT_REFUSED,
+                    "a file's other columns hold more than %s; remove the longest column",
+                    size_text(SOURCE_PROPERTIES_MOST).text);
+    if (list->len > listing->properties.size)
+        listing->properties =
+            slice_of(g_string_chunk_insert_len(collection->strings, list->str, (gssize)list->len),
+                     list->len);
+    return true;
+}
+
+/* A file that has several rows gets the values of them all. */
+static bool merge_properties(Collection *collection, Listing *first, Slice more, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    buffer_append(list, first->properties);
+    for (PropertyDetail property; property_detail_take(&more, &property);)
+        if (!property_detail_is_in(first->properties, &property))
+            property_detail_append(list, property.name, property.value);
+    return keep_properties(collection, first, list, error);
+}
+
 static bool add_listing(Collection *collection, Listing *listing, const char *path,
                         Presence presence, GError **error)
 {
@@ -158,9 +184,11 @@ static bool add_listing(Collection *collection, Listing *listing, const char *pa
         for (size_t kind = 0; kind < HASH_KINDS; kind++)
             if (listing->has_hash[kind] && !merge_hash(first, kind, &listing->hashes[kind]))
                 other = "hash";
-        return !other ||
-               fail(error, FAULT_REFUSED, "line %u lists %s with another %s; keep the right row",
-                    first->line, path, other);
+        if (other)
+            return fail(error, FAULT_REFUSED,
+                        "line %u lists %s with another %s; keep the right row", first->line, path,
+                        other);
+        return merge_properties(collection, first, listing->properties, error);
     }
     if (collection->listings->len == LISTINGS_MOST)
         return fail(error, FAULT_REFUSED, "the limit is %d files; divide the collection",
@@ -220,6 +248,32 @@ static bool is_total(const Table *table, const char *written)
            g_ascii_strcasecmp(written, "grand total") == 0;
 }
 
+static bool is_other_column(const Table *table, unsigned place)
+{
+    for (size_t column = 0; column <= CHECKSUM; column++)
+        if (table_is_at(table, column, place))
+            return column == OWNER;
+    return true;
+}
+
+static bool set_properties(Reader *reader, Listing *listing, const Table *table, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (unsigned place = 0; place < table_width(table); place++) {
+        const char *heading = table_heading(table, place), *value = table_cell_at(table, place);
+        if (!value || !is_other_column(table, place))
+            continue;
+        if (!require_utf8(heading, error) || !require_utf8(value, error))
+            return false;
+        bool named = false;
+        for (const char *at = heading; *at && !named; at = g_utf8_next_char(at))
+            named = g_unichar_isalnum(g_utf8_get_char(at));
+        g_autofree char *numbered = named ? NULL : g_strdup_printf("column %u", place + 1);
+        property_detail_append(list, named ? heading : numbered, value);
+    }
+    return keep_properties(reader->collection, listing, list, error);
+}
+
 static bool add_row(Reader *reader, const Table *table, GError **error)
 {
     Listing listing = reader->defaults;
@@ -243,7 +297,8 @@ static bool add_row(Reader *reader, const Table *table, GError **error)
         if (table_cell(table, column) &&
             !set_hash(&listing, column, table_cell(table, column), error))
             return false;
-    return add_listing(reader->collection, &listing, path, presence, error);
+    return set_properties(reader, &listing, table, error) &&
+           add_listing(reader->collection, &listing, path, presence, error);
 }
 
 static bool check_header(const Reader *reader, const Table *table, GError **error)

@@ -11,6 +11,7 @@ typedef struct {
     const char *custodian;
     const char *medium;
     const char *delivered_by;
+    Slice properties; /* its other columns: a list of PropertyDetail */
     bool has_hash[HASH_KINDS];
     Digest hashes[HASH_KINDS]; /* by HashKind; a shorter hash is followed by zeros */
 } Listing;

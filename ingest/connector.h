@@ -20,6 +20,7 @@ typedef struct {
     /* Never the same for two different contents. Empty if the source gives nothing that sure. */
     Slice stamp;
     const char *remark; /* for the record, after a fetch */
+    Slice properties;   /* likewise: a list of PropertyDetail, of SOURCE_PROPERTIES_MOST or less */
 } Sighting;
 
 typedef enum {

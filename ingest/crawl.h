@@ -33,8 +33,9 @@ typedef struct {
     uint64_t seen, stored, unchanged, excluded, failed;
     uint64_t bytes; /* of what was stored */
     uint64_t vanished, renamed;
-    uint64_t unlisted;        /* documents that the collection does not list */
-    uint64_t other_custodian; /* unchanged documents that stay with another custodian */
+    uint64_t unlisted;         /* documents that the collection does not list */
+    uint64_t other_custodian;  /* unchanged documents that stay with another custodian */
+    uint64_t other_properties; /* those that lack a value which the manifest now gives */
 } CrawlReport;
 
 /*

@@ -80,6 +80,14 @@ static bool keep_unchanged(Intake *intake, GError **error)
     return settle_custodian(intake, error);
 }
 
+static bool properties_include(Slice all, Slice some)
+{
+    for (PropertyDetail property; property_detail_take(&some, &property);)
+        if (!property_detail_is_in(all, &property))
+            return false;
+    return true;
+}
+
 static bool observe_same_bytes(Intake *intake, uint64_t fingerprint, GError **error)
 {
     const Attributes *was = &intake->known.attributes, *is = &intake->sighting->attributes;
@@ -92,6 +100,9 @@ static bool observe_same_bytes(Intake *intake, uint64_t fingerprint, GError **er
         return false;
     if (!intake->known.present)
         numberset_add(intake->accounts->returned, intake->known.record);
+    if (intake->listing &&
+        !properties_include(intake->record.properties, intake->listing->properties))
+        intake->accounts->report->other_properties++;
     accounts_remember(intake->accounts, intake->known.record, fingerprint);
     return keep_unchanged(intake, error);
 }
@@ -135,6 +146,9 @@ static bool store(Intake *intake, const Blob *blob, const char *expected, uint64
         accounts->broken = !fault_is(cause, FAULT_REFUSED) && !fault_is(cause, FAULT_INTERRUPTED);
         return after_second_reading(intake, &cause, error);
     }
+    g_autoptr(GString) properties = g_string_new(NULL);
+    buffer_append(properties, listing ? listing->properties : (Slice){0});
+    buffer_append(properties, intake->sighting->properties);
     Capture capture = {.crawl = accounts->report->id.entry,
                        .space = accounts->space,
                        .path = intake->sighting->path,
@@ -146,7 +160,8 @@ static bool store(Intake *intake, const Blob *blob, const char *expected, uint64
                        .delivered_by = listing && listing->delivered_by ? listing->delivered_by
                                                                         : request->delivered_by,
                        .expected = expected,
-                       .remark = intake->sighting->remark};
+                       .remark = intake->sighting->remark,
+                       .properties = slice_of_buffer(properties)};
     accounts->report->bytes += blob->size;
     return accounts_stored(accounts, &capture, fingerprint, error);
 }

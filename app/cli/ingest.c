@@ -180,6 +180,11 @@ static bool run(Invocation *invocation, GError **error)
     if (command.password_list && crawl->unchanged && outcome.exceptions > outcome.flawed)
         notice("the passwords were not tried on unchanged files; for those, run 'muniment "
                "reprocess --passwords FILE'");
+    if (crawl->other_properties)
+        notice(
+            "%s the properties first captured, and not the manifest's new ones; to have those too, "
+            "capture a second copy with --source NAME",
+            counted(crawl->other_properties, "unchanged file keeps", "unchanged files keep").text);
     if (crawl->other_custodian)
         notice(
             "%s another custodian than the one named; change that with 'muniment custodian "

@@ -18,7 +18,7 @@ static const Command *const COMMANDS[] = {
     &command_reprocess,  &command_attach,    &command_crawls,      &command_log,
     &command_status,     &command_custodian, &command_verify,      &command_checkpoint,
     &command_public_key, &command_prove,     &command_check_proof, &command_rebuild,
-    &command_config,
+    &command_config,     &command_fields,
 };
 
 static void prepare_process(void)

@@ -5,6 +5,7 @@
 #include "app/cli/story.h"
 #include "base/size.h"
 #include "discovery/assignment.h"
+#include "discovery/dictionaries.h"
 
 #include <inttypes.h>
 
@@ -154,6 +155,8 @@ static void tell_event(Story *story, const EventMessage *as)
     case ACTION_CONFIGURED:
         g_string_append(story->words, "applied new settings");
         tell(story, NULL, "settings", as->configuration.settings);
+        for (DictionaryKind kind = 0; kind < DICTIONARY_KINDS; kind++)
+            tell(story, NULL, dictionary_name(kind), dictionary_in(&as->configuration, kind));
         break;
     case ACTION_CRAWL_STARTED:
         tell_crawl_start(story, &as->crawl_start);

@@ -2,6 +2,7 @@
 #include "app/cli/pipeline_meter.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/notice.h"
 #include "discovery/search/searcher.h"
 
 static bool report(const Invocation *invocation, Archive *archive, GError **error)
@@ -22,6 +23,8 @@ static bool report(const Invocation *invocation, Archive *archive, GError **erro
         print_line("Rebuilt the index: %s, %s, %s.", counted(records, "record", "records").text,
                    counted(items, "item", "items").text,
                    counted(exceptions, "exception", "exceptions").text);
+    if (searcher_words_wait(searcher))
+        notice("the site words changed after this rebuild began; run 'muniment rebuild' once more");
     return !searcher_shortfall(searcher) ||
            fail(error, FAULT_FAILED, "it is not complete: %s", searcher_shortfall(searcher));
 }

@@ -24,10 +24,13 @@ static Json *json_of_properties(Slice list)
 {
     Json *properties = json_object();
     for (PropertyDetail property; property_detail_take(&list, &property);) {
-        if (!json_object_get(properties, property.name))
-            json_put(properties, property.name, json_array());
-        json_array_append_new(json_object_get(properties, property.name),
-                              json_string(property.value));
+        g_autofree char *name = escape_bytes(property.name);
+        if (!json_object_get(properties, name))
+            json_put(properties, name, json_array());
+        json_array_append_new(json_object_get(properties, name),
+                              g_utf8_validate(property.value, -1, NULL)
+                                  ? json_string(property.value)
+                                  : json_of_bytes(property.value));
     }
     return properties;
 }
@@ -151,12 +154,17 @@ static bool run(Invocation *invocation, GError **error)
     g_autoptr(Json) labels = labels_json(&in_record, described.id, false);
     g_autoptr(Json) object =
         json_of_all(&described, custodians, owners_of(owners, &described.record));
+    /* A source may give a property any name, so those stand apart from what the archive knows. */
+    g_autoptr(Json) given = json_of_properties(described.record.properties);
     if (invocation->json) {
+        json_put(object, "source_properties", json_incref(given));
         json_put(object, "tags", json_incref(labels));
         print_json_part(object, "", "}");
     } else {
         print_members(NULL, object);
         print_labels("tag         ", labels, described.id);
+        print_raw(json_object_size(given) ? "\nFrom its source:\n" : "");
+        print_members(NULL, given);
     }
     return print_children(&described, invocation->json, error);
 }

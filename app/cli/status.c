@@ -64,6 +64,9 @@ static bool add_holdings(Status *status, Archive *archive, GError **error)
     uint64_t pending = totals->records - MIN(totals->extracted, totals->records);
     if (add_count(status, "pending", pending))
         add_line(status, "Waiting", "%s not yet read", counted(pending, "record", "records").text);
+    json_put(status->object, "needs_rebuild", json_boolean(searcher_words_wait(searcher)));
+    if (searcher_words_wait(searcher))
+        add_line(status, "Warning", "%s", searcher_words_wait(searcher));
     return add_last_crawl(status, searcher_catalog(searcher), error) &&
            (!searcher_shortfall(searcher) ||
             fail(error, FAULT_FAILED, "%s", searcher_shortfall(searcher)));

@@ -59,3 +59,22 @@ bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *cont
     }
     return each_in_ledger(catalog, action, each, context, error);
 }
+
+bool catalog_last_act(Catalog *catalog, Action action, uint64_t position, Event *event,
+                      GError **error)
+{
+    event->entry_bytes = event->entry_bytes ? event->entry_bytes : g_string_new(NULL);
+    event->detail_bytes = event->detail_bytes ? event->detail_bytes : g_string_new(NULL);
+    for (size_t part = catalog_parts(catalog); part--;) {
+        g_auto(Statement) row = catalog_select(catalog, part,
+                                               "SELECT entry, bytes, detail FROM acts WHERE action "
+                                               "= ? AND entry < ? ORDER BY entry DESC LIMIT 1");
+        statement_bind_text(&row, action_name(action));
+        statement_bind_count(&row, position);
+        if (statement_step(&row))
+            return read_act(&row, event, error);
+        if (!statement_finish(&row, error))
+            return catalog_advise_rebuild(error);
+    }
+    return true;
+}

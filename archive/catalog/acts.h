@@ -11,3 +11,7 @@ typedef bool ActFunc(void *context, const Event *event, GError **error);
 /* In order, up to the horizon, even if the catalog lags. `action` must be one of action_is_act. */
 bool catalog_each_act(Catalog *catalog, Action action, ActFunc *each, void *context,
                       GError **error);
+
+/* The last before `position`, whatever the horizon. With none, `event` is left as it is. */
+bool catalog_last_act(Catalog *catalog, Action action, uint64_t position, Event *event,
+                      GError **error);

@@ -37,7 +37,7 @@ size_t catalog_part_of(const Catalog *catalog, uint64_t entry);
 
 #define RECORDS_SCHEMA                                                                             \
     "CREATE TABLE records(entry INTEGER PRIMARY KEY, epoch, captured, modified, version, "         \
-    "space, path, source, custodian, content);"
+    "space, path, source, custodian, content, properties);"
 bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError **error);
 
 #define DOCUMENTS_SCHEMA                                                                           \

@@ -4,8 +4,8 @@
 #include "base/fault.h"
 
 #define SELECT_RECORDS                                                                             \
-    "SELECT entry, epoch, captured, modified, version, space, path, source, custodian, content "   \
-    "FROM records "
+    "SELECT entry, epoch, captured, modified, version, space, path, source, custodian, content, "  \
+    "properties FROM records "
 
 bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError **error)
 {
@@ -16,8 +16,13 @@ bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError
     catalog->totals.records++;
     catalog->totals.documents += version == 1;
     catalog->totals.bytes += content.size;
+    g_autoptr(GString) properties = g_string_new(NULL);
+    buffer_append(properties, capture->properties);
+    property_detail_append(properties, "medium", capture->medium);
+    property_detail_append(properties, "delivered by", capture->delivered_by);
+    property_detail_append(properties, "remark", capture->remark);
     g_auto(Statement) insert =
-        catalog_change(catalog, "INSERT INTO records VALUES (?,?,?,?,?,?,?,?,?,?)");
+        catalog_change(catalog, "INSERT INTO records VALUES (?,?,?,?,?,?,?,?,?,?,?)");
     statement_bind_count(&insert, event->entry.number);
     statement_bind_count(&insert, event->entry.epoch);
     statement_bind_number(&insert, event->entry.time);
@@ -28,6 +33,7 @@ bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError
     statement_bind_text(&insert, capture->source);
     statement_bind_text(&insert, capture->custodian);
     statement_bind_bytes(&insert, capture->content);
+    statement_bind_bytes(&insert, slice_of_buffer(properties));
     return statement_run(&insert, error);
 }
 
@@ -42,13 +48,18 @@ static Record record_of(const Statement *row)
                     .path = statement_text(row, 6),
                     .source = statement_text(row, 7),
                     .custodian = statement_text(row, 8),
-                    .content = statement_bytes(row, 9)};
+                    .content = statement_bytes(row, 9),
+                    .properties = statement_bytes(row, 10)};
 }
 
 static const Member BORROWED[] = {
-    MEMBER(1, NEEDED, Record, space),  MEMBER(2, NEEDED, Record, path),
-    MEMBER(3, NEEDED, Record, source), MEMBER(4, TEXT, Record, custodian),
-    MEMBER(5, BYTES, Record, content), {0},
+    MEMBER(1, NEEDED, Record, space),
+    MEMBER(2, NEEDED, Record, path),
+    MEMBER(3, NEEDED, Record, source),
+    MEMBER(4, TEXT, Record, custodian),
+    MEMBER(5, BYTES, Record, content),
+    MEMBER(6, BYTES, Record, properties),
+    {0},
 };
 
 static bool is_whole(const Record *record, GError **error)

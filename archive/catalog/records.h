@@ -11,6 +11,7 @@ typedef struct {
     const char *space, *path, *source;
     const char *custodian; /* as captured, or NULL; see custodians.h */
     Slice content;
+    Slice properties; /* a list of PropertyDetail: its source's, its medium, deliverer and remark */
     GString *held;
 } Record;
 

@@ -38,6 +38,10 @@ Index *index_open(const char *folder, GError **error)
         }
         if (shard->committed)
             index->mark = shard->mark;
+        if (shard->committed && shard->words_entry != index_shard(index, 0)->words_entry) {
+            (void)shard_fail(shard, "it has other site words than the first shard", error);
+            return NULL;
+        }
         /* Pages are seldom read twice, and there may be hundreds of shards. */
         if (!database_run(shard->database, "PRAGMA cache_size = 32", error))
             return NULL;
@@ -92,6 +96,13 @@ uint64_t index_exceptions(const Index *index)
 Mark index_mark(const Index *index)
 {
     return index->mark;
+}
+
+bool index_words_entry(const Index *index, uint64_t *entry)
+{
+    const Shard *first = index->shards->len ? index_shard(index, 0) : NULL;
+    *entry = first ? first->words_entry : 0;
+    return first && first->committed;
 }
 
 size_t index_shard_count(const Index *index)

@@ -16,6 +16,10 @@ Index *index_open(const char *folder, GError **error);
 bool index_rewind(Index *index, uint64_t position, GError **error);
 
 Mark index_mark(const Index *index);
+
+/* The ledger entry whose site words it was built with, or 0. False if nothing is committed. */
+bool index_words_entry(const Index *index, uint64_t *entry);
+
 size_t index_shard_count(const Index *index);
 
 /* The slots of the rows that no later reading has replaced. */

@@ -22,6 +22,8 @@ struct IndexWriter {
     BlockWriter *blocks;
     Inverter *inverter;
     Words *words;
+    uint64_t words_entry;
+    bool words_fixed; /* by what was committed before */
     Retirer *retirer;
     bool in_text;    /* the open field is the item's text */
     uint32_t length; /* of the open field, in words */
@@ -48,7 +50,7 @@ static bool flush(IndexWriter *writer, GError **error)
 static bool take_word(void *context, const Word *word, GError **error)
 {
     IndexWriter *writer = context;
-    writer->length = word->position;
+    writer->length = MAX(writer->length, word->position);
     return inverter_add(writer->inverter, word) || flush(writer, error);
 }
 
@@ -61,14 +63,23 @@ static bool open_last_shard(IndexWriter *writer, GError **error)
     return writer->blocks != NULL;
 }
 
+static bool load_words_entry(IndexWriter *writer, GError **error)
+{
+    g_autoptr(Shard) first = shard_load(series_part(writer->series, 0), error);
+    writer->words_entry = first ? first->words_entry : 0;
+    writer->words_fixed = first && first->committed;
+    return first != NULL;
+}
+
 IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 {
     g_autoptr(IndexWriter) writer = g_new0(IndexWriter, 1);
     writer->cap = cap;
-    writer->words = words_new(WORDS_PLAIN, NULL, take_word, writer);
+    index_writer_set_words(writer, NULL, 0);
     index_writer_set_budget(writer, MEMORY_BUDGET);
     writer->series = series_open(folder, &SHARD_LAYOUT, true, error);
-    if (!writer->series || (series_count(writer->series) && !open_last_shard(writer, error)))
+    if (!writer->series || (series_count(writer->series) &&
+                            (!open_last_shard(writer, error) || !load_words_entry(writer, error))))
         return NULL;
     writer->retirer = retirer_new(writer->series);
     writer->mark = series_mark(writer->series);
@@ -86,6 +97,20 @@ void index_writer_set_budget(IndexWriter *writer, size_t bytes)
     g_clear_pointer(&writer->inverter, inverter_free);
     writer->inverter = inverter_new(bytes);
     writer->budget = bytes;
+}
+
+bool index_writer_words_entry(const IndexWriter *writer, uint64_t *entry)
+{
+    *entry = writer->words_entry;
+    return writer->words_fixed;
+}
+
+void index_writer_set_words(IndexWriter *writer, const SiteWords *site, uint64_t entry)
+{
+    g_assert(!writer->pending_since && (!writer->words_fixed || entry == writer->words_entry));
+    g_clear_pointer(&writer->words, words_free);
+    writer->words = words_new(WORDS_WITH_MARKERS, site, take_word, writer);
+    writer->words_entry = entry;
 }
 
 Mark index_writer_mark(const IndexWriter *writer)
@@ -208,8 +233,10 @@ bool index_writer_commit(IndexWriter *writer, GError **error)
     g_assert(!writer->past_mark);
     if (!writer->pending_since)
         return true;
-    if (!begin(writer, error) || !flush(writer, error) ||
-        !retirer_flush(writer->retirer, writer->shard, error) ||
+    if (!begin(writer, error))
+        return false;
+    writer->shard->words_entry = writer->words_entry;
+    if (!flush(writer, error) || !retirer_flush(writer->retirer, writer->shard, error) ||
         !merge_segments(writer->shard, writer->blocks, error) ||
         !block_writer_sync(writer->blocks, error) ||
         !shard_save(writer->shard, writer->mark, error) ||

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/series.h"
 #include "discovery/index/item.h"
+#include "discovery/index/words.h"
 
 typedef struct IndexWriter IndexWriter;
 
@@ -10,6 +11,12 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 
 /* The memory that words may take before they are written out; 48 MB unless set. Call it first. */
 void index_writer_set_budget(IndexWriter *writer, size_t bytes);
+
+/* As index_words_entry. */
+bool index_writer_words_entry(const IndexWriter *writer, uint64_t *entry);
+
+/* Call it before the first item, with the entry that the index has, if any. Borrows `site`. */
+void index_writer_set_words(IndexWriter *writer, const SiteWords *site, uint64_t entry);
 
 /* Where the committed index ends, and so where the caller goes on. */
 Mark index_writer_mark(const IndexWriter *writer);

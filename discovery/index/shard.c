@@ -15,7 +15,7 @@ enum { BATCH_BYTES = 64 * 1024 };
 
 const SeriesLayout SHARD_LAYOUT = {
     .stem = "shard",
-    .version = 3,
+    .version = 4,
     .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
               "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE retired(id INTEGER PRIMARY KEY, data BLOB);"
@@ -72,9 +72,9 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
     shard->committed = true;
     g_autoptr(GString) row = g_string_new(NULL);
     buffer_append(row, digest_slice(&mark.anchor));
-    uint64_t head[] = {mark.position,     shard->salt,       shard->items,
-                       shard->exceptions, shard->next_block, shard->segments->len,
-                       shard->retirements};
+    uint64_t head[] = {mark.position,      shard->salt,       shard->items,
+                       shard->exceptions,  shard->next_block, shard->segments->len,
+                       shard->retirements, shard->words_entry};
     put_numbers(row, head, G_N_ELEMENTS(head));
     for (unsigned i = 0; i < shard->segments->len; i++) {
         const Extent *at = &g_array_index(shard->segments, Extent, i);
@@ -92,7 +92,7 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
 
 static bool decode_manifest(Shard *shard, Slice row)
 {
-    uint64_t head[7], at[6];
+    uint64_t head[8], at[6];
     if (!shard_unseal(shard, ROW_MANIFEST, 0, &row) || !take_digest(&row, &shard->mark.anchor) ||
         !take_numbers(&row, head, G_N_ELEMENTS(head)))
         return false;
@@ -103,6 +103,7 @@ static bool decode_manifest(Shard *shard, Slice row)
     shard->exceptions = (uint32_t)head[3];
     shard->next_block = head[4];
     shard->retirements = head[6];
+    shard->words_entry = head[7];
     for (uint64_t i = 0; i < head[5]; i++) {
         if (!take_numbers(&row, at, G_N_ELEMENTS(at)))
             return false;

@@ -25,7 +25,8 @@ typedef struct Shard {
     Database *database; /* borrowed */
     bool committed;     /* false while it is new, and has no mark of its own */
     Mark mark;
-    uint64_t salt; /* of the checksums */
+    uint64_t words_entry; /* the ledger entry with the site words that cut its texts, or 0 */
+    uint64_t salt;        /* of the checksums */
     uint32_t items, exceptions;
     uint64_t retirements; /* rows of the table `retired` */
     uint64_t next_block;  /* numbers are never used again */

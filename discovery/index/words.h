@@ -14,17 +14,29 @@ enum { WORD_MOST = 8192, WORD_OVERLAP = 1024, WORD_CUT = 1 };
 /* This many bytes can be read from the start of any word, however short. */
 enum { WORD_READABLE = 16 };
 
+/* The first byte of the words of markers.h, which no text has. */
+enum { WORD_MARKER = 2 };
+
+enum { WORD_BEFORE = 4 };
+
 typedef struct {
-    Slice text;          /* UTF-8, borrowed for the call */
-    uint32_t position;   /* 1, 2, 3 */
-    uint64_t start, end; /* byte offsets in the input */
+    Slice text;               /* UTF-8, borrowed for the call */
+    uint32_t position;        /* 1, 2, 3 */
+    uint64_t start, end;      /* byte offsets in the input */
+    char before[WORD_BEFORE]; /* the characters before it, folded, and made ASCII by their kind */
 } Word;
+
+static inline bool word_is_marker(Slice text)
+{
+    return text.size && *text.data == WORD_MARKER;
+}
 
 typedef bool WordFunc(void *context, const Word *word, GError **error);
 
 typedef enum {
     WORDS_PLAIN,
     WORDS_WITH_WILDCARDS, /* `*`, `?` and `=` count as letters */
+    WORDS_WITH_MARKERS,   /* as plain, and with markers, which come late and have no offsets */
 } WordsMode;
 
 /* Words with punctuation in them, such as `AT&T`, that a site keeps whole. */

@@ -24,7 +24,8 @@ bool condition_passes_text(const Condition *condition, const char *value)
     const SiteWords *site = lexicon_words(condition->query->dialect.lexicon);
     bool passes = false;
     /* Only a value of thousands of words can be too much to judge, and then doubt is a hit. */
-    return !words_split(slice_of_text(value), WORDS_PLAIN, site, scan_take_word, scan, NULL) ||
+    return !words_split(slice_of_text(value), WORDS_WITH_MARKERS, site, scan_take_word, scan,
+                        NULL) ||
            !scan_judge(scan, condition->words, &passes, NULL) || passes;
 }
 

@@ -2,7 +2,7 @@
 
 #include "discovery/query/parser.h"
 
-enum { FIELD_NAME_MOST = 40 };
+enum { FIELD_NAME_MOST = 1000 };
 
 static bool is_number(const char *text)
 {

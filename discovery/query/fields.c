@@ -51,6 +51,7 @@ static const Field FIELDS[] = {
     {.name = "id", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_ID},
     {.name = "family", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY},
     {.name = "familydate", .kind = VALUE_TIME, .home = HOME_OUTSIDE, .fact = FACT_FAMILY_DATE},
+    {.name = "pattern", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_PATTERN},
     {.name = "matter", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_MATTER},
     {.name = "scope", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_SCOPE},
     {.name = "search", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_SEARCH},
@@ -76,31 +77,44 @@ static size_t edits_between(const char *typed, const char *name)
     return row[length];
 }
 
-static char *suggestion(const char *typed)
+static char *suggestion(const char *typed, const char *const *others)
 {
     const char *nearest = NULL;
     size_t least = MIN(strlen(typed) / 2, 2) + 1;
     g_autoptr(GString) all = g_string_new("use one of ");
-    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++) {
-        g_string_append_printf(all, "%s%s", i ? ", " : "", FIELDS[i].name);
-        size_t edits = edits_between(typed, FIELDS[i].name);
+    for (size_t i = 0; field_at(i) || *others; i++) {
+        const char *name = field_at(i) ? FIELDS[i].name : *others++;
+        g_string_append_printf(all, "%s%s", i ? ", " : "", name);
+        size_t edits = edits_between(typed, name);
         if (edits < least) {
             least = edits;
-            nearest = FIELDS[i].name;
+            nearest = name;
         }
     }
-    return nearest ? g_strdup_printf("write '%s' if you meant that", nearest) : g_strdup(all->str);
+    return nearest ? g_strdup_printf("write '%s' if you meant that", nearest)
+                   : g_strconcat(all->str, ", property.NAME", NULL);
+}
+
+const Field *field_at(size_t index)
+{
+    return index < G_N_ELEMENTS(FIELDS) ? &FIELDS[index] : NULL;
 }
 
 const Field *field_find(const char *name, GError **error)
 {
+    return field_find_beside(name, (const char *[]){NULL}, error);
+}
+
+const Field *field_find_beside(const char *name, const char *const *others, GError **error)
+{
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         if (g_ascii_strcasecmp(name, FIELDS[i].name) == 0)
             return &FIELDS[i];
-    g_autofree char *cure = suggestion(name);
-    fault_set(error, FAULT_REFUSED,
-              "there is no field '%s'; %s, or put the words in quotes to search for them as text",
-              name, cure);
+    g_autofree char *cure = suggestion(name, others);
+    fault_set(
+        error, FAULT_REFUSED,
+        "there is no field '%.40s'; %s, or put the words in quotes to search for them as text",
+        name, cure);
     return NULL;
 }
 
@@ -113,11 +127,12 @@ static bool read_value(const Field *field, const char *typed, GTimeZone *zone, i
     uint64_t value = 0;
     if (field->kind == VALUE_SIZE && !size_parse(text, &value, error))
         return false;
+    *first = (int64_t)value;
     if (field->kind == VALUE_NUMBER &&
-        !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX - 1, &value, NULL))
+        !g_ascii_string_to_signed(text, 10, INT64_MIN + 2, INT64_MAX - 1, first, NULL))
         return fail(error, FAULT_REFUSED, "cannot read '%s' as a whole number; write it like %s:2",
                     text, field->name);
-    *first = *last = (int64_t)value;
+    *last = *first;
     return true;
 }
 

@@ -39,6 +39,8 @@ typedef enum {
     FACT_ALL_PATHS,
     FACT_THREAD,
     FACT_KNOWN,
+    FACT_PROPERTY,
+    FACT_PATTERN, /* never judged: tree_value makes a phrase of markers */
     FACTS
 } Fact;
 
@@ -58,6 +60,12 @@ extern const char *const DEFAULT_FIELDS[];
 
 /* In any letter case. FAULT_REFUSED, with a suggestion. */
 const Field *field_find(const char *name, GError **error);
+
+/* The same, where the suggestion may be one of `others`, which ends with NULL. */
+const Field *field_find_beside(const char *name, const char *const *others, GError **error);
+
+/* Each in turn, and then NULL. */
+const Field *field_at(size_t index);
 
 /*
  * Reads a time, size or number: alone, as `a..b` with either end open, or after one of

@@ -2,7 +2,7 @@
 
 #include "base/fault.h"
 
-enum { NAME_MOST = 40 };
+enum { NAME_MOST = 1000 };
 
 static const struct {
     const char *name;

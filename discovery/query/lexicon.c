@@ -1,5 +1,7 @@
 #include "discovery/query/lexicon.h"
 
+#include "discovery/index/site_words.h"
+#include "discovery/query/own_fields.h"
 #include "discovery/query/thesaurus.h"
 
 /* What is made when it is first needed, since most searches need none of it. */
@@ -14,6 +16,7 @@ struct Lexicon {
     LexiconTexts texts;
     GStrv languages;
     SiteWords *words;
+    OwnFields *fields; /* under the lock */
     Lazy *lazy;
 };
 
@@ -22,7 +25,7 @@ static const char *keep(Lexicon *lexicon, const char *text)
     return g_string_chunk_insert(lexicon->store, text ? text : "");
 }
 
-Lexicon *lexicon_new(const LexiconTexts *texts, G_GNUC_UNUSED GError **error)
+Lexicon *lexicon_new(const LexiconTexts *texts, GError **error)
 {
     g_autoptr(Lexicon) lexicon = g_new0(Lexicon, 1);
     lexicon->store = g_string_chunk_new(256);
@@ -33,7 +36,13 @@ Lexicon *lexicon_new(const LexiconTexts *texts, G_GNUC_UNUSED GError **error)
                                     keep(lexicon, texts->noise), keep(lexicon, texts->fields),
                                     keep(lexicon, has_languages ? texts->languages : "en")};
     lexicon->languages = g_strsplit(lexicon->texts.languages, " ", -1);
-    return g_steal_pointer(&lexicon);
+    if (*lexicon->texts.words) {
+        lexicon->words = site_words_new(lexicon->texts.words, error);
+        if (!lexicon->words)
+            return NULL;
+    }
+    lexicon->fields = own_fields_parse(lexicon->texts.fields, error);
+    return lexicon->fields ? g_steal_pointer(&lexicon) : NULL;
 }
 
 const LexiconTexts *lexicon_texts(const Lexicon *lexicon)
@@ -78,15 +87,18 @@ bool lexicon_is_noise(const Lexicon *lexicon, Slice word)
     return strstr(lazy->noise, sought) != NULL;
 }
 
-const Field *lexicon_field(G_GNUC_UNUSED const Lexicon *lexicon, const char *name, GError **error)
+const Field *lexicon_field(const Lexicon *lexicon, const char *name, GError **error)
 {
-    return field_find(name, error);
+    if (!lexicon)
+        return field_find(name, error);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lexicon->lazy->lock);
+    return own_fields_find(lexicon->fields, name, error);
 }
 
-const Field *const *lexicon_own_fields(G_GNUC_UNUSED const Lexicon *lexicon)
+const char *const *lexicon_own_names(const Lexicon *lexicon)
 {
-    static const Field *const none[] = {NULL};
-    return none;
+    static const char *const none[] = {NULL};
+    return lexicon ? own_fields_names(lexicon->fields) : none;
 }
 
 void lexicon_free(Lexicon *lexicon)
@@ -95,6 +107,8 @@ void lexicon_free(Lexicon *lexicon)
     g_mutex_clear(&lexicon->lazy->lock);
     g_free(lexicon->lazy->noise);
     g_free(lexicon->lazy);
+    g_clear_pointer(&lexicon->fields, own_fields_free);
+    g_clear_pointer(&lexicon->words, site_words_free);
     g_strfreev(lexicon->languages);
     g_string_chunk_free(lexicon->store);
     g_free(lexicon);

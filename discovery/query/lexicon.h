@@ -36,11 +36,11 @@ const char *const *lexicon_languages(const Lexicon *lexicon);
 /* Whether a folded word is to count for nothing in ranking. */
 bool lexicon_is_noise(const Lexicon *lexicon, Slice word);
 
-/* As field_find, with the site's own fields and aliases. */
+/* As field_find, with the site's own fields and aliases, and `property.NAME`. */
 const Field *lexicon_field(const Lexicon *lexicon, const char *name, GError **error);
 
-/* The fields that the site has declared, and then NULL. */
-const Field *const *lexicon_own_fields(const Lexicon *lexicon);
+/* The names of those, and then NULL. */
+const char *const *lexicon_own_names(const Lexicon *lexicon);
 
 void lexicon_free(Lexicon *lexicon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)

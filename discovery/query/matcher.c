@@ -140,7 +140,8 @@ static bool matches_whole(const Matcher *matcher, Slice word)
 bool matcher_try(Matcher *matcher, Slice word, bool *matches, GError **error)
 {
     *matches = false;
-    if (!word.size || !slice_equal(slice_first(word, matcher->prefix.size), matcher->prefix))
+    if (!word.size || (word_is_marker(word) && !matcher->term->exact) ||
+        !slice_equal(slice_first(word, matcher->prefix.size), matcher->prefix))
         return true;
     bool cut_before = word.data[0] == WORD_CUT, cut_after = word.data[word.size - 1] == WORD_CUT;
     if (matcher->regex)

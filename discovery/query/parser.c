@@ -1,5 +1,6 @@
 #include "discovery/query/parser.h"
 
+#include "discovery/query/own_fields.h"
 #include "discovery/query/phrase.h"
 #include "discovery/query/tidy.h"
 
@@ -78,6 +79,9 @@ const Node *parsing_group(Parsing *parsing, NodeKind kind, const GPtrArray *node
 const char *parsing_name_end(const char *start)
 {
     const char *end = start;
+    /* A source may name its properties in any script. */
+    if (g_ascii_strncasecmp(start, PROPERTY_PREFIX, strlen(PROPERTY_PREFIX)) == 0)
+        return start + strcspn(start, " ()\":<>=");
     while (g_ascii_isalpha(*end) ||
            (end > start && (g_ascii_isdigit(*end) || *end == '_' || *end == '-')))
         end++;

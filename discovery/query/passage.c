@@ -1,5 +1,6 @@
 #include "discovery/query/passage.h"
 
+#include "discovery/index/markers.h"
 #include "discovery/query/scan.h"
 
 /* In bytes: how far a cut moves to fall on a space. */
@@ -35,7 +36,7 @@ typedef struct {
 static Reach reach_of(const Node *node)
 {
     if (node->kind == NODE_PHRASE)
-        return (Reach){node->count, 0};
+        return (Reach){word_is_marker(node->terms[0]->text) ? MARKING_RECALL : node->count, 0};
     Reach reach = reach_of(node->children[0]);
     for (size_t i = 1; i < node->count; i++) {
         Reach other = reach_of(node->children[i]);
@@ -72,6 +73,8 @@ typedef struct {
 static bool take_word(void *context, const Word *word, GError **error)
 {
     Reading *reading = context;
+    if (word_is_marker(word->text))
+        return scan_take_word(reading->scan, word, error);
     g_array_set_size(reading->places, word->position);
     g_array_index(reading->places, Highlight, word->position - 1) =
         (Highlight){word->start, word->end};
@@ -249,7 +252,7 @@ Snippet *passage_around_match(const Query *query, Window window, size_t width)
     g_autoptr(Scan) scan = scan_new(query, window.language);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Highlight));
     Reading reading = {window, scan, places};
-    words_split(window.text, WORDS_PLAIN, lexicon_words(query->dialect.lexicon), take_word,
+    words_split(window.text, WORDS_WITH_MARKERS, lexicon_words(query->dialect.lexicon), take_word,
                 &reading, NULL);
     Span match = first_match(&reading, all);
     if (!match.last)

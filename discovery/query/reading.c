@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/timestamp.h"
+#include "discovery/index/words.h"
 
 #include <inttypes.h>
 
@@ -14,6 +15,11 @@ static bool needs_quotes(const char *word)
 
 static void write_terms(GString *out, const Term *const *terms, size_t count)
 {
+    Slice first = terms[0]->text;
+    if (word_is_marker(first)) {
+        g_string_append_printf(out, "pattern:%.*s", (int)first.size - 2, first.data + 1);
+        return;
+    }
     const char *quote = count > 1 || needs_quotes((const char *)terms[0]->text.data) ? "\"" : "";
     for (size_t i = 0; i < count; i++) {
         g_string_append(out, i ? " " : quote);

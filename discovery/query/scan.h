@@ -8,7 +8,7 @@ typedef struct Scan Scan;
 /* Borrows the query. `language` is the text's, or NULL. */
 Scan *scan_new(const Query *query, const char *language);
 
-/* A WordFunc for a Scan: give it the text's words, from WORDS_PLAIN. It fails as matcher_try. */
+/* A WordFunc for a Scan: give it the words from WORDS_WITH_MARKERS. It fails as matcher_try. */
 bool scan_take_word(void *scan, const Word *word, GError **error);
 
 PositionSource scan_source(Scan *scan);

@@ -1,6 +1,7 @@
 #include "discovery/query/spans.h"
 
 #include "base/fault.h"
+#include "discovery/index/words.h"
 
 #include <stdlib.h>
 
@@ -101,6 +102,12 @@ static bool find_phrase(const Node *node, PositionSource source, Spans *out, GEr
     for (size_t word = 1; word < node->count && out->count; word++) {
         if (!source.find(source.context, node->terms[word], &positions, error))
             return false;
+        if (word_is_marker(node->terms[word]->text)) {
+            out->count = MIN(out->count, positions.count);
+            for (size_t i = 0; i < out->count; i++)
+                out->at[i].last = positions.at[i];
+            break;
+        }
         size_t kept = 0, next = 0;
         for (size_t i = 0; i < out->count; i++) {
             Span span = out->at[i];

@@ -1,5 +1,6 @@
 #include "discovery/query/tree.h"
 
+#include "discovery/index/markers.h"
 enum { DEPTH_MOST = 1000, NODES_MOST = 400 * 1000, WARNINGS_MOST = 20 };
 
 static void free_node(void *data)
@@ -143,8 +144,23 @@ static const Node *add_condition(Query *query, const Field *field, Condition con
     return add_node(query, node, NULL, error);
 }
 
+static const Node *add_pattern(Query *query, const char *name, GError **error)
+{
+    Shape shape = 0;
+    while (shape < SHAPES && g_ascii_strcasecmp(name, shape_name(shape)) != 0)
+        shape++;
+    if (shape == SHAPES)
+        return refuse(error, "there is no pattern '%.40s'; use card, iban, ssn or email", name);
+    const Term *ends[2];
+    for (size_t i = 0; i < 2; i++)
+        ends[i] = tree_term(query, TERM_WORD, (const char *)shape_marker(shape, i).data, error);
+    return ends[0] && ends[1] ? tree_phrase(query, NULL, ends, 2, error) : NULL;
+}
+
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
 {
+    if (field->fact == FACT_PATTERN)
+        return add_pattern(query, text, error);
     if (field->kind == VALUE_NAME)
         return tree_whole_value(query, field, text, error);
     query->dated |= field->kind == VALUE_TIME;

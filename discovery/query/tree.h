@@ -9,7 +9,7 @@
 #include "discovery/query/term.h"
 
 typedef enum {
-    NODE_PHRASE,
+    NODE_PHRASE,   /* or, with two markers for its terms, a ready-made pattern */
     NODE_NEAR,     /* two children */
     NODE_NOT_NEAR, /* two children */
     NODE_OR,

@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "discovery/search/matter_facts.h"
+#include "discovery/search/properties.h"
 
 typedef struct {
     Scope *scope;
@@ -96,6 +97,15 @@ static ItemSet *select_by_record(Scope *scope, const Condition *condition, const
     return roster && catalog_each_record(catalog, 0, try_record, &trial, error)
                ? roster_in_records(roster, trial.records, among)
                : NULL;
+}
+
+/* A typed one goes by item, so that its warning counts only records that were asked about. */
+static ItemSet *select_property(Scope *scope, const Condition *condition, const ItemSet *among,
+                                GError **error)
+{
+    FactSelector *select = field_is_numeric(condition->field) ? select_by_item : select_by_record;
+    return properties_check(scope, condition->field, error) ? select(scope, condition, among, error)
+                                                            : NULL;
 }
 
 static bool read_record(G_GNUC_UNUSED Scope *scope, const Field *field, const Hit *hit,
@@ -208,6 +218,7 @@ static const struct {
     [FACT_TAG] = {read_tags, select_tag},
     [FACT_NOTE] = {read_notes, select_note},
     [FACT_OWNER] = {read_owner, select_by_record},
+    [FACT_PROPERTY] = {properties_read, select_property},
 };
 
 bool fact_has_values(Fact fact)

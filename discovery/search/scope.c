@@ -5,13 +5,15 @@
 #include "base/timestamp.h"
 #include "discovery/query/hits.h"
 #include "discovery/search/casework.h"
-#include "discovery/search/facts.h"
+#include "discovery/search/properties.h"
 
 static bool choose_dialect(Scope *scope, GError **error)
 {
     const Inquiry *inquiry = scope->inquiry;
     Dialect *dialect = &scope->dialect;
     dialect->lexicon = searcher_lexicon(scope->searcher);
+    if (searcher_words_wait(scope->searcher))
+        scope_warn(scope, "%s", searcher_words_wait(scope->searcher));
     dialect->family_dates = inquiry->family_dates;
     dialect->stem = inquiry->stem;
     dialect->synonyms = inquiry->synonyms;
@@ -144,6 +146,7 @@ void scope_warn(Scope *scope, const char *format, ...)
 void scope_free(Scope *scope)
 {
     g_clear_pointer(&scope->dialect.zone, g_time_zone_unref);
+    g_clear_pointer(&scope->properties, property_reader_free);
     g_free(scope->items);
     g_free(scope->unsearchable);
     g_ptr_array_unref(scope->warnings);

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t known;            /* items left out as known files */
     GPtrArray *warnings;       /* lines for the person, of all its queries */
     struct Casework *casework; /* its matter, and what it has read of names and tags */
+    struct PropertyReader *properties;
 } Scope;
 
 /* Borrows both. It does not read the inquiry's own query. FAULT_REFUSED: an option is wrong. */

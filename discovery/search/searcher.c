@@ -2,17 +2,21 @@
 
 #include "base/fault.h"
 #include "base/size.h"
+#include "discovery/dictionaries.h"
+#include "discovery/search/stand_in_index.h"
 
 #include <inttypes.h>
 
 struct Searcher {
     Archive *archive;
     Index *index;
+    StandInIndex *stand_in; /* the files of `index`, unless they are the archive's */
     Catalog *catalog;
     Custodians *custodians;
     char *shortfall;
     Lexicon *lexicon;
     uint64_t lexicon_entry, words_entry;
+    bool words_wait;
     Roster *roster;
     GSList *derived; /* of Derived */
     Event extraction;
@@ -54,7 +58,45 @@ static bool open_stores(Searcher *searcher, GError **error)
            find_shortfall(searcher, error);
 }
 
-Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
+static bool replace_index(Searcher *searcher, GError **error)
+{
+    g_clear_pointer(&searcher->index, index_free);
+    searcher->stand_in = stand_in_index_build(searcher->catalog, searcher_position(searcher),
+                                              searcher->words_entry, error);
+    searcher->index =
+        searcher->stand_in ? index_open(stand_in_index_folder(searcher->stand_in), error) : NULL;
+    return searcher->index != NULL;
+}
+
+/* `wanted` is NULL for the site words that the index has. */
+static bool load_lexicon(Searcher *searcher, const uint64_t *wanted, GError **error)
+{
+    Catalog *catalog = searcher->catalog;
+    g_auto(Event) current = {0};
+    g_auto(Event) indexed = {0};
+    g_auto(Event) asked = {0};
+    uint64_t entry = 0;
+    bool built = index_words_entry(searcher->index, &entry);
+    if (!configuration_before(catalog, searcher_position(searcher), &current, error))
+        return false;
+    const Event *used = !built || entry == current.entry.number ? &current : &indexed;
+    if (used == &indexed && !configuration_in(catalog, entry, &indexed, error))
+        return catalog_advise_rebuild(error);
+    if (wanted && !configuration_in(catalog, *wanted, &asked, error))
+        return false;
+    const char *held = used->as.configuration.words;
+    used = wanted ? &asked : used;
+    const char *words = used->as.configuration.words;
+    searcher->lexicon_entry = current.entry.number;
+    searcher->words_entry = words ? used->entry.number : 0;
+    searcher->words_wait = !wanted && searcher_position(searcher) >= catalog_position(catalog) &&
+                           g_strcmp0(words, current.as.configuration.words) != 0;
+    searcher->lexicon = configuration_lexicon(&current.as.configuration, words, error);
+    return searcher->lexicon && (g_strcmp0(words, held) == 0 || replace_index(searcher, error));
+}
+
+static Searcher *open_with(Archive *archive, uint64_t position, const uint64_t *words_entry,
+                           GError **error)
 {
     g_autoptr(Searcher) searcher = g_new0(Searcher, 1);
     searcher->archive = archive;
@@ -62,6 +104,8 @@ Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
     if (!open_stores(searcher, error) || !catalog_reach(searcher->catalog, &reach, error))
         return NULL;
     catalog_set_horizon(searcher->catalog, MIN(position, reach));
+    if (!load_lexicon(searcher, words_entry, error))
+        return NULL;
     if (position < index_mark(searcher->index).position &&
         !index_rewind(searcher->index, position, error)) {
         catalog_advise_rebuild(error);
@@ -69,6 +113,17 @@ Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
     }
     searcher->custodians = custodians_load(searcher->catalog, error);
     return searcher->custodians ? g_steal_pointer(&searcher) : NULL;
+}
+
+Searcher *searcher_open_with_words(Archive *archive, uint64_t position, uint64_t words_entry,
+                                   GError **error)
+{
+    return open_with(archive, position, &words_entry, error);
+}
+
+Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error)
+{
+    return open_with(archive, position, NULL, error);
 }
 
 Searcher *searcher_open(Archive *archive, GError **error)
@@ -114,6 +169,13 @@ uint64_t searcher_lexicon_entry(const Searcher *searcher)
 uint64_t searcher_words_entry(const Searcher *searcher)
 {
     return searcher->words_entry;
+}
+
+const char *searcher_words_wait(const Searcher *searcher)
+{
+    return searcher->words_wait ? "the site words have changed, but searches and new items use the "
+                                  "earlier ones until 'muniment rebuild'"
+                                : NULL;
 }
 
 const Roster *searcher_roster(Searcher *searcher, GError **error)
@@ -260,6 +322,8 @@ void searcher_free(Searcher *searcher)
     g_clear_pointer(&searcher->custodians, custodians_free);
     g_clear_pointer(&searcher->catalog, catalog_free);
     g_clear_pointer(&searcher->index, index_free);
+    g_clear_pointer(&searcher->stand_in, stand_in_index_free);
+    g_clear_pointer(&searcher->lexicon, lexicon_free);
     g_free(searcher->shortfall);
     event_clear(&searcher->extraction);
     g_free(searcher);

@@ -14,6 +14,13 @@ Searcher *searcher_open(Archive *archive, GError **error);
 /* The same, seeing only the first `position` entries of the ledger. */
 Searcher *searcher_open_at(Archive *archive, uint64_t position, GError **error);
 
+/*
+ * The same, with the site words of an entry that searcher_words_entry once gave. If the archive's
+ * index has others, this first builds a temporary one, which takes as long as a rebuild.
+ */
+Searcher *searcher_open_with_words(Archive *archive, uint64_t position, uint64_t words_entry,
+                                   GError **error);
+
 /* How many entries it sees. */
 uint64_t searcher_position(const Searcher *searcher);
 
@@ -30,6 +37,9 @@ const Lexicon *searcher_lexicon(const Searcher *searcher);
 /* The `configured` entries that those two come from; 0 for none. */
 uint64_t searcher_lexicon_entry(const Searcher *searcher);
 uint64_t searcher_words_entry(const Searcher *searcher);
+
+/* A warning that other site words are waiting for a rebuild; NULL if none are. */
+const char *searcher_words_wait(const Searcher *searcher);
 
 /* It reads every row the first time. */
 const Roster *searcher_roster(Searcher *searcher, GError **error);

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/timestamp.h"
+#include "ingest/connectors/file_properties.h"
 #include "ingest/connectors/file_state.h"
 #include "ingest/connectors/folder_walk.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     FileSystem system;
     int fd;
     GString *content;
+    FileProperties *properties;
     char *reason;
 } Files;
 
@@ -60,6 +62,7 @@ static void *files_open(const SourceOptions *options, GError **error)
         return NULL;
     }
     files->content = g_string_new(NULL);
+    files->properties = file_properties_new();
     return files;
 }
 
@@ -247,6 +250,9 @@ static Fetch files_fetch(void *source, Sighting *sighting, Blob *blob)
     if (!read_steady(files, writers, blob, &cause))
         return fault_is(cause, FAULT_INTERRUPTED) ? FETCH_STOPPED
                                                   : files_put_off(files, sighting, cause->message);
+    const struct statx *status = &files->step.status;
+    sighting->properties = slice_of_buffer(
+        file_properties_read(files->properties, files->fd, status->stx_uid, status->stx_gid));
     if (writers == WRITERS_SOME) {
         sighting->stamp = (Slice){0};
         sighting->remark = "a program had it open for writing, and had left it alone for 2 seconds";
@@ -267,6 +273,7 @@ static void files_close(void *source)
     walk_free(files->walk);
     g_queue_clear_full(&files->retries, free_retry);
     g_string_free(files->content, true);
+    file_properties_free(files->properties);
     g_free(files->reason);
     g_free(files);
 }
