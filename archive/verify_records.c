@@ -1,5 +1,6 @@
 #include "archive/verify_records.h"
 
+#include "archive/hash_list.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
 
@@ -92,6 +93,18 @@ static bool check_extraction(RecordVerifier *verifier, const Event *event, GErro
     return true;
 }
 
+static bool check_listing(RecordVerifier *verifier, const HashListing *listing, GError **error)
+{
+    uint64_t objects = 0, bytes = 0;
+    if (!hash_list_check(verifier->archive->store, listing->pages, &objects, &bytes, error)) {
+        g_prefix_error(error, "the list of known files '%s': ", listing->name);
+        return false;
+    }
+    verifier->verification->objects += objects;
+    verifier->verification->progress->bytes_done += bytes;
+    return true;
+}
+
 static bool check_event(RecordVerifier *verifier, Event *event, GError **error)
 {
     const Entry *entry = &event->entry;
@@ -103,6 +116,8 @@ static bool check_event(RecordVerifier *verifier, Event *event, GError **error)
         entry->detail.size ? event->detail_bytes->len : 0;
     if (entry->action == ACTION_CAPTURED)
         return check_capture(verifier, event, error);
+    if (entry->action == ACTION_HASHES_LISTED)
+        return check_listing(verifier, &event->as.hash_listing, error);
     return entry->action != ACTION_EXTRACTED || check_extraction(verifier, event, error);
 }
 

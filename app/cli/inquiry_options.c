@@ -22,6 +22,9 @@ bool inquiry_read(InquiryOptions *options, char **words, GError **error)
         .as_of = options->as_of,
         .latest = options->latest != 0,
         .families = options->families != 0,
+        .threads = options->threads != 0,
+        .dedupe = options->dedupe,
+        .skip_known = options->skip_known != 0,
     };
     if (options->saved && options->query)
         return fail(error, FAULT_REFUSED,
@@ -65,12 +68,15 @@ void inquiry_options_clear(InquiryOptions *options)
     g_free(options->zone);
     g_free(options->within);
     g_free(options->as_of);
+    g_free(options->dedupe);
 }
 
 void print_warnings(const Scope *scope)
 {
     for (unsigned i = 0; i < scope->warnings->len; i++)
         notice("%s", (const char *)scope->warnings->pdata[i]);
+    if (scope->inquiry->skip_known)
+        notice("left out %s on lists of known files", counted(scope->known, "item", "items").text);
 }
 
 void print_tally(const Result *result)
@@ -78,11 +84,16 @@ void print_tally(const Result *result)
     if (result->undated)
         notice("a range of dates left out %s that would be hits if they had a date",
                counted(result->undated, "undated item", "undated items").text);
+    const Inquiry *inquiry = result->scope->inquiry;
+    if (inquiry->dedupe)
+        notice("folded away %s", counted(result->folded, "duplicate hit", "duplicate hits").text);
     g_autoptr(GString) line =
         g_string_new(counted(itemset_count(result->hits), "hit", "hits").text);
-    if (result->scope->inquiry->families)
-        g_string_append_printf(line, " (%s with their families)",
-                               count_text(itemset_count(result->items)).text);
+    if (inquiry->families || inquiry->threads)
+        g_string_append_printf(
+            line, " (%s with their %s%s%s)", count_text(itemset_count(result->items)).text,
+            inquiry->threads ? "threads" : "", inquiry->threads && inquiry->families ? " and " : "",
+            inquiry->families ? "families" : "");
     g_string_append_printf(line, " in %s", counted(result->searched, "item", "items").text);
     const Named *matter = casework_matter(result->scope);
     if (matter)
@@ -100,6 +111,8 @@ Json *tally_json(const Result *result)
     json_put(object, "searched", json_of_count(result->searched));
     json_put(object, "unsearchable", json_of_count(result->unsearchable));
     json_put(object, "undated", json_of_count(result->undated));
+    json_put(object, "duplicates", json_of_count(result->folded));
+    json_put(object, "known", json_of_count(result->scope->known));
     for (unsigned i = 0; i < result->scope->warnings->len; i++)
         json_array_append_new(warnings, json_of_bytes(result->scope->warnings->pdata[i]));
     json_put(object, "warnings", warnings);

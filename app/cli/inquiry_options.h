@@ -36,13 +36,20 @@ typedef struct {
         OPTION_FLAG("latest", &(options)->latest, "Only each document's newest version"),          \
         OPTION_TEXT("as-of", &(options)->as_of, "TIME",                                            \
                     "Only what was at its source at this time or day's end"),                      \
+        OPTION_FLAG("skip-known", &(options)->skip_known,                                          \
+                    "Leave out the files on lists of known files"),                                \
         OPTION_TEXT("zone", &(options)->zone, "ZONE", "The zone of dates, such as Europe/London"), \
         OPTION_FLAG("own-dates", &(options)->own_dates,                                            \
                     "Date each item by itself, whatever the matter says"),                         \
         OPTION_FLAG("family-dates", &(options)->family_dates,                                      \
                     "Date an attachment by the head of its family")
+#define OPTION_DEDUPE(options)                                                                     \
+    OPTION_TEXT("dedupe", &(options)->dedupe, "HOW",                                               \
+                "Keep one copy: global, or custodian for one each")
 #define OPTIONS_INQUIRY(options)                                                                   \
-    OPTIONS_SCOPE(options),                                                                        \
+    OPTIONS_SCOPE(options), OPTION_DEDUPE(options),                                                \
+        OPTION_FLAG("threads", &(options)->threads,                                                \
+                    "Add the other messages of each hit's conversation"),                          \
         OPTION_TEXT("saved", &(options)->saved, "NAME",                                            \
                     "Run this saved search, in place of a query"),                                 \
         OPTION_FLAG("families", &(options)->families, "Add the rest of each hit's family")

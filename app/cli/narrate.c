@@ -143,6 +143,19 @@ static void tell_reassignment(Story *story, const Reassignment *move)
     tell(story, ": ", "reason", move->reason);
 }
 
+static void tell_hash_listing(Story *story, const HashListing *listing)
+{
+    g_string_append(story->words, listing->hashes ? "added" : "removed");
+    tell(story, " the list of known files ", "name", listing->name);
+    json_put(story->facts, "hashes", json_of_count(listing->hashes));
+    if (listing->hashes)
+        g_string_append_printf(story->words, " (%s)",
+                               counted(listing->hashes, "hash", "hashes").text);
+    tell(story, " from ", "file", listing->file);
+    tell_hash(story, ", whose SHA-256 is ", "file_sha256", listing->file_sha256);
+    tell(story, ": ", "reason", listing->reason);
+}
+
 static void tell_event(Story *story, const EventMessage *as)
 {
     switch (story->event->entry.action) {
@@ -206,7 +219,7 @@ static void tell_event(Story *story, const EventMessage *as)
         tell_ownership(story, &as->ownership);
         break;
     case ACTION_HASHES_LISTED:
-        g_string_append(story->words, "listed hashes");
+        tell_hash_listing(story, &as->hash_listing);
         break;
     case ACTION_RECEIPT_ISSUED:
         g_string_append(story->words, "issued a receipt");

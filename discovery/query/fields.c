@@ -59,6 +59,11 @@ static const Field FIELDS[] = {
     {.name = "archivetag", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_TAG},
     {.name = "note", .home = HOME_OUTSIDE, .fact = FACT_NOTE},
     {.name = "owner", .home = HOME_OUTSIDE, .fact = FACT_OWNER},
+    {.name = "duplicate", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_DUPLICATE},
+    {.name = "allcustodians", .home = HOME_OUTSIDE, .fact = FACT_ALL_CUSTODIANS},
+    {.name = "allpaths", .home = HOME_OUTSIDE, .fact = FACT_ALL_PATHS},
+    {.name = "thread", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_THREAD},
+    {.name = "known", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_KNOWN},
 };
 
 static size_t edits_between(const char *typed, const char *name)

@@ -2,8 +2,11 @@
 
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "discovery/search/copies.h"
+#include "discovery/search/known.h"
 #include "discovery/search/matter_facts.h"
 #include "discovery/search/properties.h"
+#include "discovery/search/threads.h"
 
 typedef struct {
     Scope *scope;
@@ -219,6 +222,11 @@ static const struct {
     [FACT_NOTE] = {read_notes, select_note},
     [FACT_OWNER] = {read_owner, select_by_record},
     [FACT_PROPERTY] = {properties_read, select_property},
+    [FACT_DUPLICATE] = {duplicate_read, duplicate_select},
+    [FACT_ALL_CUSTODIANS] = {holders_read, holders_select},
+    [FACT_ALL_PATHS] = {holders_read, holders_select},
+    [FACT_THREAD] = {thread_read, thread_select},
+    [FACT_KNOWN] = {known_read, known_select},
 };
 
 bool fact_has_values(Fact fact)

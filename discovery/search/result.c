@@ -1,5 +1,8 @@
 #include "discovery/search/result.h"
 
+#include "discovery/search/dedupe.h"
+#include "discovery/search/threads.h"
+
 static bool count_undated(Result *result, GError **error)
 {
     if (!result->scope->dated)
@@ -13,13 +16,35 @@ static bool count_undated(Result *result, GError **error)
     return true;
 }
 
+/* No copy of a hit's family comes back as a message of its thread. */
+static bool add_threads(Result *result, GError **error)
+{
+    Scope *scope = result->scope;
+    g_autoptr(ItemSet) messages = threads_around(scope, result->hits, error);
+    if (!messages)
+        return false;
+    const Roster *roster = searcher_roster(scope->searcher, NULL);
+    g_autoptr(ItemSet) heads = roster_heads(roster, result->hits);
+    if (!itemset_replace(&messages, dedupe_items(scope, messages, heads, error)))
+        return false;
+    itemset_unite(result->items, messages);
+    return true;
+}
+
 static bool choose_items(Result *result, GError **error)
 {
     Scope *scope = result->scope;
+    uint64_t all = itemset_count(result->hits);
+    if (!itemset_replace(&result->hits, dedupe_items(scope, result->hits, NULL, error)))
+        return false;
+    result->folded = all - itemset_count(result->hits);
+    result->items = itemset_copy(result->hits);
+    if (scope->inquiry->threads && !add_threads(result, error))
+        return false;
     if (!scope->inquiry->families)
-        return itemset_replace(&result->items, itemset_copy(result->hits));
+        return true;
     const Roster *roster = searcher_roster(scope->searcher, error);
-    return roster && itemset_replace(&result->items, roster_families(roster, result->hits));
+    return roster && itemset_replace(&result->items, roster_families(roster, result->items));
 }
 
 static Result *find_hits(Scope *scope, GError **error)

@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "discovery/query/hits.h"
 #include "discovery/search/casework.h"
+#include "discovery/search/known.h"
 #include "discovery/search/properties.h"
 
 static bool choose_dialect(Scope *scope, GError **error)
@@ -79,7 +80,8 @@ Scope *scope_open_for(Searcher *searcher, Casework *casework, bool undated_pass,
                      .items = itemset_copy(index_current(searcher_index(searcher))),
                      .warnings = g_ptr_array_new_with_free_func(g_free)};
     return choose_dialect(scope, error) && casework_narrow(scope, error) &&
-                   narrow_to_versions(scope, error) && narrow_to_query(scope, error)
+                   narrow_to_versions(scope, error) && narrow_to_query(scope, error) &&
+                   known_narrow(scope, error)
                ? g_steal_pointer(&scope)
                : NULL;
 }

@@ -399,6 +399,10 @@ class Store:
             elif action == "extracted":
                 for item in map(Message, elements(message.data(2))):
                     addresses |= {item.data(5), item.data(8)} - {b""}
+            elif action == "hashes-listed":
+                hashes = sum(len(self.read(block[33:])) // 33 for page in elements(message.data(4))
+                             for block in elements(self.read(page[33:])))
+                need(hashes == message.number(3), f"entry {entry.number(1)} miscounts its hashes")
             elif action == "crawl-finished":
                 need(sum(len(message.members(field)) for field in (5, 6, 7, 8))
                      == message.number(4), f"crawl {entry.number(7)} does not add up")
