@@ -154,6 +154,7 @@ def test_an_index_that_is_behind_refuses_a_result_and_accepts_ids(case, tmp_path
     tag(case, "hot", "lunch.txt")
     go_back()
     assert case.names("tag:hot", *ACME) == ["lunch.txt"]
+    assert len(case.summary("show", case.ids["lunch.txt"], *ACME)["tags"]) == 1
 
     case.ingest(write(tmp_path / "more/new.txt", "price").parent)
     go_back()
@@ -181,3 +182,5 @@ def test_tags_agree_with_a_model(archive, share, tmp_path):
     hits = archive.rows("search", "tag:t", "--fields", "note")
     assert {hit["id"]: hit["fields"]["note"] for hit in hits} == {
         item: notes for item, notes in model.items() if notes}
+    for item in chance.sample(sorted(model), 5):
+        assert [label["note"] for label in archive.summary("show", item)["tags"]] == model[item]

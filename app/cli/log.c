@@ -59,9 +59,10 @@ static NumberSet *entries_of_record(const Journal *journal, Catalog *catalog, co
     add_links(entries, links, id.entry);
     add_links(entries, crawl_links, crawl);
     custodians_mergers_of(custodians, &record, entries);
+    g_autoptr(NumberSet) only = numberset_new();
+    numberset_add(only, id.entry);
     Gathering gathering = {journal, id.entry, entries};
-    return catalog_each_act(catalog, ACTION_TAGGED, gather_tagging, &gathering, error) &&
-                   catalog_each_act(catalog, ACTION_UNTAGGED, gather_tagging, &gathering, error)
+    return catalog_each_tagging_of(catalog, only, gather_tagging, &gathering, error)
                ? g_steal_pointer(&entries)
                : NULL;
 }

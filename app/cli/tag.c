@@ -62,7 +62,8 @@ static bool list(Request *request, GError **error)
     g_autoptr(Tags) wide =
         tags && matter ? tags_load(searcher_catalog(request->asked.searcher), 0, NULL, error)
                        : NULL;
-    if (!tags || (matter && !wide))
+    if (!tags || !tags_read(tags, NULL, error) ||
+        (matter && !(wide && tags_read(wide, NULL, error))))
         return false;
     print_counts(request, tags, !matter);
     if (wide)
@@ -104,6 +105,8 @@ static bool show(Request *request, GError **error)
     Tag *tag = tags_find(tags, request->invocation->operands[1]);
     if (!tag)
         return tags_refuse(tags, request->invocation->operands[1], error);
+    if (!tags_read(tags, tag, error))
+        return false;
     const GArray *labels = tag_labels(tag);
     g_auto(Record) record = {0};
     for (unsigned i = 0; i < labels->len; i++)

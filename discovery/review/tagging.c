@@ -5,7 +5,7 @@
 #include "discovery/review/desk.h"
 #include "discovery/search/tags.h"
 
-enum { EVENT_ITEMS_MOST = 20 * 1000 };
+enum { EVENT_ITEMS_MOST = 20 * 1000, FEW_ITEMS = 1000 };
 
 typedef struct {
     Desk *desk;
@@ -58,19 +58,21 @@ static bool change_items(Work *work, Slice ids, Tagged *tagged, GError **error)
     return flush(work, error) && writer_commit(work->desk->writer, NULL, error);
 }
 
-/* A tag keeps its spelling for as long as an item has it. */
+/* A tag keeps its first spelling. */
 static bool choose_tag(Work *work, const Tags *tags, Tagged *tagged, GError **error)
 {
     work->tag = tags_find(tags, tagged->tag);
     tagged->is_new = !work->tag;
     if (tagged->is_new) {
         tagged->nearest = g_strdup(tags_nearest(tags, tagged->tag));
-    } else if (tag_labels(work->tag)->len) {
+    } else {
         g_free(tagged->tag);
         tagged->tag = g_strdup(work->tag->name);
     }
     work->tagging.tag = tagged->tag;
-    return work->tag || work->action == ACTION_TAGGED || tags_refuse(tags, tagged->tag, error);
+    if (work->tag)
+        return tags_read(tags, work->tag, error);
+    return work->action == ACTION_TAGGED || tags_refuse(tags, tagged->tag, error);
 }
 
 static void append_holders(Tag *tag, GString *ids)
@@ -85,6 +87,17 @@ static void append_holders(Tag *tag, GString *ids)
     }
 }
 
+/* For a few items, it is quicker to read their records' tags than the whole of one tag. */
+static Tags *load_tags(const Desk *desk, const Tagging *chosen, GError **error)
+{
+    bool few = chosen && idset_count(chosen->ids) <= FEW_ITEMS;
+    g_autoptr(NumberSet) records = few ? numberset_new() : NULL;
+    Slice ids = few ? chosen->ids : (Slice){0};
+    for (ItemId id = {0}; idset_take(&ids, &id);)
+        numberset_add(records, id.record);
+    return tags_load(desk->catalog, named_number(desk->matter), records, error);
+}
+
 /* `chosen` gives the items and how they were found; NULL stands for all that have the tag. */
 static bool carry_out(Archive *archive, const TagOrder *order, const Tagging *chosen,
                       Tagged *tagged, GError **error)
@@ -93,8 +106,7 @@ static bool carry_out(Archive *archive, const TagOrder *order, const Tagging *ch
     g_autoptr(Desk) desk = tagged->tag && remark_check(order->note, "a note", error)
                                ? desk_open(archive, order->matter, error)
                                : NULL;
-    g_autoptr(Tags) tags =
-        desk ? tags_load(desk->catalog, named_number(desk->matter), NULL, error) : NULL;
+    g_autoptr(Tags) tags = desk ? load_tags(desk, chosen, error) : NULL;
     if (!tags)
         return false;
     tagged->matter = desk->matter ? g_strdup(desk->matter->is.name) : NULL;

@@ -94,13 +94,20 @@ ItemSet *select_tag(Scope *scope, const Condition *condition, const ItemSet *amo
     for (unsigned i = 0; i < tags->all->len; i++) {
         Tag *tag = tags->all->pdata[i];
         bool meant = condition_passes_text(condition, tag->name);
-        if (meant && !add_tagged(scope, tag, matter != NULL, found, error))
+        if (meant &&
+            !(tags_read(tags, tag, error) && add_tagged(scope, tag, matter != NULL, found, error)))
             return NULL;
         used |= meant;
     }
     itemset_intersect(found, among);
     return used || warn_of_unused(scope, matter, condition->whole, error) ? g_steal_pointer(&found)
                                                                           : NULL;
+}
+
+static const Tags *all_read(Scope *scope, const Named *matter, GError **error)
+{
+    const Tags *tags = casework_tags(scope, matter, error);
+    return tags && tags_read(tags, NULL, error) ? tags : NULL;
 }
 
 /* Each note is judged once, however many items it is on. */
@@ -142,7 +149,7 @@ static bool add_noted(Scope *scope, Tag *tag, const Condition *condition, ItemSe
 
 ItemSet *select_note(Scope *scope, const Condition *condition, const ItemSet *among, GError **error)
 {
-    const Tags *tags = casework_tags(scope, casework_home(scope), error);
+    const Tags *tags = all_read(scope, casework_home(scope), error);
     if (!tags)
         return NULL;
     g_autoptr(ItemSet) found = itemset_new(among->bound);
@@ -155,7 +162,7 @@ ItemSet *select_note(Scope *scope, const Condition *condition, const ItemSet *am
 
 bool read_tags(Scope *scope, const Field *field, const Hit *hit, Value *value, GError **error)
 {
-    const Tags *tags = casework_tags(scope, matter_of(field, casework_matter(scope)), error);
+    const Tags *tags = all_read(scope, matter_of(field, casework_matter(scope)), error);
     for (unsigned i = 0; tags && i < tags->all->len; i++) {
         Tag *tag = tags->all->pdata[i];
         size_t count = 0;
@@ -168,7 +175,7 @@ bool read_tags(Scope *scope, const Field *field, const Hit *hit, Value *value, G
 bool read_notes(Scope *scope, G_GNUC_UNUSED const Field *field, const Hit *hit, Value *value,
                 GError **error)
 {
-    const Tags *tags = casework_tags(scope, casework_matter(scope), error);
+    const Tags *tags = all_read(scope, casework_matter(scope), error);
     for (unsigned i = 0; tags && i < tags->all->len; i++) {
         Tag *tag = tags->all->pdata[i];
         size_t count = 0;

@@ -11,43 +11,43 @@
 enum { UNSETTLED_MOST = 1 << 16 };
 
 typedef struct {
-    Tags *tags;
+    const Tags *tags;
     const NumberSet *records;
-    GTree *by_spelling; /* with the keys among them */
+    GTree *by_name;
+    Tag *tag; /* if all the events are of one */
     GString *ids;
 } Loading;
 
-static Tag *tag_spelt(Loading *loading, const char *name)
+static bool take_name(void *context, const Event *event, G_GNUC_UNUSED GError **error)
 {
-    Tag *tag = g_tree_lookup(loading->by_spelling, name);
-    if (tag)
-        return tag;
+    Loading *loading = context;
+    const char *name = event->as.tagging.tag;
+    if (g_tree_lookup(loading->by_name, name))
+        return true;
     GStringChunk *strings = loading->tags->strings;
     g_autofree char *key = name_folded(name);
-    tag = g_tree_lookup(loading->by_spelling, key);
-    if (!tag) {
-        tag = g_new(Tag, 1);
-        *tag = (Tag){.key = g_string_chunk_insert(strings, key),
-                     .deeds = g_array_new(false, false, sizeof(Deed))};
-        g_ptr_array_add(loading->tags->all, tag);
-        g_tree_insert(loading->by_spelling, (char *)tag->key, tag);
-    }
-    g_tree_insert(loading->by_spelling, g_string_chunk_insert(strings, name), tag);
-    return tag;
+    Tag *tag = g_new(Tag, 1);
+    *tag = (Tag){g_string_chunk_insert(strings, name), g_string_chunk_insert(strings, key),
+                 .deeds = loading->records ? g_array_new(false, false, sizeof(Deed)) : NULL};
+    g_ptr_array_add(loading->tags->all, tag);
+    g_tree_insert(loading->by_name, (char *)tag->name, tag);
+    return true;
 }
 
-/* Leaves those of the ids that are wanted in `loading->ids`. False if they are malformed. */
-static bool choose_ids(Loading *loading, Slice ids)
+/* Leaves only the ids that are wanted, which it may borrow from `loading`. False: malformed. */
+static bool choose_ids(Loading *loading, Slice *ids)
 {
-    buffer_append(g_string_truncate(loading->ids, 0), loading->records ? (Slice){0} : ids);
+    Slice rest = *ids;
     ItemId last = {0};
-    for (ItemId id = {0}; idset_take(&ids, &id);) {
+    for (ItemId id = {0}; idset_take(&rest, &id);) {
         if (id.number >= G_MAXINT32 || id.record > INT64_MAX)
             return false;
         if (loading->records && numberset_has(loading->records, id.record))
             idset_append(loading->ids, &last, id);
     }
-    return ids.size == 0;
+    if (loading->records)
+        *ids = slice_of_buffer(loading->ids);
+    return rest.size == 0;
 }
 
 static bool take_deed(void *context, const Event *event, GError **error)
@@ -56,21 +56,21 @@ static bool take_deed(void *context, const Event *event, GError **error)
     const Tagging *tagging = &event->as.tagging;
     if (tagging->matter != loading->tags->matter)
         return true;
-    if (!choose_ids(loading, tagging->ids))
-        return fail(error, FAULT_DAMAGED, "the items in ledger entry %" PRIu64 " are malformed",
+    if (loading->ids)
+        g_string_truncate(loading->ids, 0);
+    Slice ids = tagging->ids;
+    Tag *tag = loading->tag ? loading->tag : g_tree_lookup(loading->by_name, tagging->tag);
+    if (!tag || !choose_ids(loading, &ids))
+        return fail(error, FAULT_DAMAGED, "the tagging in ledger entry %" PRIu64 " is malformed",
                     event->entry.number);
-    GStringChunk *strings = loading->tags->strings;
-    Tag *tag = tag_spelt(loading, tagging->tag);
-    bool removes = event->entry.action == ACTION_UNTAGGED;
-    if (!tag->name || (!removes && !g_str_equal(tag->name, tagging->tag)))
-        tag->name = g_string_chunk_insert(strings, tagging->tag);
-    const GString *ids = loading->ids;
-    if (ids->len == 0)
+    if (ids.size == 0)
         return true;
+    GStringChunk *strings = loading->tags->strings;
+    ids.data =
+        (uint8_t *)g_string_chunk_insert_len(strings, (const char *)ids.data, (gssize)ids.size);
     Deed deed = {stamp_of(&event->entry, strings),
-                 tagging->note ? g_string_chunk_insert(strings, tagging->note) : NULL,
-                 slice_of(g_string_chunk_insert_len(strings, ids->str, (gssize)ids->len), ids->len),
-                 removes};
+                 tagging->note ? g_string_chunk_insert(strings, tagging->note) : NULL, ids,
+                 event->entry.action == ACTION_UNTAGGED};
     g_array_append_val(tag->deeds, deed);
     return true;
 }
@@ -94,7 +94,7 @@ static int compare_deeds(const void *first, const void *second)
 static void free_tag(void *data)
 {
     Tag *tag = data;
-    g_array_unref(tag->deeds);
+    g_clear_pointer(&tag->deeds, g_array_unref);
     g_clear_pointer(&tag->labels, g_array_unref);
     g_free(tag);
 }
@@ -102,20 +102,41 @@ static void free_tag(void *data)
 Tags *tags_load(Catalog *catalog, uint64_t matter, const NumberSet *records, GError **error)
 {
     g_autoptr(Tags) tags = g_new(Tags, 1);
-    *tags = (Tags){matter, g_ptr_array_new_with_free_func(free_tag), g_string_chunk_new(1 << 16)};
-    g_autoptr(GTree) by_spelling = g_tree_new(compare_texts);
+    *tags = (Tags){catalog, matter, g_ptr_array_new_with_free_func(free_tag),
+                   g_string_chunk_new(1 << 16)};
+    g_autoptr(GTree) by_name = g_tree_new(compare_texts);
     g_autoptr(GString) ids = g_string_new(NULL);
-    Loading loading = {tags, records, by_spelling, ids};
-    if (!catalog_each_act(catalog, ACTION_TAGGED, take_deed, &loading, error) ||
-        !catalog_each_act(catalog, ACTION_UNTAGGED, take_deed, &loading, error))
+    Loading loading = {tags, records, by_name, .ids = ids};
+    if (!catalog_each_tag(catalog, matter, take_name, &loading, error) ||
+        (records && tags->all->len &&
+         !catalog_each_tagging_of(catalog, records, take_deed, &loading, error)))
         return NULL;
     g_ptr_array_sort(tags->all, compare_keys);
-    for (unsigned i = 0; i < tags->all->len; i++) {
-        GArray *deeds = ((Tag *)tags->all->pdata[i])->deeds;
-        if (deeds->len && g_array_index(deeds, Deed, deeds->len - 1).removes)
-            g_array_sort(deeds, compare_deeds);
-    }
+    for (unsigned i = 0; records && i < tags->all->len; i++)
+        g_array_sort(((Tag *)tags->all->pdata[i])->deeds, compare_deeds);
     return g_steal_pointer(&tags);
+}
+
+static bool read_deeds(const Tags *tags, Tag *tag, GError **error)
+{
+    if (tag->deeds)
+        return true;
+    tag->deeds = g_array_new(false, false, sizeof(Deed));
+    if (!catalog_each_tagging(tags->catalog, tags->matter, tag->name, take_deed,
+                              &(Loading){tags, .tag = tag}, error)) {
+        g_clear_pointer(&tag->deeds, g_array_unref);
+        return false;
+    }
+    g_array_sort(tag->deeds, compare_deeds);
+    return true;
+}
+
+bool tags_read(const Tags *tags, Tag *tag, GError **error)
+{
+    for (unsigned i = 0; !tag && i < tags->all->len; i++)
+        if (!read_deeds(tags, tags->all->pdata[i], error))
+            return false;
+    return !tag || read_deeds(tags, tag, error);
 }
 
 Tag *tags_find(const Tags *tags, const char *name)

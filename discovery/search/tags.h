@@ -22,18 +22,25 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *key; /* the name, folded */
-    GArray *deeds;   /* in order */
+    GArray *deeds;   /* in order; NULL until it is read */
     GArray *labels;  /* use tag_labels */
 } Tag;
 
 typedef struct {
+    Catalog *catalog;
     uint64_t matter;
     GPtrArray *all; /* each Tag that was ever used, in order of key */
     GStringChunk *strings;
 } Tags;
 
-/* Up to the catalog's horizon. Unless `records` is NULL, it has the deeds on their items only. */
+/*
+ * Up to the horizon of the catalog, which it borrows. With `records` it reads the deeds on their
+ * items, and no others. With NULL it reads only the names.
+ */
 Tags *tags_load(Catalog *catalog, uint64_t matter, const NumberSet *records, GError **error);
+
+/* Reads the deeds of one tag, or with NULL of all, unless that was done. Labels need them. */
+bool tags_read(const Tags *tags, Tag *tag, GError **error);
 
 /* In any letter case; NULL if it was never used. */
 Tag *tags_find(const Tags *tags, const char *name);
