@@ -134,9 +134,13 @@ static const Member OWNERSHIP[] = {
 };
 
 static const Member RECEIPT[] = {
-    MEMBER(2, BYTES, ReceiptDetail, inquiry),      MEMBER(3, NUMBER, ReceiptDetail, position),
-    MEMBER(4, NUMBER, ReceiptDetail, words_entry), MEMBER(5, TEXT, ReceiptDetail, statement),
-    MEMBER(6, BYTES, ReceiptDetail, ids),          {0},
+    MEMBER(2, BYTES, ReceiptDetail, inquiry),
+    MEMBER(3, NUMBER, ReceiptDetail, position),
+    MEMBER(4, NUMBER, ReceiptDetail, words_entry),
+    MEMBER(5, TEXT, ReceiptDetail, statement),
+    MEMBER(6, BYTES, ReceiptDetail, ids),
+    MEMBER(7, NUMBER, ReceiptDetail, matter),
+    {0},
 };
 
 static const Member HASH_LISTING[] = {

@@ -179,6 +179,7 @@ typedef struct {
     uint64_t position, words_entry;
     const char *statement;
     Slice ids;
+    uint64_t matter; /* as in a Definition */
 } ReceiptDetail;
 
 /* A list of known files' hashes, as hash_list.h lays it out. It replaces any of the same name. */

@@ -18,17 +18,6 @@ static const Definitions *names_of(Journal *journal)
     return journal->names;
 }
 
-static uint64_t matter_of_receipt(Journal *journal, const ReceiptDetail *receipt)
-{
-    Inquiry inquiry;
-    if (!message_decode(INQUIRY_MEMBERS, receipt->inquiry, &inquiry) || !inquiry.matter)
-        return 0;
-    const Definitions *names = names_of(journal);
-    const Named *matter =
-        names ? definitions_lookup(names, ACTION_MATTER_DEFINED, 0, inquiry.matter) : NULL;
-    return matter ? named_number(matter) : UINT64_MAX;
-}
-
 /* The number of the matter that the event belongs to, or 0; and what may be said outside that. */
 static uint64_t matter_of(Journal *journal, const char **outline)
 {
@@ -49,7 +38,7 @@ static uint64_t matter_of(Journal *journal, const char **outline)
         return event->as.tagging.matter;
     case ACTION_RECEIPT_ISSUED:
         *outline = "issued a receipt in";
-        return matter_of_receipt(journal, &event->as.receipt);
+        return event->as.receipt.matter;
     default:
         return 0;
     }

@@ -6,6 +6,7 @@
 #include "base/size.h"
 #include "discovery/assignment.h"
 #include "discovery/dictionaries.h"
+#include "discovery/review/receipt.h"
 
 #include <inttypes.h>
 
@@ -222,7 +223,9 @@ static void tell_event(Story *story, const EventMessage *as)
         tell_hash_listing(story, &as->hash_listing);
         break;
     case ACTION_RECEIPT_ISSUED:
-        g_string_append(story->words, "issued a receipt");
+        tell(story, "issued the search receipt ", "receipt",
+             receipt_id(story->event->entry.number).text);
+        tell(story, NULL, "statement", as->receipt.statement);
         break;
     case ACTION_UNKNOWN:
         g_string_append_printf(story->words, "%s, which only a newer Muniment can explain",

@@ -96,6 +96,16 @@ char *note_open(const Verifier *verifier, Slice note, GError **error)
     return NULL;
 }
 
+char *note_tidy(const char *note)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(note));
+    g_auto(GStrv) lines = g_strsplit(bare, "\n", -1);
+    GString *clean = g_string_new(NULL);
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(clean, "%s\n", g_strstrip(*line));
+    return g_string_free(clean, false);
+}
+
 char *checkpoint_text(const Verifier *verifier, const Checkpoint *checkpoint)
 {
     g_autofree char *root = base64_text(digest_slice(&checkpoint->root));
@@ -105,16 +115,13 @@ char *checkpoint_text(const Verifier *verifier, const Checkpoint *checkpoint)
 bool checkpoint_open(Checkpoint *checkpoint, const Verifier *verifier, const char *note,
                      GError **error)
 {
-    g_autofree char *bare = g_strstrip(g_strdup(note));
-    g_auto(GStrv) lines = g_strsplit(bare, "\n", -1);
-    g_autoptr(GString) clean = g_string_new(NULL);
-    for (char **line = lines; *line; line++)
-        g_string_append_printf(clean, "%s\n", g_strstrip(*line));
-    if (g_strv_length(lines) < 5 || !decimal_parse(lines[1], &checkpoint->size) ||
+    g_autofree char *clean = note_tidy(note);
+    g_auto(GStrv) lines = g_strsplit(clean, "\n", -1);
+    if (g_strv_length(lines) < 6 || !decimal_parse(lines[1], &checkpoint->size) ||
         !base64_parse_exact(lines[2], checkpoint->root.bytes, DIGEST_SIZE))
         return fail(error, FAULT_REFUSED,
                     "this is not a checkpoint; give what 'muniment checkpoint' printed");
-    g_autofree char *text = note_open(verifier, slice_of_buffer(clean), error);
+    g_autofree char *text = note_open(verifier, slice_of_text(clean), error);
     if (!text)
         return fail_as(error, FAULT_DAMAGED, "the checkpoint ");
     return (g_str_has_prefix(text, lines[0]) && g_str_equal(lines[0], verifier->name) &&

@@ -25,6 +25,9 @@ char *note_format(const Verifier *verifier, const char *text, const Signature *s
  */
 char *note_open(const Verifier *verifier, Slice note, GError **error);
 
+/* A note as it was signed, if an editor has put spaces or empty lines around its lines. */
+char *note_tidy(const char *note);
+
 typedef struct {
     uint64_t size;
     Digest root;

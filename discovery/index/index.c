@@ -83,6 +83,27 @@ bool index_rewind(Index *index, uint64_t position, GError **error)
     return true;
 }
 
+typedef struct {
+    Index *index;
+    uint64_t position;
+} Cut;
+
+static bool drop_if_later(void *context, const Item *item, G_GNUC_UNUSED GError **error)
+{
+    const Cut *cut = context;
+    if (item->record >= cut->position) {
+        itemset_remove(cut->index->current, item->slot);
+        cut->index->exceptions -= item->reason != NULL;
+    }
+    return true;
+}
+
+bool index_rewind_records(Index *index, uint64_t position, GError **error)
+{
+    return index_rewind(index, UINT64_MAX, error) &&
+           index_each_item(index, false, position, drop_if_later, &(Cut){index, position}, error);
+}
+
 const ItemSet *index_current(const Index *index)
 {
     return index->current;

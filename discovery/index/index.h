@@ -15,6 +15,9 @@ Index *index_open(const char *folder, GError **error);
 /* Makes the current items those that were so when the ledger had `position` entries. */
 bool index_rewind(Index *index, uint64_t position, GError **error);
 
+/* Makes them the items of the records captured by then, each in its newest reading. */
+bool index_rewind_records(Index *index, uint64_t position, GError **error);
+
 Mark index_mark(const Index *index);
 
 /* The ledger entry whose site words it was built with, or 0. False if nothing is committed. */

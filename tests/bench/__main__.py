@@ -7,12 +7,14 @@ from pathlib import Path
 
 import capture
 import formats
+import search
 import versions
 from measure import SHARED, Bench, Row, run
 
 GOALS = {"text": capture.text, "pdf": capture.pdf, "unchanged": capture.unchanged,
          "verify": capture.verify, "versions": versions.versions, "memory": capture.memory,
-         "formats": formats.mixed, "ocr": formats.ocr, "containers": formats.containers}
+         "formats": formats.mixed, "ocr": formats.ocr, "containers": formats.containers,
+         "search": search.search}
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
