@@ -276,7 +276,7 @@ bool output_verbatim(Output *output, const Input *input)
     g_assert(output->job.text_size == 0);
     if (input->size > output->text_limit)
         return false;
-    sample_add(&output->job.sample, input->head);
+    sample_glance(&output->job.sample, input->head);
     put_number(output, FACT_VERBATIM, 1);
     return true;
 }

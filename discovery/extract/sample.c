@@ -2,6 +2,8 @@
 
 #include "discovery/extract/language.h"
 
+enum { GLANCE = 72, GLANCES = 4 };
+
 static void drop_every_other(Sample *sample)
 {
     for (size_t i = 1; i < SAMPLE_STRETCHES / 2; i++)
@@ -26,6 +28,13 @@ void sample_add(Sample *sample, Slice text)
         memcpy(sample->stretches + sample->size, more.data, more.size);
         sample->size += more.size;
     }
+}
+
+void sample_glance(Sample *sample, Slice text)
+{
+    size_t step = MAX(text.size / GLANCES, GLANCE);
+    for (size_t i = 0; i < GLANCES && i * step < text.size; i++)
+        sample_add(sample, slice_first(slice_from(text, i * step + (step - GLANCE) / 2), GLANCE));
 }
 
 const char *sample_language(const Sample *sample)

@@ -2,8 +2,8 @@
 #pragma once
 #include "base/slice.h"
 
-/* Judging all of a plain text would take longer than storing and indexing it. */
-enum { SAMPLE_STRETCH = 48, SAMPLE_STRETCHES = 8 };
+/* With much less, the header of a short mail outweighs its body. */
+enum { SAMPLE_STRETCH = 128, SAMPLE_STRETCHES = 16 };
 
 /* Start with `{0}`. */
 typedef struct {
@@ -14,6 +14,12 @@ typedef struct {
 } Sample;
 
 void sample_add(Sample *sample, Slice text);
+
+/*
+ * In place of sample_add, takes far less from a whole text. Judging a full sample of a plain text
+ * would take longer than indexing it.
+ */
+void sample_glance(Sample *sample, Slice text);
 
 /* As language_of. */
 const char *sample_language(const Sample *sample);

@@ -40,6 +40,7 @@ typedef struct {
 
 struct Inverter {
     size_t budget;
+    bool spent; /* kept up wherever memory is taken, so that a queued word need not count it */
     uint8_t *arena;
     uint32_t used;
     Slot *slots;
@@ -57,6 +58,7 @@ static void reset(Inverter *inverter)
     inverter->slots = g_new0(Slot, FIRST_SLOTS);
     inverter->slot_count = FIRST_SLOTS;
     inverter->entry_count = 0;
+    inverter->spent = false;
     inverter->used = _Alignof(Entry);
 }
 
@@ -238,6 +240,7 @@ static void empty_queue(Inverter *inverter)
                        word->position);
     }
     inverter->queued = 0;
+    inverter->spent = inverter_memory(inverter) >= inverter->budget;
 }
 
 void inverter_select(Inverter *inverter, uint32_t place, const char *field)
@@ -250,6 +253,13 @@ void inverter_select(Inverter *inverter, uint32_t place, const char *field)
     }
 }
 
+/* Flattened, so that the hash of a short word is compiled for its one size. */
+__attribute__((flatten)) static uint32_t hash_of_queued(const Inverter *inverter,
+                                                        const Queued *word)
+{
+    return hash_of(inverter, word->text, sizeof word->text);
+}
+
 bool inverter_add(Inverter *inverter, const Word *word)
 {
     Slice text = word->text;
@@ -257,17 +267,18 @@ bool inverter_add(Inverter *inverter, const Word *word)
         /* It may pass the queue, in which no word is the same. */
         Entry *entry = find_entry(inverter, text, hash_of(inverter, text.data, text.size));
         add_occurrence(inverter, entry, word->position);
+        inverter->spent = inverter_memory(inverter) >= inverter->budget;
     } else {
         Queued *queued = &inverter->queue[inverter->queued++];
         pad(queued->text, text.data, text.size);
         queued->size = (uint32_t)text.size;
         queued->position = word->position;
-        queued->hash = hash_of(inverter, queued->text, sizeof queued->text);
+        queued->hash = hash_of_queued(inverter, queued);
         __builtin_prefetch(&inverter->slots[queued->hash & (inverter->slot_count - 1)]);
         if (inverter->queued == QUEUE_LENGTH)
             empty_queue(inverter);
     }
-    return inverter_memory(inverter) < inverter->budget;
+    return !inverter->spent;
 }
 
 static int compare_keys(const void *first, const void *second, void *inverter)

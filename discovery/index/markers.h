@@ -45,8 +45,8 @@ static inline bool marking_take(Marking *marking, const Word *word, GError **err
 {
     memcpy(marking->before[word->position % MARKING_RECALL], word->before, WORD_BEFORE);
     /* Each kind of number has a digit in its third place. */
-    bool notable = marking->busy | ((uint8_t)(word->text.data[2] - '0') < 10) |
-                   (word->before[WORD_BEFORE - 1] == '@');
+    bool notable = marking->busy || (uint8_t)(word->text.data[2] - '0') < 10 ||
+                   word->before[WORD_BEFORE - 1] == '@';
     return !notable || marking_examine(marking, word, error);
 }
 

@@ -169,6 +169,8 @@ static bool pass_on(Joiner *joiner, Word word, GError **error)
 static size_t longest_match(const Joiner *joiner)
 {
     size_t best = 1, first = 0, end = 0;
+    if (joiner->count == 1)
+        return best;
     const Unit *units = joiner->units;
     while (units->is_word && first + 1 < units->word.text.size && joiner->text[first] == '*')
         first++;
@@ -234,8 +236,10 @@ bool joiner_take_word(Joiner *joiner, const Word *word, GError **error)
 {
     bool may_start = joiner->site->heads[*word->text.data] & size_bit(word->text.size);
     joiner->after_word = *word->text.data < 0x80;
-    return may_start || joiner->count ? hold(joiner, (Unit){*word, true, may_start}, error)
-                                      : pass_on(joiner, *word, error);
+    if (may_start || joiner->count)
+        return hold(joiner, (Unit){*word, true, may_start}, error);
+    return joiner->swallowed ? pass_on(joiner, *word, error)
+                             : joiner->each(joiner->context, word, error);
 }
 
 bool joiner_take_separator(Joiner *joiner, gunichar code, uint64_t start, uint64_t end,
@@ -250,6 +254,18 @@ bool joiner_take_separator(Joiner *joiner, gunichar code, uint64_t start, uint64
     bool may_start = !after_word && joiner->site->heads[*bytes];
     return !(may_start || joiner->count) ||
            hold(joiner, (Unit){{text, .start = start, .end = end}, false, may_start}, error);
+}
+
+bool joiner_take_ascii(Joiner *joiner, Slice separators, uint64_t start, GError **error)
+{
+    for (size_t i = 0; i < separators.size; i++) {
+        uint8_t c = separators.data[i];
+        if (!joiner->count && !joiner->site->heads[c])
+            joiner->after_word = false;
+        else if (!joiner_take_separator(joiner, c, start + i, start + i + 1, error))
+            return false;
+    }
+    return true;
 }
 
 bool joiner_finish(Joiner *joiner, GError **error)

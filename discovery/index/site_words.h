@@ -27,6 +27,9 @@ bool joiner_take_word(Joiner *joiner, const Word *word, GError **error);
 bool joiner_take_separator(Joiner *joiner, gunichar code, uint64_t start, uint64_t end,
                            GError **error);
 
+/* The same for a run of ASCII separators. */
+bool joiner_take_ascii(Joiner *joiner, Slice separators, uint64_t start, GError **error);
+
 /* Gives what it holds, and gets ready for another text. */
 bool joiner_finish(Joiner *joiner, GError **error);
 

@@ -57,7 +57,7 @@ Words *words_new(WordsMode mode, const SiteWords *site, WordFunc *each, void *co
     return words;
 }
 
-G_ALWAYS_INLINE static inline bool give(Words *words, Slice text, GError **error)
+static bool give(Words *words, Slice text, GError **error)
 {
     if (words->finished == UINT32_MAX)
         return fail(error, FAULT_REFUSED, "a text has more than %u words", UINT32_MAX);
@@ -338,13 +338,46 @@ static size_t fold_stretch(const uint8_t *in, uint8_t *out, uint64_t *letters)
     return others ? (size_t)__builtin_ctzll(others) : STRETCH;
 }
 
-static bool pass_separators(Words *words, const uint8_t *folded, size_t from, size_t to,
-                            GError **error)
+/* For the part of a word at either end of a stretch. */
+static void take_part(Words *words, const Word *part)
 {
-    for (uint64_t offset = words->offset + from; from < to; from++, offset++)
-        if (!joiner_take_separator(words->joiner, folded[from], offset, offset + 1, error))
+    if (words->base == LETTER_SEPARATOR) {
+        words->start = part->start;
+        memcpy(words->before, part->before, WORD_BEFORE);
+    }
+    words->end = part->end;
+    memcpy(words->text + words->size, part->text.data, part->text.size);
+    words->size += part->text.size;
+    words->base = LETTER_PLAIN;
+}
+
+/* `joiner` is the words' own, and a parameter so that the loop is compiled apart for NULL. */
+G_ALWAYS_INLINE static inline bool take_stretch(Words *words, Joiner *joiner, Slice folded,
+                                                uint64_t letters, GError **error)
+{
+    uint64_t firsts = letters & ~(letters << 1), lasts = letters & ~(letters >> 1);
+    size_t end = 0;
+    for (; firsts; firsts &= firsts - 1, lasts &= lasts - 1) {
+        size_t start = (unsigned)__builtin_ctzll(firsts);
+        if (joiner && !joiner_take_ascii(joiner, slice_of(folded.data + end, start - end),
+                                         words->offset + end, error))
             return false;
-    return true;
+        end = (unsigned)__builtin_ctzll(lasts) + 1;
+        Word word = {slice_of(folded.data + start, end - start), words->finished + 1,
+                     words->offset + start, .end = words->offset + end};
+        memcpy(word.before, word.text.data - WORD_BEFORE, WORD_BEFORE);
+        if (words->base != LETTER_SEPARATOR || end == folded.size) {
+            take_part(words, &word);
+            if (end < folded.size && !end_word(words, error))
+                return false;
+            continue;
+        }
+        words->finished++;
+        if (!(joiner ? joiner_take_word(joiner, &word, error) : deliver(words, &word, error)))
+            return false;
+    }
+    return !joiner ||
+           joiner_take_ascii(joiner, slice_from(folded, end), words->offset + end, error);
 }
 
 /*
@@ -364,32 +397,9 @@ static bool take_ascii(Words *words, Slice *text, GError **error)
     letters &= UINT64_MAX >> (STRETCH - size);
     if (!(letters & 1) && !end_word(words, error))
         return false;
-    uint64_t firsts = letters & ~(letters << 1), lasts = letters & ~(letters >> 1);
-    size_t end = 0;
-    for (; firsts; firsts &= firsts - 1, lasts &= lasts - 1) {
-        size_t start = (size_t)__builtin_ctzll(firsts);
-        if (words->joiner && !pass_separators(words, folded, end, start, error))
-            return false;
-        end = (size_t)__builtin_ctzll(lasts) + 1;
-        bool goes_on = words->base != LETTER_SEPARATOR;
-        if (!goes_on) {
-            words->start = words->offset + start;
-            memcpy(words->before, folded + start - WORD_BEFORE, WORD_BEFORE);
-        }
-        words->end = words->offset + end;
-        if (goes_on || end == size) {
-            memcpy(words->text + words->size, folded + start, end - start);
-            words->size += end - start;
-            words->base = LETTER_PLAIN;
-            if (end < size && !end_word(words, error))
-                return false;
-        } else if (give(words, slice_of(folded + start, end - start), error)) {
-            words->finished++;
-        } else {
-            return false;
-        }
-    }
-    if (words->joiner && !pass_separators(words, folded, end, size, error))
+    Slice stretch = slice_of(folded, size);
+    if (!(words->joiner ? take_stretch(words, words->joiner, stretch, letters, error)
+                        : take_stretch(words, NULL, stretch, letters, error)))
         return false;
     memcpy(words->recent, folded + size - WORD_BEFORE, WORD_BEFORE);
     words->offset += size;
@@ -401,7 +411,8 @@ bool words_write(Words *words, Slice text, GError **error)
 {
     while (text.size) {
         bool plain = *text.data < 0x80 && !words->partial_size && words->base <= LETTER_MARKED &&
-                     words->size + STRETCH <= WORD_MOST && words->mode != WORDS_WITH_WILDCARDS;
+                     words->size + STRETCH <= WORD_MOST && words->mode != WORDS_WITH_WILDCARDS &&
+                     words->finished < UINT32_MAX - STRETCH;
         if (!(plain ? take_ascii(words, &text, error) : take_byte(words, &text, error)))
             return false;
     }

@@ -136,7 +136,8 @@ static const Field *declare(OwnFields *fields, const char *name, const char *typ
 
 static const Field *alias(OwnFields *fields, const char *name, const char *target, GError **error)
 {
-    const Field *field = own_fields_find(fields, target, NULL);
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(target), "\"", ' '));
+    const Field *field = own_fields_find(fields, bare, NULL);
     if (field)
         g_string_append_printf(fields->text, "%s = %s\n", name, field->name);
     else
