@@ -90,6 +90,14 @@ def test_each_definition_is_read_with_its_own_options(case):
     assert any(hit["highlights"] for hit in case.rows("search", "--saved", "secrets", *ACME))
 
 
+def test_a_saved_search_keeps_its_syntax(case):
+    case.run("saved", "add", "either", "lunch OR price -secret", "--syntax", "kql")
+    case.run("scope", "add", "near", "legal W/3 price OR menu")
+
+    assert case.names("search:either scope:near", "--syntax", "kql") == ["advice.txt", "lunch.txt"]
+    assert found(case, "--saved", "either", "--within", "legal W/3 price") == ["advice.txt"]
+
+
 def test_an_archive_wide_search_keeps_to_the_matters_scope_and_to_its_own_tags(case):
     case.run("tag", "add", "keep", "--query", "advice OR fixing", "--no-matter")
     case.run("tag", "add", "keep", "--query", "lunch", *ACME)

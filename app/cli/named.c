@@ -273,6 +273,7 @@ static bool run_matter(Invocation *invocation, GError **error)
         OPTION_TEXT("syntax", &asked->syntax, "NAME", "The syntax of --within: dtsearch or kql"),
         OPTION_TEXT("scope", &asked->scope, "NAME", "Its scope: only this named scope"),
         OPTION_FLAG("latest", &asked->latest, "Its scope: only each document's newest version"),
+        OPTION_FLAG("skip-known", &asked->skip_known, "Its scope: without the known files"),
         OPTION_TEXT("as-of", &asked->as_of, "TIME", "Its scope: only what was at its source then"),
         {0},
     };

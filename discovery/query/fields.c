@@ -1,10 +1,9 @@
 #include "discovery/query/fields.h"
 
 #include "base/fault.h"
+#include "base/nearest.h"
 #include "base/size.h"
 #include "base/timestamp.h"
-
-enum { SUGGESTED_LENGTH_MOST = 32 };
 
 const char *const DEFAULT_FIELDS[] = {"text", "name", NULL};
 
@@ -66,38 +65,17 @@ static const Field FIELDS[] = {
     {.name = "known", .kind = VALUE_NAME, .home = HOME_OUTSIDE, .fact = FACT_KNOWN},
 };
 
-static size_t edits_between(const char *typed, const char *name)
-{
-    size_t row[SUGGESTED_LENGTH_MOST + 1], length = MIN(strlen(typed), SUGGESTED_LENGTH_MOST);
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (g_ascii_tolower(typed[i - 1]) != *name);
-            diagonal = row[i];
-            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 static char *suggestion(const char *typed, const char *const *others)
 {
-    const char *nearest = NULL;
-    size_t least = MIN(strlen(typed) / 2, 2) + 1;
+    Nearest nearest = {.typed = typed};
     g_autoptr(GString) all = g_string_new("use one of ");
     for (size_t i = 0; field_at(i) || *others; i++) {
         const char *name = field_at(i) ? FIELDS[i].name : *others++;
         g_string_append_printf(all, "%s%s", i ? ", " : "", name);
-        size_t edits = edits_between(typed, name);
-        if (edits < least) {
-            least = edits;
-            nearest = name;
-        }
+        nearest_offer(&nearest, name);
     }
-    return nearest ? g_strdup_printf("write '%s' if you meant that", nearest)
-                   : g_strconcat(all->str, ", property.NAME", NULL);
+    return nearest.name ? g_strdup_printf("write '%s' if you meant that", nearest.name)
+                        : g_strconcat(all->str, ", property.NAME", NULL);
 }
 
 const Field *field_at(size_t index)

@@ -216,9 +216,11 @@ static void pass_on_warnings(Scope *scope, const Scope *inner, const Named *name
     bool foreign =
         named->action == ACTION_MATTER_DEFINED && named != casework->setting.matter && !tried;
     for (unsigned i = 0; i < inner->warnings->len; i++)
-        scope_warn(scope, "in the %s '%s', %s", named_kind(named->action), named->is.name,
-                   foreign ? "the scope has warnings, which a search in that matter shows"
-                           : (const char *)inner->warnings->pdata[i]);
+        if (!g_ptr_array_find_with_equal_func(scope->warnings, inner->warnings->pdata[i],
+                                              g_str_equal, NULL))
+            scope_warn(scope, "in the %s '%s', %s", named_kind(named->action), named->is.name,
+                       foreign ? "the scope has warnings, which a search in that matter shows"
+                               : (const char *)inner->warnings->pdata[i]);
 }
 
 static const Answer *keep_answer(Scope *scope, Setting setting, const Scope *inner,
