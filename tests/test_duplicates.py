@@ -65,7 +65,8 @@ FORWARD = mail(Subject="Fwd", files={
     "": b"Content-Type: message/rfc822\n\n"
         + mail(Subject="Inner").replace(b"--b", b"--c").replace(b"=b", b"=c")})
 LINES = mail(Subject="Lines", files={
-    "": b"Content-Disposition: attachment; filename=a.txt\n\nfirst\nsecond\n"})
+    "": b"Content-Disposition: attachment; filename=a.txt\n\nfirst\nsecond\n",
+    "nothing.bin": b""})
 
 
 @pytest.fixture(scope="module")

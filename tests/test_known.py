@@ -1,5 +1,6 @@
 """Lists of known files: how they are read, kept and used."""
 import hashlib
+import random
 import sqlite3
 import subprocess
 import sys
@@ -35,6 +36,7 @@ FLAGGED = ["driver.sys", "packed.sys", "sent.sys"]
 FORMS = {
     "plain": f"{SHA1.upper()}",
     "md5sum": f"# made today\n{MD5}  {DECOY}\n\\{MD5} *a\\nb\n",
+    "titled": f"MD5, from the vendor\n{MD5}  driver.sys\n",
     "tagged": f"SHA1 (a = {DECOY}) = {SHA1}\n",
     "nsrl": '"SHA-1","MD5","CRC32","FileName","FileSize","ProductCode","OpSystemCode","SpecialCode"'
             f'\r\n"{SHA1}","{MD5}","0A0B0C0D","{DECOY}",12,1,"358",""\r\n',
@@ -76,7 +78,8 @@ def test_nsrls_database(held, tmp_path):
     (f"a,{SHA256},{DECOY}\n", "two hashes of one kind"),
     ("MD5\n", "has no MD5"),
     (zip_of({"NSRLFile.txt": MD5}), "unpack it"),
-], ids=range(5))
+    ("a" * 200_000, "too long"),
+], ids=range(6))
 def test_a_doubtful_list_is_refused(held, tmp_path, content, cause):
     assert cause in held.refusal("known", "add", write(tmp_path / "bad", content))
 
@@ -116,7 +119,7 @@ def test_a_long_list_is_sorted_in_runs_and_is_evidence(archive, share):
         write(share / f"f{i}", content)
     archive.ingest(share)
     listed = [hashlib.md5(content).hexdigest() for content in contents[::2]]
-    filler = [f"{i * 0x9E3779B97F4A7C15 % 2 ** 64:016x}{0:016}" for i in range(500_100)]
+    filler = random.Random(1).randbytes(16 * 500_100).hex(" ", 16).split()
     path = write(share.parent / "long", "\n".join(listed[:15] + filler + listed[10:]))
     assert archive.summary("known", "add", path)["hashes"] == len(filler) + len(listed)
     assert archive.names("known:long") == sorted(f"f{i}" for i in range(0, 40, 2))

@@ -55,6 +55,8 @@ MAILS = {
     "relunch": dict(minute=3, refers="same", subject="AW: [list] Re[2]: Lunch"),
     "audit2": dict(minute=50, own="same", subject="Audit"),
     "reaudit": dict(minute=51, refers="same", subject="RE: Audit"),
+    "junk1": dict(minute=1, subject="One", more="In-Reply-To: <null>\n"),
+    "junk2": dict(minute=2, subject="Two", more="In-Reply-To: <null>\n"),
     "sent": dict(minute=1, own="", more=index()),
     "answer": dict(minute=2, refers="unkept", more=index(1)),
     "far": dict(minute=4, more=index(1, 2, 3)),
@@ -101,6 +103,7 @@ def test_a_thread_is_a_tree_in_time_order_with_gaps_and_copies_folded(held):
 def test_a_subject_or_an_address_joins_nothing(held):
     assert tree(held, "stranger") == [(0, "<elsewhere@x.example>"), (1, "stranger")]
     assert tree(held, "nameless") == [(0, "nameless")]
+    assert tree(held, "junk1") == [(0, "missing"), (1, "junk1")]
 
 
 def test_a_cycle_is_broken_at_its_earliest_message(held):

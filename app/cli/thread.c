@@ -23,7 +23,7 @@ static char *field_text(Scope *scope, const char *name, const Hit *hit, GError *
     if (!field || !value_read(scope, field, hit, &value, error))
         return NULL;
     char *text = value_text(scope, field, &value);
-    return text ? text : g_strdup("");
+    return text ? g_strdelimit(text, "\t", ' ') : g_strdup("");
 }
 
 static void print_margin(const Turn *turn)

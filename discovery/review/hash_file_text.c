@@ -159,7 +159,8 @@ static Choice choose(const Reader *reader)
     const char *line = reader->line->str;
     Choice choice = {0};
     Cells cells;
-    if (!reader->divider && parse_sum(line, &choice.hash)) {
+    /* What looked like a header may have been a title. */
+    if ((!reader->divider || !strchr(line, reader->divider)) && parse_sum(line, &choice.hash)) {
         choice.found = true;
         return choice;
     }
@@ -212,11 +213,12 @@ static bool take_bytes(void *context, Slice bytes, GError **error)
         while (size < bytes.size && (bytes.data[size] > '\r' || bytes.data[size] == '\t'))
             size++;
         buffer_append(reader->line, slice_first(bytes, size));
-        if (reader->line->len > LINE_MOST || (size < bytes.size && !bytes.data[size]))
-            return fail(error, FAULT_REFUSED,
-                        "%s is not a list of hashes; if it is packed, unpack it, and if it is a "
-                        "workbook, save it as CSV",
-                        reader->file->path);
+        if (reader->line->len > LINE_MOST)
+            return refuse(reader, error, "it is too long to be a row of a list of hashes");
+        if (size < bytes.size && !bytes.data[size])
+            return refuse(reader, error,
+                          "it has a NUL byte, which no text has; if the file is packed, unpack "
+                          "it, and if it is a workbook, save it as CSV");
         if (size == bytes.size)
             return true;
         uint8_t end = bytes.data[size];

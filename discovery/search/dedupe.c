@@ -37,8 +37,10 @@ static bool note_item(void *context, const Hit *hit, GError **error)
     Folding *folding = context;
     const Item *item = hit->item;
     Family *family = &folding->families[folding->places[folding->roster->items[item->slot].head]];
-    Digest key;
-    if (!copy_key(folding->searcher, item, &key, error))
+    /* The head's key vouches even for a member that has no copies of its own. */
+    Digest key = item->sha256;
+    if ((item->slot == family->head || (item_is_message(item) && !item->reason)) &&
+        !copy_key(folding->searcher, item, &key, error))
         return false;
     GString *facts = g_string_truncate(folding->facts, 0);
     if (item->slot == family->head) {

@@ -5,7 +5,8 @@
 #include <xxhash.h>
 
 /* In hex digits. An index has a time and a GUID, then a block for each reply (MS-OXOMSG). */
-enum { INDEX_TIME = 12, INDEX_ROOT = 44, INDEX_BLOCK = 10, PREFIX_LETTERS_MOST = 4 };
+enum { INDEX_TIME = 12, INDEX_ROOT = 44, INDEX_BLOCK = 10 };
+enum { PREFIX_LETTERS_MOST = 4, UNIQUE_ID_LEAST = 16 };
 
 /* Past one `Re:`, `AW[2]:` or `[list]`; NULL if it starts with none. */
 static const char *skip_prefix(const char *subject)
@@ -41,10 +42,10 @@ uint64_t links_hash_id(const char *message_id)
     return XXH3_64bits(bare, strcspn(bare, ">"));
 }
 
-/* An id without a host, such as <0> or <null>, is not unique. */
+/* A short id without a host, such as <0> or <null>, is not unique. */
 static uint64_t name_of(const char *id, uint64_t topic)
 {
-    return links_hash_id(id) ^ (strchr(id, '@') ? 0 : topic);
+    return links_hash_id(id) ^ (strchr(id, '@') || strlen(id) >= UNIQUE_ID_LEAST ? 0 : topic);
 }
 
 static void read_ids(Slice properties, Links *links, GArray *forebears)
