@@ -95,6 +95,7 @@ def test_the_life_of_a_list(held, tmp_path):
     assert (row["hashes"], row["kinds"], row["file_sha256"]) == (
         3, ["md5"], hashlib.sha256(path.read_bytes()).hexdigest())
     path.unlink()
+    subprocess.run([sys.executable, ROOT / "tests/reader", "verify", archive.path], check=True)
 
     archive.ingest(held.path.parent / "share")
     archive.run("rebuild")
@@ -123,7 +124,6 @@ def test_a_long_list_is_sorted_in_runs_and_is_evidence(archive, share):
     path = write(share.parent / "long", "\n".join(listed[:15] + filler + listed[10:]))
     assert archive.summary("known", "add", path)["hashes"] == len(filler) + len(listed)
     assert archive.names("known:long") == sorted(f"f{i}" for i in range(0, 40, 2))
-    subprocess.run([sys.executable, ROOT / "tests/reader", "verify", archive.path], check=True)
 
     flip(max(files_under(archive.path / "volumes"), key=lambda each: each.stat().st_size))
     done = archive.run("verify", status=1)

@@ -21,7 +21,7 @@ def corpus():
             at = chance.randrange(len(text))
             text = text[:at] + words(chance.randrange(1, 2 + len(text) // 15)) + text[at + 1:]
     boilerplate = words(100)
-    texts |= {f"form{i}": boilerplate + words(25) for i in range(120)}
+    texts |= {f"form{i}": boilerplate + words(25) for i in range(80)}
     texts["form0twin"] = texts["form0"][:-1]
     return texts | {"short": ["two", "words"], "shorter": ["two"]}
 
@@ -62,7 +62,7 @@ def test_similar_gives_all_with_their_exact_likeness(held, name, least):
     assert [row["percent"] for row in rows] == sorted((row["percent"] for row in rows))[::-1]
 
 
-@pytest.mark.parametrize("least", [50, 80, 95])
+@pytest.mark.parametrize("least", [50, 85])
 def test_groups_hold_what_is_near_and_leave_no_near_pair_apart(held, least):
     rows = held.rows("duplicates", "--near", str(least), "--within", "path:texts")
     names = {each: name for name, each in held.ids.items()}

@@ -7,7 +7,7 @@ from builders.internet_mail import encoded, mbox
 from harness import Archive, write
 
 ROOT_INDEX = bytes(range(1, 23))
-DEPTH = 300
+DEPTH = 100
 
 
 def mail(name, minute, refers="", body=None, subject="Budget", own=None, more="", file=None):

@@ -26,9 +26,12 @@ static void test_whole_message(void)
     g_assert_cmpstr(result->type, ==, "message/rfc822");
     g_assert_null(result->reason);
     g_assert_cmpstr(timestamp_text(result->date).text, ==, "2019-03-15T09:30:00Z");
+    /* If the mail hash changes, new copies no longer meet those that were read before. */
     g_assert_cmpstr(result->properties->str, ==,
                     "from=René <r@example.org>\nfromdomain=example.org\ndomain=example.org\n"
-                    "bcc=hidden@example.org\nbccdomain=example.org\nsubject=Über two lines\n");
+                    "bcc=hidden@example.org\nbccdomain=example.org\nsubject=Über two lines\n"
+                    "bodyspan=116-134 134-155 155-164 164-174\n"
+                    "mailhash=fff1bcb02a00e5c4e08a9882fb2a0614e4bd6b0123c1ba6b30f3970f818f32af\n");
     const char *words[] = {"Subject: Über", "plain Düsseldorf", "only here café",
                            "prologue",      "epilogue",         "case 77"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
