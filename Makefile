@@ -61,9 +61,11 @@ WORKER_OBJECTS := $(call objects,app/worker/*.c discovery/extract/*.c discovery/
 # CLD2 has no interface for C.
 SHIM_OBJECTS := $(BUILD)/obj/discovery/extract/language.o
 FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
+QUERY_FUZZ_OBJECTS := $(call objects,tests/fuzz/queries/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/test_*.c)
 UNIT_PROGRAMS := $(UNIT_OBJECTS:$(BUILD)/obj/tests/unit/%.o=$(BUILD)/tests/%)
-OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS)
+OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS) \
+	$(FUZZ_OBJECTS) $(QUERY_FUZZ_OBJECTS)
 
 # $(call step,LABEL) starts a recipe line: it shows the label, or with V=1 the command.
 step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) mkdir -p $(@D);
@@ -102,6 +104,9 @@ $(BUILD)/muniment-fuzzer: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/obj/app/%,$(WORK
 	$(call step,link) $(LINK) -fsanitize=fuzzer $^ \
 		$(call link_flags,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES)) -o $@
 
+$(BUILD)/muniment-query-fuzzer: $(QUERY_FUZZ_OBJECTS) $(BUILD)/libmuniment.a
+	$(call step,link) $(LINK) -fsanitize=fuzzer $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
+
 -include $(OBJECTS:.o=.d)
 
 # Trying and testing
@@ -126,7 +131,8 @@ test-sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 
 fuzz: need-fuzz
-	@$(MAKE) $(BUILD)/fuzz/muniment-fuzzer BUILD=$(BUILD)/fuzz CC=clang WARNINGS= \
+	@$(MAKE) $(BUILD)/fuzz/muniment-fuzzer $(BUILD)/fuzz/muniment-query-fuzzer \
+		BUILD=$(BUILD)/fuzz CC=clang WARNINGS= \
 		CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
 	@$(PYTHON) tests/fuzz $(BUILD)/fuzz $(if $(TIME),--time $(TIME)) $(FORMAT)
 

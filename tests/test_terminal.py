@@ -51,6 +51,14 @@ def test_hits_are_coloured_unless_no_color_is_set(archive, share):
     assert b"\x1b" not in Terminal(*search, NO_COLOR="1").finish()
 
 
+def test_a_caret_marks_where_a_query_cannot_be_read(archive):
+    for command, query in (("search", "a AND (b"), ("explain", "word OR " * 40 + "(b" + " c" * 40)):
+        shown = Terminal("-C", archive.path, command, query).finish(2).decode().splitlines()
+
+        assert shown[1].index("^") == shown[0].index("(b") and len(shown[0]) <= 80
+        assert "never closed" in shown[2]
+
+
 def test_long_work_shows_its_pace_and_can_be_stopped(archive, share):
     huge = write(share / "huge.bin", "")
     os.truncate(huge, 500 * 10**9)

@@ -1,14 +1,15 @@
 #include "app/cli/commands.h"
 #include "app/cli/facet_output.h"
-#include "app/cli/inquiry_options.h"
+#include "app/cli/fault_place.h"
 #include "app/cli/listing.h"
 #include "base/notice.h"
 #include "base/size.h"
+#include "discovery/search/explanation.h"
 #include "discovery/search/order.h"
 
 #include <inttypes.h>
 
-enum { PAGE_SIZE = 20 };
+enum { PAGE_SIZE = 20, ABSENT_WORDS_MOST = 3 };
 
 typedef struct {
     InquiryOptions asked;
@@ -139,7 +140,11 @@ static bool run(Invocation *invocation, GError **error)
         !inquiry_open(asked, invocation, invocation->operands, error))
         return false;
     g_autoptr(Result) result = result_find(asked->searcher, &asked->inquiry, error);
-    if (!result || !show(&request, invocation, result, error))
+    if (!result)
+        return show_fault_place(asked);
+    bool puzzling = itemset_is_empty(result->hits) && !request.count && !invocation->json;
+    if (!show(&request, invocation, result, error) ||
+        (puzzling && !warn_of_absent_words(result->scope, result->query, ABSENT_WORDS_MOST, error)))
         return false;
     print_warnings(result->scope);
     print_tally(result);

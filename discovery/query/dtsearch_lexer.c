@@ -1,5 +1,6 @@
 #include "discovery/query/dtsearch_lexer.h"
 
+#include "discovery/query/kql_properties.h"
 #include "discovery/query/parser.h"
 
 enum { FIELD_NAME_MOST = 1000 };
@@ -74,6 +75,10 @@ static bool read_field(const Dialect *dialect, Token *token, GError **error)
     token->kind = TOKEN_FIELD;
     token->whole = g_str_has_prefix(end, ":=\"");
     token->end = end + colon + token->whole;
+    KqlProperty property;
+    if (!field && kql_property_find(&property, dialect, token->start, end, NULL))
+        return fail(error, FAULT_REFUSED, "'%s' is a name in KQL; give --syntax kql, or use '%s'",
+                    name, property.fields[0] ? property.fields[0]->name : "type");
     token->field = dialect_field(dialect, name, error);
     if (token->field && comparison && token->field->kind <= VALUE_NAME)
         return fail(error, FAULT_REFUSED,
@@ -119,6 +124,9 @@ static void warn_of_foreign_operator(Query *query, const Token *token)
         g_unichar_isalpha(g_utf8_get_char(token->start + 1)))
         query_warn(query, "a + - or ! before a word is punctuation and was ignored; the operators "
                           "are AND and AND NOT");
+    if ((size == 4 && g_str_has_prefix(token->start, "NEAR")) ||
+        (size == 5 && g_str_has_prefix(token->start, "ONEAR")))
+        query_warn(query, "NEAR was sought as a word; write W/5, or give --syntax kql");
     if (size > 1 && token->end[-1] == '!')
         query_warn(query, "a ! after a word is punctuation and was ignored; for any ending use *");
 }

@@ -45,6 +45,14 @@ bool stem_is_possible(const char *word)
     return strlen(word) <= FORM_MOST && find_language(word, NULL);
 }
 
+bool stem_knows_language(const char *code)
+{
+    for (const StemLanguage *language = STEM_LANGUAGES; language->code; language++)
+        if (g_str_equal(code, language->code))
+            return true;
+    return false;
+}
+
 const char *stem_language_by_script(const char *word)
 {
     const StemLanguage *language = find_language(word, NULL);

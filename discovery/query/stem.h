@@ -8,6 +8,9 @@ typedef struct Stem Stem;
 /* Whether it has only letters, of a script in which some language has a stemmer. */
 bool stem_is_possible(const char *word);
 
+/* `language` is an ISO 639 code. */
+bool stem_knows_language(const char *language);
+
 /* The ISO 639 code of the language that the word's script suggests. NULL for Latin. */
 const char *stem_language_by_script(const char *word);
 

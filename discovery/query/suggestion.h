@@ -1,0 +1,10 @@
+/* What a misspelt word may have been meant for. */
+#pragma once
+#include "discovery/query/expansion.h"
+
+/*
+ * Up to three words that are spelt nearly as the folded `word`, the likeliest first. They come from
+ * `fields`, which ends with NULL, of the slots `among` alone.
+ */
+Expansion *suggestions_find(const Index *index, const char *word, const char *const *fields,
+                            const ItemSet *among, GError **error);
