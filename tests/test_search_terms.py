@@ -99,6 +99,7 @@ def test_nothing_outside_the_scope_is_shown(firm):
 
 @pytest.mark.parametrize("query, warning", [
     ("comittee OR rules", "did you mean 'committee' (in 1)?"), ("yrules", "did you mean 'rules'"),
+    ("comimtee", "did you mean 'committee'"),
     ("subject:smyth", "'smyth' is in the subject of no item"), ("zz*", "stands for no word"),
     ("$1994", "without $"), ("committee contracts", "never the phrase"),
 ])

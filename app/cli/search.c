@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_SIZE = 20, ABSENT_WORDS_MOST = 3 };
+enum { PAGE_SIZE = 20 };
 
 typedef struct {
     InquiryOptions asked;
@@ -144,7 +144,7 @@ static bool run(Invocation *invocation, GError **error)
         return show_fault_place(asked);
     bool puzzling = itemset_is_empty(result->hits) && !request.count && !invocation->json;
     if (!show(&request, invocation, result, error) ||
-        (puzzling && !warn_of_absent_words(result->scope, result->query, ABSENT_WORDS_MOST, error)))
+        (puzzling && !warn_of_absent_words(result->scope, result->query, false, error)))
         return false;
     print_warnings(result->scope);
     print_tally(result);

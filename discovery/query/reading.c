@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+/* No time before the year 1 or after 9999 can be typed. */
+static const int64_t YEARS_START = -62135596800 * G_USEC_PER_SEC;
+static const int64_t YEARS_END = 253402300800 * G_USEC_PER_SEC;
+
 static bool needs_quotes(const char *word)
 {
     static const char *const operators[] = {"and", "andany", "or", "not", NULL};
@@ -45,10 +49,11 @@ static void write_range(GString *out, const Field *field, int64_t low, int64_t h
 {
     bool counts = field->kind != VALUE_TIME;
     if (high == INT64_MAX) {
-        write_bound(g_string_append(out, ">="), field, low, false);
+        bool beyond = !counts && low == YEARS_END;
+        write_bound(g_string_append(out, beyond ? ">" : ">="), field, low - beyond, beyond);
     } else if (low == TIMESTAMP_UNKNOWN + 1) {
-        bool below_zero = counts && high < 0;
-        write_bound(g_string_append(out, below_zero ? "<" : "<="), field, high + below_zero, true);
+        bool beyond = high == (counts ? 0 : YEARS_START) - 1;
+        write_bound(g_string_append(out, beyond ? "<" : "<="), field, high + beyond, !beyond);
     } else {
         write_bound(g_string_append_c(out, ':'), field, low, false);
         if (!counts || low != high)

@@ -204,8 +204,10 @@ static char *core_of(const Stem *stem)
     if (stem->language->root == ROOT_ANYWHERE && !stem->language->clitics &&
         *g_utf8_next_char(shortest))
         shortest = g_utf8_next_char(shortest);
-    g_autofree char *start =
-        g_utf8_substring(shortest, 0, MAX(g_utf8_strlen(shortest, -1) - REWRITTEN_MOST, 1));
+    /* To try accents on every word that shares one letter would take seconds. */
+    long length = g_utf8_strlen(shortest, -1);
+    long least = stem->language->accents && !stem->language->clitics ? MIN(length, ROOT_SURE) : 1;
+    g_autofree char *start = g_utf8_substring(shortest, 0, MAX(length - REWRITTEN_MOST, least));
     char *core = g_utf8_normalize(start, -1, G_NORMALIZE_NFD);
     /* It must also be in the word itself, which a stemmer may have changed further back. */
     while (!strstr(stem->word->str, core))

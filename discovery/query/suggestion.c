@@ -26,7 +26,9 @@ static Expansion *find_nearest(const Index *index, const char *word, int fixed,
 {
     Spelling spelling;
     spelling_set(&spelling, word);
-    g_autofree char *text = g_strdup_printf("%.*s%%%%%s", fixed, word, word + fixed);
+    /* A swap is two edits to a fuzzy term. */
+    g_autofree char *text =
+        g_strdup_printf("%.*s%s%s", fixed, word, fixed ? "%%%" : "%%", word + fixed);
     Term term = {TERM_FUZZY, .text = slice_of_text(text)};
     Expansion *found = expansion_find(index, &term, fields, among, error);
     if (!found)
@@ -45,12 +47,11 @@ static Expansion *find_nearest(const Index *index, const char *word, int fixed,
 }
 
 Expansion *suggestions_find(const Index *index, const char *word, const char *const *fields,
-                            const ItemSet *among, GError **error)
+                            const ItemSet *among, bool thorough, GError **error)
 {
-    /* The first letter is seldom the wrong one, and to keep it saves reading every word. */
     Expansion *found =
         find_nearest(index, word, (int)(g_utf8_next_char(word) - word), fields, among, error);
-    if (!found || found->variants->len)
+    if (!found || found->variants->len || !thorough)
         return found;
     expansion_free(found);
     return find_nearest(index, word, 0, fields, among, error);

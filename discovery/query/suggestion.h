@@ -4,7 +4,8 @@
 
 /*
  * Up to three words that are spelt nearly as the folded `word`, the likeliest first. They come from
- * `fields`, which ends with NULL, of the slots `among` alone.
+ * `fields`, which ends with NULL, of the slots `among` alone. `thorough` also tries other first
+ * letters if it must, which reads every word.
  */
 Expansion *suggestions_find(const Index *index, const char *word, const char *const *fields,
-                            const ItemSet *among, GError **error);
+                            const ItemSet *among, bool thorough, GError **error);

@@ -10,7 +10,7 @@
 enum { BROAD_WORDS = 500 };
 
 /* Each may take a reading of the whole dictionary. */
-enum { ABSENT_MOST = 50 };
+enum { ABSENT_MOST = 50, ABSENT_MOST_IN_HASTE = 3 };
 
 static bool is_absent(Scope *scope, const Term *term, const char *const *fields, bool *absent,
                       GError **error)
@@ -21,11 +21,11 @@ static bool is_absent(Scope *scope, const Term *term, const char *const *fields,
     return own != NULL;
 }
 
-static bool warn_of_absent(Scope *scope, const char *word, const char *const *fields,
+static bool warn_of_absent(Scope *scope, const char *word, const char *const *fields, bool thorough,
                            GError **error)
 {
-    g_autoptr(Expansion) near =
-        suggestions_find(searcher_index(scope->searcher), word, fields, scope->items, error);
+    g_autoptr(Expansion) near = suggestions_find(searcher_index(scope->searcher), word, fields,
+                                                 scope->items, thorough, error);
     if (!near)
         return false;
     g_autoptr(GString) cure = g_string_new(NULL);
@@ -40,8 +40,9 @@ static bool warn_of_absent(Scope *scope, const char *word, const char *const *fi
     return true;
 }
 
-bool warn_of_absent_words(Scope *scope, const Query *query, unsigned most, GError **error)
+bool warn_of_absent_words(Scope *scope, const Query *query, bool thorough, GError **error)
 {
+    unsigned most = thorough ? ABSENT_MOST : ABSENT_MOST_IN_HASTE;
     g_autoptr(GPtrArray) fields = query_fields_by_term(query);
     for (unsigned i = 0; most && i < query->terms->len; i++) {
         const Term *term = query->terms->pdata[i];
@@ -52,7 +53,7 @@ bool warn_of_absent_words(Scope *scope, const Query *query, unsigned most, GErro
         if (!term->exact || own->len == 0 || word_is_marker(term->text))
             continue;
         if (!is_absent(scope, term, names, &absent, error) ||
-            (absent && !warn_of_absent(scope, word, names, error)))
+            (absent && !warn_of_absent(scope, word, names, thorough, error)))
             return false;
         most -= absent;
     }
@@ -158,7 +159,7 @@ Explanation *explanation_make(const Result *result, GError **error)
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     if (!explanation->expansions ||
         !add_parts(&(Outline){result, explanation->parts, listed}, query->root, 0, error) ||
-        !warn_of_absent_words(scope, query, ABSENT_MOST, error))
+        !warn_of_absent_words(scope, query, true, error))
         return NULL;
     warn_of_expansions(scope, explanation->expansions);
     warn_of_lacking_stemmers(scope, query);

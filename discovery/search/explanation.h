@@ -21,9 +21,9 @@ Explanation *explanation_make(const Result *result, GError **error);
 
 /*
  * Warns in the scope of the query's words that none of its items has, and names words that are
- * spelt nearly so. Stops after `most` of them.
+ * spelt nearly so. Unless `thorough`, it does three words and keeps their first letters.
  */
-bool warn_of_absent_words(Scope *scope, const Query *query, unsigned most, GError **error);
+bool warn_of_absent_words(Scope *scope, const Query *query, bool thorough, GError **error);
 
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
