@@ -5,7 +5,7 @@
 PROGRAM_LIBRARIES = \
 	libglib2.0-dev:glib-2.0 \
 	libsodium-dev:libsodium \
-	libssl-dev:libcrypto \
+	nettle-dev:nettle \
 	libzstd-dev:libzstd \
 	libsqlite3-dev:sqlite3 \
 	libjansson-dev:jansson \
@@ -32,6 +32,7 @@ WORKER_LIBRARIES = \
 	libtiff-dev:libtiff-4 \
 	libqpdf-dev:libqpdf \
 	libssl-dev:libcrypto \
+	nettle-dev:nettle \
 	zlib1g-dev:zlib \
 	libcld2-dev:-lcld2 \
 	libuchardet-dev:uchardet \

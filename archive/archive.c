@@ -97,15 +97,20 @@ Archive *archive_copy(const Archive *archive)
     return copy;
 }
 
+static void give_buffers(Event *event)
+{
+    if (!event->entry_bytes) {
+        event->entry_bytes = g_string_new(NULL);
+        event->detail_bytes = g_string_new(NULL);
+    }
+}
+
 bool archive_entry(Archive *archive, uint64_t number, Event *event, GError **error)
 {
     Slice bytes;
     if (!ledger_read(archive->ledger, number, &bytes, error))
         return false;
-    if (!event->entry_bytes) {
-        event->entry_bytes = g_string_new(NULL);
-        event->detail_bytes = g_string_new(NULL);
-    }
+    give_buffers(event);
     buffer_append(g_string_truncate(event->entry_bytes, 0), bytes);
     if (!entry_decode(&event->entry, slice_of_buffer(event->entry_bytes), number, error))
         return false;
@@ -121,6 +126,13 @@ bool archive_detail(Archive *archive, Event *event, GError **error)
     return (event->entry.detail.size == 0 ||
             store_load(archive->store, event->entry.detail, event->detail_bytes, error)) &&
            event_decode(event, error);
+}
+
+bool archive_detail_at(Archive *archive, Entry entry, Event *event, GError **error)
+{
+    give_buffers(event);
+    event->entry = entry;
+    return archive_detail(archive, event, error);
 }
 
 bool archive_event(Archive *archive, uint64_t number, Event *event, GError **error)
@@ -141,6 +153,8 @@ bool archive_record(Archive *archive, Id id, Event *event, GError **error)
 
 bool archive_check_mark(Archive *archive, Mark mark, GError **error)
 {
+    if (ledger_shows_mark(archive->ledger, mark))
+        return true;
     Mark own = {0};
     if (mark.position <= ledger_size(archive->ledger) &&
         !ledger_mark(archive->ledger, mark.position, &own, error))

@@ -44,7 +44,10 @@ bool archive_entry(Archive *archive, uint64_t number, Event *event, GError **err
 /* Then fills `event->as`, from the register. */
 bool archive_detail(Archive *archive, Event *event, GError **error);
 
-/* Both of those. */
+/* The same for an entry whose number, action and detail are known, without reading the ledger. */
+bool archive_detail_at(Archive *archive, Entry entry, Event *event, GError **error);
+
+/* archive_entry, then archive_detail. */
 bool archive_event(Archive *archive, uint64_t number, Event *event, GError **error);
 
 /* Reads the capture of the record that `id` is or lies in. FAULT_REFUSED: there is none. */

@@ -1,53 +1,30 @@
 #include "base/digest.h"
 
-#include <openssl/evp.h>
+#include <nettle/md5.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
 #include <sodium.h>
 
 struct Hasher {
-    EVP_MD_CTX *context;
+    const struct nettle_hash *algorithm;
+    union {
+        struct sha256_ctx sha256;
+        struct sha1_ctx sha1;
+        struct md5_ctx md5;
+    } state;
 };
-
-/* These calls fail only without memory or without the algorithm, and nothing can go on then. */
-static void require(bool done)
-{
-    if (!done)
-        g_error("OpenSSL cannot compute a hash");
-}
-
-/* Looking an algorithm up costs more than hashing a short message, so it is done once. */
-static const EVP_MD *algorithm(HashKind kind)
-{
-    static const char *const names[] = {"SHA256", "SHA1", "MD5"};
-    static EVP_MD *fetched[G_N_ELEMENTS(names)];
-    if (g_once_init_enter(&fetched[kind])) {
-        EVP_MD *found = EVP_MD_fetch(NULL, names[kind], NULL);
-        require(found);
-        g_once_init_leave(&fetched[kind], found);
-    }
-    return fetched[kind];
-}
-
-static void free_context(void *context)
-{
-    EVP_MD_CTX_free(context);
-}
-
-static EVP_MD_CTX *thread_context(void)
-{
-    static GPrivate slot = G_PRIVATE_INIT(free_context);
-    if (!g_private_get(&slot))
-        g_private_set(&slot, EVP_MD_CTX_new());
-    return g_private_get(&slot);
-}
 
 Digest digest_of_pair(Slice first, Slice second)
 {
-    EVP_MD_CTX *context = thread_context();
+    struct sha256_ctx state;
     Digest digest;
-    require(EVP_DigestInit_ex2(context, algorithm(HASH_SHA256), NULL) &&
-            EVP_DigestUpdate(context, first.data, first.size) &&
-            EVP_DigestUpdate(context, second.data, second.size) &&
-            EVP_DigestFinal_ex(context, digest.bytes, NULL));
+    sha256_init(&state);
+    if (first.size)
+        sha256_update(&state, first.size, first.data);
+    if (second.size)
+        sha256_update(&state, second.size, second.data);
+    sha256_digest(&state, DIGEST_SIZE, digest.bytes);
     return digest;
 }
 
@@ -78,15 +55,18 @@ bool digest_parse(Digest *digest, const char *hex)
 
 Hasher *hasher_new(HashKind kind)
 {
+    static const struct nettle_hash *const algorithms[] = {
+        [HASH_SHA256] = &nettle_sha256, [HASH_SHA1] = &nettle_sha1, [HASH_MD5] = &nettle_md5};
     Hasher *hasher = g_new(Hasher, 1);
-    hasher->context = EVP_MD_CTX_new();
-    require(EVP_DigestInit_ex2(hasher->context, algorithm(kind), NULL));
+    hasher->algorithm = algorithms[kind];
+    hasher->algorithm->init(&hasher->state);
     return hasher;
 }
 
 void hasher_add(Hasher *hasher, Slice bytes)
 {
-    require(EVP_DigestUpdate(hasher->context, bytes.data, bytes.size));
+    if (bytes.size)
+        hasher->algorithm->update(&hasher->state, bytes.size, bytes.data);
 }
 
 static bool write_hashed(void *hasher, Slice bytes, G_GNUC_UNUSED GError **error)
@@ -102,15 +82,13 @@ Sink hasher_sink(Hasher *hasher)
 
 Digest hasher_digest(const Hasher *hasher)
 {
-    EVP_MD_CTX *copy = thread_context();
+    Hasher copy = *hasher;
     Digest digest = {0};
-    require(EVP_MD_CTX_copy_ex(copy, hasher->context) &&
-            EVP_DigestFinal_ex(copy, digest.bytes, NULL));
+    copy.algorithm->digest(&copy.state, copy.algorithm->digest_size, digest.bytes);
     return digest;
 }
 
 void hasher_free(Hasher *hasher)
 {
-    EVP_MD_CTX_free(hasher->context);
     g_free(hasher);
 }

@@ -1,11 +1,12 @@
 #include "base/guarded_pages.h"
 
 #include <glib.h>
-#include <sodium.h>
 #include <sqlite3.h>
+#include <string.h>
+#include <xxhash.h>
 
 enum { CONTENT_SIZE = GUARDED_PAGE_SIZE - GUARDED_PAGE_RESERVE };
-G_STATIC_ASSERT(GUARDED_PAGE_RESERVE == crypto_shorthash_BYTES);
+G_STATIC_ASSERT(GUARDED_PAGE_RESERVE == sizeof(XXH64_hash_t));
 
 /* Lies after the system layer's own part of an open file, whose other methods stay in use. */
 typedef struct {
@@ -20,11 +21,11 @@ static const sqlite3_io_methods *inner_methods(const sqlite3_file *file)
     return ((const Guard *)file->pMethods)->inner;
 }
 
-/* Keyed with the offset, so that a sound page in the wrong place fails too. */
+/* Seeded with the offset, so that a sound page in the wrong place fails too. */
 static void checksum(uint8_t *out, const void *page, sqlite3_int64 offset)
 {
-    uint64_t key[2] = {GUINT64_TO_LE((uint64_t)offset), 0};
-    crypto_shorthash(out, page, CONTENT_SIZE, (const uint8_t *)key);
+    uint64_t sum = GUINT64_TO_LE(XXH3_64bits_withSeed(page, CONTENT_SIZE, (uint64_t)offset));
+    memcpy(out, &sum, sizeof sum);
 }
 
 static int read_guarded(sqlite3_file *file, void *page, int size, sqlite3_int64 offset)

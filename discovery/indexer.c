@@ -139,6 +139,7 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
                  .number = detail->number,
                  .parent = detail->parent,
                  .extraction = indexer->extraction.entry.number,
+                 .detail = indexer->extraction.entry.detail,
                  .name = detail->number ? detail->name : path_name(capture->path),
                  .type = detail->type,
                  .sha256 = content.sha256,

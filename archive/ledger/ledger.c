@@ -173,6 +173,22 @@ bool ledger_mark(Ledger *ledger, uint64_t position, Mark *mark, GError **error)
     return segment;
 }
 
+bool ledger_shows_mark(const Ledger *ledger, Mark mark)
+{
+    if (mark.position == 0 || mark.position > ledger_size(ledger))
+        return false;
+    g_autofree char *path = segment_path(ledger->folder, (mark.position - 1) / SEGMENT_ENTRIES);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (!file)
+        return false;
+    Slice rest = slice_of(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)), entry;
+    for (uint64_t i = 0; i <= (mark.position - 1) % SEGMENT_ENTRIES; i++)
+        if (!list_take(&rest, &entry))
+            return false;
+    Digest leaf = merkle_leaf(entry);
+    return digest_equal(&leaf, &mark.anchor);
+}
+
 bool ledger_root_at(Ledger *ledger, uint64_t size, Digest *root, GError **error)
 {
     g_assert(size <= ledger_size(ledger));

@@ -31,6 +31,12 @@ bool ledger_read(Ledger *ledger, uint64_t number, Slice *bytes, GError **error);
 /* The mark after the first `position` entries, which exist. */
 bool ledger_mark(Ledger *ledger, uint64_t position, Mark *mark, GError **error);
 
+/*
+ * Whether the entry before the mark is the one that it names, as the file has it. This checks no
+ * signature and so is quick; when it is false, ledger_mark tells damage from a different entry.
+ */
+bool ledger_shows_mark(const Ledger *ledger, Mark mark);
+
 /* Whether the roots of all segments give the signed root. */
 bool ledger_check_roots(Ledger *ledger, GError **error);
 

@@ -3,7 +3,8 @@
 #include "base/fault.h"
 #include "base/file.h"
 
-enum { BLOCK_SIZE = 16 * 1024, BLOCKS_CACHED = 32 };
+/* With its checksum a block fills one page of the database, so a small read costs one. */
+enum { BLOCK_SIZE = 4040, BLOCKS_CACHED = 61 };
 
 struct BlockWriter {
     Shard *shard;

@@ -12,7 +12,8 @@ struct Dictionary {
     BlockReader *blocks;
     const Extent *extent;
     GString *directory;
-    GArray *pages;
+    uint32_t *starts; /* of each page's entry in it */
+    size_t pages;
 
     size_t next_page;
     GString *page, *key;
@@ -20,7 +21,7 @@ struct Dictionary {
     uint64_t postings_offset;
 };
 
-static bool take_bytes(Slice *in, Slice *bytes)
+static inline bool take_bytes(Slice *in, Slice *bytes)
 {
     uint64_t size = 0;
     if (!varint_take(in, &size) || size > in->size)
@@ -30,6 +31,12 @@ static bool take_bytes(Slice *in, Slice *bytes)
     return true;
 }
 
+static inline bool take_page(Slice *in, Page *page)
+{
+    return take_bytes(in, &page->parting_key) && varint_take(in, &page->offset) &&
+           varint_take(in, &page->postings_offset);
+}
+
 static bool read_directory(Dictionary *dictionary, GError **error)
 {
     const Extent *extent = dictionary->extent;
@@ -37,14 +44,25 @@ static bool read_directory(Dictionary *dictionary, GError **error)
                            extent->postings_size + extent->dictionary_size, extent->directory_size,
                            dictionary->directory, error))
         return false;
-    for (Slice rest = slice_of_buffer(dictionary->directory); rest.size;) {
-        Page page;
-        if (!take_bytes(&rest, &page.parting_key) || !varint_take(&rest, &page.offset) ||
-            !varint_take(&rest, &page.postings_offset))
+    Slice rest = slice_of_buffer(dictionary->directory);
+    dictionary->starts = g_new(uint32_t, rest.size / 3 + 1);
+    for (Page page; rest.size;) {
+        dictionary->starts[dictionary->pages++] =
+            (uint32_t)(dictionary->directory->len - rest.size);
+        if (!take_page(&rest, &page))
             return shard_fail(dictionary->shard, "a dictionary", error);
-        g_array_append_val(dictionary->pages, page);
     }
     return true;
+}
+
+static Page page_at(const Dictionary *dictionary, size_t index)
+{
+    Page page = {.offset = dictionary->extent->dictionary_size};
+    if (index < dictionary->pages)
+        take_page((Slice[]){slice_from(slice_of_buffer(dictionary->directory),
+                                       dictionary->starts[index])},
+                  &page);
+    return page;
 }
 
 Dictionary *dictionary_open(const Shard *shard, BlockReader *blocks, const Extent *extent,
@@ -55,7 +73,6 @@ Dictionary *dictionary_open(const Shard *shard, BlockReader *blocks, const Exten
                                .blocks = blocks,
                                .extent = extent,
                                .directory = g_string_new(NULL),
-                               .pages = g_array_new(false, false, sizeof(Page)),
                                .page = g_string_new(NULL),
                                .key = g_string_new(NULL)};
     return read_directory(dictionary, error) ? g_steal_pointer(&dictionary) : NULL;
@@ -64,14 +81,13 @@ Dictionary *dictionary_open(const Shard *shard, BlockReader *blocks, const Exten
 static bool turn_page(Dictionary *dictionary, GError **error)
 {
     const Extent *extent = dictionary->extent;
-    const Page *page = &g_array_index(dictionary->pages, Page, dictionary->next_page++);
-    uint64_t end =
-        dictionary->next_page < dictionary->pages->len ? page[1].offset : extent->dictionary_size;
-    if (!block_reader_read(dictionary->blocks, extent, extent->postings_size + page->offset,
-                           end - page->offset, g_string_truncate(dictionary->page, 0), error))
+    Page page = page_at(dictionary, dictionary->next_page++);
+    uint64_t end = page_at(dictionary, dictionary->next_page).offset;
+    if (!block_reader_read(dictionary->blocks, extent, extent->postings_size + page.offset,
+                           end - page.offset, g_string_truncate(dictionary->page, 0), error))
         return false;
     dictionary->rest = slice_of_buffer(dictionary->page);
-    dictionary->postings_offset = page->postings_offset;
+    dictionary->postings_offset = page.postings_offset;
     return true;
 }
 
@@ -79,7 +95,7 @@ bool dictionary_next(Dictionary *dictionary, DictionaryEntry *entry, GError **er
 {
     *entry = (DictionaryEntry){0};
     if (dictionary->rest.size == 0) {
-        if (dictionary->next_page == dictionary->pages->len)
+        if (dictionary->next_page == dictionary->pages)
             return true;
         if (!turn_page(dictionary, error))
             return false;
@@ -89,8 +105,12 @@ bool dictionary_next(Dictionary *dictionary, DictionaryEntry *entry, GError **er
     if (!varint_take(rest, &shared) || shared > dictionary->key->len ||
         !take_bytes(rest, &ending) || !varint_take(rest, &items) || !varint_take(rest, &positions))
         return shard_fail(dictionary->shard, "a dictionary", error);
-    g_string_set_size(dictionary->key, shared + ending.size);
-    memcpy(dictionary->key->str + shared, ending.data, ending.size);
+    GString *key = dictionary->key;
+    if (shared + ending.size >= key->allocated_len)
+        g_string_set_size(key, shared + ending.size);
+    memcpy(key->str + shared, ending.data, ending.size);
+    key->len = shared + ending.size;
+    key->str[key->len] = '\0';
     entry->key = slice_of_buffer(dictionary->key);
     entry->postings = (Postings){dictionary->postings_offset, (uint32_t)items, (uint32_t)positions};
     dictionary->postings_offset += items + positions;
@@ -99,10 +119,10 @@ bool dictionary_next(Dictionary *dictionary, DictionaryEntry *entry, GError **er
 
 bool dictionary_seek(Dictionary *dictionary, Slice key, DictionaryEntry *entry, GError **error)
 {
-    size_t low = 0, high = dictionary->pages->len;
+    size_t low = 0, high = dictionary->pages;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        if (key_compare(g_array_index(dictionary->pages, Page, middle).parting_key, key) <= 0)
+        if (key_compare(page_at(dictionary, middle).parting_key, key) <= 0)
             low = middle;
         else
             high = middle;
@@ -119,7 +139,7 @@ bool dictionary_seek(Dictionary *dictionary, Slice key, DictionaryEntry *entry, 
 void dictionary_free(Dictionary *dictionary)
 {
     g_string_free(dictionary->directory, true);
-    g_array_unref(dictionary->pages);
+    g_free(dictionary->starts);
     g_string_free(dictionary->page, true);
     g_string_free(dictionary->key, true);
     g_free(dictionary);

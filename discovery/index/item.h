@@ -22,6 +22,7 @@ typedef struct {
     uint64_t number;     /* 0 for the record itself; 1, 2, ... for what is inside */
     uint64_t parent;     /* the number of the item that holds it; 0 also for the record itself */
     uint64_t extraction; /* the ledger entry that describes it */
+    Slice detail;        /* the address of that entry's detail */
     const char *name;    /* any bytes */
     const char *type;
     Digest sha256;

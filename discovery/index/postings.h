@@ -35,6 +35,16 @@ typedef struct {
 
 static inline bool item_cursor_next(ItemCursor *cursor)
 {
+    /* Most listings are one byte, or two with their size. */
+    const uint8_t *at = cursor->rest.data;
+    if (cursor->rest.size >= 2 && at[0] < 0x80 && (at[0] & 3 || at[1] < 0x80)) {
+        size_t length = at[0] & 3 ? 1 : 2;
+        *cursor = (ItemCursor){{at + length, cursor->rest.size - length},
+                               cursor->place + (at[0] >> 2),
+                               cursor->offset + cursor->size,
+                               length == 1 ? at[0] & 3 : at[1]};
+        return true;
+    }
     Slice rest = cursor->rest;
     uint64_t head = 0, size = 0;
     if (!varint_take(&rest, &head) || ((size = head & 3) == 0 && !varint_take(&rest, &size)))

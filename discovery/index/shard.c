@@ -15,7 +15,7 @@ enum { BATCH_BYTES = 64 * 1024 };
 
 const SeriesLayout SHARD_LAYOUT = {
     .stem = "shard",
-    .version = 4,
+    .version = 5,
     .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
               "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE retired(id INTEGER PRIMARY KEY, data BLOB);"
@@ -193,6 +193,7 @@ bool shard_add_item(Shard *shard, const Item *item, GError **error)
     buffer_append(row, digest_slice(&item->sha256));
     list_append(row, item->sha1);
     list_append(row, item->md5);
+    list_append(row, item->detail);
     put_text(row, item->name);
     put_text(row, item->type);
     put_text(row, item->extractor);
@@ -231,9 +232,10 @@ static bool decode_item(Slice row, uint32_t slot, Item *item)
         item->measures[i] = (int64_t)value;
     }
     return take_digest(&row, &item->sha256) && list_take(&row, &item->sha1) &&
-           list_take(&row, &item->md5) && take_text(&row, &item->name) &&
-           take_text(&row, &item->type) && take_text(&row, &item->extractor) &&
-           take_text(&row, &item->language) && (!row.size || take_text(&row, &item->reason)) &&
+           list_take(&row, &item->md5) && list_take(&row, &item->detail) &&
+           take_text(&row, &item->name) && take_text(&row, &item->type) &&
+           take_text(&row, &item->extractor) && take_text(&row, &item->language) &&
+           (!row.size || take_text(&row, &item->reason)) &&
            (!row.size || take_text(&row, &item->message));
 }
 

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "discovery/index/dictionary.h"
 #include "discovery/query/matcher.h"
+#include "discovery/query/neighbours.h"
 
 #include <stdlib.h>
 
@@ -239,6 +240,42 @@ bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSe
     return matched != NULL;
 }
 
+/* `*all` is false if the segment lacks one of the words. */
+static bool gather_postings(Lookup *lookup, const Node *node, Neighbourhood *where, bool *all,
+                            GError **error)
+{
+    const Term *terms[NEIGHBOURS_MOST];
+    size_t count = neighbours_of(node, terms), found = 0;
+    for (size_t i = 0; i < count && found == i; i++) {
+        const Matched *matched = expand(lookup, terms[i], error);
+        if (!matched)
+            return false;
+        for (unsigned j = 0; j < matched->words->len; j++)
+            if (g_array_index(matched->words, Posted, j).extent == where->extent)
+                where->postings[found++] = g_array_index(matched->words, Posted, j).postings;
+    }
+    *all = found == count;
+    return true;
+}
+
+bool lookup_neighbours(Lookup *lookup, const Node *node, ItemSet *among, ItemSet *found,
+                       GError **error)
+{
+    g_autoptr(ItemSet) undecided = itemset_new(among->bound);
+    for (unsigned i = 0; i < lookup->shard->segments->len; i++) {
+        Neighbourhood where = {lookup->shard, lookup->blocks, .extent = extent_at(lookup, i)};
+        uint32_t first = where.extent->first_item;
+        if (i && extent_at(lookup, i - 1)->last_item >= first && first < among->bound)
+            itemset_add(undecided, first);
+        bool all = false;
+        if (!gather_postings(lookup, node, &where, &all, error) ||
+            (all && !neighbours_find(node, &where, among, found, undecided, error)))
+            return false;
+    }
+    itemset_intersect(among, undecided);
+    return true;
+}
+
 static int compare_words(const void *a, const void *b)
 {
     return strcmp(((const Posted *)a)->word, ((const Posted *)b)->word);
@@ -298,6 +335,20 @@ static Slice positions_at(Slice all, const ItemCursor *cursor)
     return slice_first(slice_from(all, MIN(cursor->offset, all.size)), cursor->size);
 }
 
+/* Each ends in a byte whose top bit is clear. */
+static uint32_t count_varints(Slice bytes)
+{
+    uint64_t count = 0, eight = 0;
+    size_t at = 0;
+    for (; at + sizeof eight <= bytes.size; at += sizeof eight) {
+        memcpy(&eight, bytes.data + at, sizeof eight);
+        count += (~eight >> 7 & 0x0101010101010101) * 0x0101010101010101 >> 56;
+    }
+    for (; at < bytes.size; at++)
+        count += bytes.data[at] < 0x80;
+    return (uint32_t)count;
+}
+
 bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
                    GError **error)
 {
@@ -311,10 +362,7 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
         while (item_cursor_next(&cursor) && cursor.place < among->bound) {
             Slice own =
                 counts_in(posted, among, cursor.place) ? positions_at(all, &cursor) : (Slice){0};
-            uint32_t count = 0;
-            for (size_t at = 0; at < own.size; at++)
-                count += own.data[at] < 0x80;
-            counts[cursor.place] += count;
+            counts[cursor.place] += count_varints(own);
         }
         if (!check_stop(lookup, &cursor, among->bound, error))
             return false;
@@ -322,7 +370,8 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
     return matched != NULL;
 }
 
-bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error)
+bool lookup_lengths(Lookup *lookup, const ItemSet *among, const ItemSet *wanted, uint32_t *lengths,
+                    LengthSum *sum, GError **error)
 {
     static const Term term = {.text = {(const uint8_t *)"n", 1}, .exact = true};
     lookup_select(lookup, FIELD_LENGTH);
@@ -332,12 +381,18 @@ bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **
         Slice all;
         if (!open_all(lookup, &g_array_index(matched->words, Posted, i), &cursor, &all, error))
             return false;
-        while (item_cursor_next(&cursor) && cursor.place < bound) {
-            Slice own = positions_at(all, &cursor);
-            uint64_t length = 0;
-            varint_take(&own, &length);
-            lengths[cursor.place] = (uint32_t)length;
+        /* Each item has one position, so the two lists run side by side. */
+        LengthSum total = *sum;
+        ItemCursor at = cursor;
+        Slice rest = all;
+        for (uint64_t length = 0;
+             item_cursor_next(&at) && at.place < among->bound && varint_take(&rest, &length);) {
+            if (itemset_has(among, (uint32_t)at.place))
+                total = (LengthSum){total.texts + 1, total.words + length};
+            if (itemset_has(wanted, (uint32_t)at.place))
+                lengths[at.place] = (uint32_t)length;
         }
+        *sum = total;
     }
     return matched != NULL;
 }

@@ -16,6 +16,13 @@ bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSe
                   GError **error);
 
 /*
+ * For a node that neighbours_of takes: adds to `found` those of `among` that match, and leaves in
+ * `among` only those that must still be judged by their spans.
+ */
+bool lookup_neighbours(Lookup *lookup, const Node *node, ItemSet *among, ItemSet *found,
+                       GError **error);
+
+/*
  * The positions in the item at `place`. After each lookup_select, go through one set of candidates
  * in ascending order: their positions are fetched together, a segment at a time.
  */
@@ -33,8 +40,16 @@ typedef void CountedWordFunc(void *context, const char *word, uint32_t items);
 bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *fields,
                       const ItemSet *among, CountedWordFunc *each, void *context, GError **error);
 
-/* Sets `lengths`, by place, to the number of words in each text. Turns to another field. */
-bool lookup_lengths(Lookup *lookup, uint32_t *lengths, uint32_t bound, GError **error);
+typedef struct {
+    uint64_t texts, words;
+} LengthSum;
+
+/*
+ * Sums the lengths of the texts of `among`, and sets `lengths`, by place, for those of `wanted`.
+ * Turns to another field.
+ */
+bool lookup_lengths(Lookup *lookup, const ItemSet *among, const ItemSet *wanted, uint32_t *lengths,
+                    LengthSum *sum, GError **error);
 
 void lookup_free(Lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookup, lookup_free)

@@ -47,14 +47,20 @@ static bool tells_nothing(const Query *query, const Term *term)
 typedef struct {
     const ItemSet *hits;
     Clue clue;
-    uint32_t *counts, *lengths; /* by slot */
+    uint32_t *counts, *lengths;    /* by slot */
+    _Atomic uint64_t texts, words; /* in the scope */
 } Counting;
 
 static bool read_lengths(void *context, const ShardWork *work, GError **error)
 {
-    const Counting *counting = context;
-    return lookup_lengths(work->lookup, counting->lengths + work->shard->first_slot,
-                          work->among->bound, error);
+    Counting *counting = context;
+    g_autoptr(ItemSet) hits = shard_places(work->shard, counting->hits);
+    LengthSum sum = {0};
+    bool read = lookup_lengths(work->lookup, work->among, hits,
+                               counting->lengths + work->shard->first_slot, &sum, error);
+    counting->texts += sum.texts;
+    counting->words += sum.words;
+    return read;
 }
 
 static bool count_clue(void *context, const ShardWork *work, GError **error)
@@ -66,16 +72,6 @@ static bool count_clue(void *context, const ShardWork *work, GError **error)
            (itemset_is_empty(hits) ||
             lookup_counts(work->lookup, counting->clue.term, hits,
                           counting->counts + work->shard->first_slot, error));
-}
-
-static float mean_length(const uint32_t *lengths, const ItemSet *scope)
-{
-    uint64_t words = 0, texts = 0;
-    itemset_for_each (slot, scope) {
-        words += lengths[slot];
-        texts += lengths[slot] > 0;
-    }
-    return texts ? (float)words / (float)texts : 1;
 }
 
 static void add_scores(Counting *counting, float rarity, float mean, float *scores)
@@ -110,7 +106,8 @@ float *relevance_of(const Index *index, const Query *query, const ItemSet *hits,
     g_autoptr(Sweep) sweep = sweep_new(index);
     Counting counting = {hits, .counts = counts, .lengths = lengths};
     g_autoptr(ItemSet) having = sweep_run(sweep, scope, read_lengths, &counting, error);
-    float mean = mean_length(lengths, scope), all = (float)itemset_count(scope);
+    float mean = counting.texts ? (float)counting.words / (float)counting.texts : 1;
+    float all = (float)itemset_count(scope);
     for (unsigned i = 0; having && i < clues->len; i++) {
         counting.clue = g_array_index(clues, Clue, i);
         if (tells_nothing(query, counting.clue.term) ||

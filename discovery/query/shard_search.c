@@ -1,6 +1,7 @@
 #include "discovery/query/shard_search.h"
 
 #include "base/interrupt.h"
+#include "discovery/query/neighbours.h"
 
 static bool row_passes(const Judge *judge, const Node *node, const Item *item)
 {
@@ -65,10 +66,14 @@ static bool add_matches(Lookup *lookup, const Node *node, const ItemSet *among, 
 {
     if (node->kind == NODE_PHRASE && node->count == 1)
         return lookup_items(lookup, node->terms[0], among, found, error);
-    g_autoptr(ItemSet) candidates = itemset_new(among->bound);
-    if (!add_candidates(lookup, node, among, candidates, error))
+    g_autoptr(ItemSet) left = itemset_copy(among);
+    const Term *terms[NEIGHBOURS_MOST];
+    if (neighbours_of(node, terms) && !lookup_neighbours(lookup, node, left, found, error))
         return false;
-    itemset_subtract(candidates, found);
+    itemset_subtract(left, found);
+    g_autoptr(ItemSet) candidates = itemset_new(among->bound);
+    if (!add_candidates(lookup, node, left, candidates, error))
+        return false;
     itemset_for_each (place, candidates) {
         g_auto(Spans) spans = {0};
         if (!interrupt_check(error) ||

@@ -272,7 +272,8 @@ bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, G
 {
     Event *event = &searcher->extraction;
     bool known = event->entry.number == item->extraction;
-    if (!known && !archive_event(searcher->archive, item->extraction, event, error)) {
+    Entry entry = {item->extraction, .action = ACTION_EXTRACTED, .detail = item->detail};
+    if (!known && !archive_detail_at(searcher->archive, entry, event, error)) {
         event->entry.number = 0;
         return false;
     }
@@ -281,7 +282,7 @@ bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, G
     while (known && item_detail_take(later, detail))
         if (detail->number == item->number)
             return true;
-    *later = event->entry.action == ACTION_EXTRACTED ? event->as.extraction.items : (Slice){0};
+    *later = event->as.extraction.items;
     while (item_detail_take(later, detail))
         if (detail->number == item->number)
             return true;
