@@ -38,6 +38,8 @@ static bool take_name(void *context, const Event *event, G_GNUC_UNUSED GError **
 static bool choose_ids(Loading *loading, Slice *ids)
 {
     Slice rest = *ids;
+    if (loading->records)
+        g_string_truncate(loading->ids, 0);
     ItemId last = {0};
     for (ItemId id = {0}; idset_take(&rest, &id);) {
         if (id.number >= G_MAXINT32 || id.record > INT64_MAX)
@@ -56,8 +58,6 @@ static bool take_deed(void *context, const Event *event, GError **error)
     const Tagging *tagging = &event->as.tagging;
     if (tagging->matter != loading->tags->matter)
         return true;
-    if (loading->ids)
-        g_string_truncate(loading->ids, 0);
     Slice ids = tagging->ids;
     Tag *tag = loading->tag ? loading->tag : g_tree_lookup(loading->by_name, tagging->tag);
     if (!tag || !choose_ids(loading, &ids))
