@@ -12,9 +12,12 @@ void spelling_set(Spelling *spelling, const char *word)
 unsigned spelling_edits(const Spelling *spelling, Slice word, unsigned most, bool swaps)
 {
     const gunichar *letters = spelling->letters;
-    unsigned length = spelling->length, taken = 0, rows[3][SPELLING_MOST + 1];
+    unsigned length = spelling->length, taken = 0;
     if (word.size + most < length || word.size / 4 > length + most)
         return most + 1;
+    unsigned rows[3][SPELLING_MOST + 1];
+    for (unsigned i = 0; i < 3; i++)
+        memset(rows[i], 0, (length + 1) * sizeof(unsigned));
     for (unsigned i = 0; i <= length; i++)
         rows[0][i] = i;
     gunichar previous = 0;

@@ -99,7 +99,7 @@ static bool drop_clinging_stars(Reader *reader, GError **error)
     GArray *kept = new_words();
     bool sound = true;
     for (unsigned i = 0; sound && i < reader->words->len; i++) {
-        MarkedWord *word = word_at(reader, i);
+        MarkedWord *word = &g_array_index(reader->words, MarkedWord, i);
         const MarkedWord *previous = word_at(reader, i - 1), *next = word_at(reader, i + 1);
         unsigned touching = 0;
         touching += previous && previous->end == word->start;
@@ -250,6 +250,9 @@ static bool read_gap(const Reader *reader, Gap *gap, GError **error)
     if (is_joint(gap, "%") && !stands_alone(gap->before) && !stands_alone(gap->after)) {
         if (!is_plain(gap->after))
             return refuse_mixture(error);
+        if (g_ascii_isdigit(gap->end[0]) && g_ascii_isxdigit(gap->end[1]))
+            query_warn(reader->query, "% inside a word allows a misspelling; in a web address or "
+                                      "file name, write a space for it");
         if (!add_edits(gap->before, gap->before->text->len, run_at_start(gap, "%"), error))
             return false;
         join(gap, gap->after->text->str);

@@ -116,11 +116,14 @@ static void write_node(GString *out, const Node *node)
         write_children(out, node);
         return;
     }
-    if (node->field)
-        g_string_append(out, node->field->name);
     if (node->kind == NODE_PHRASE) {
-        write_terms(g_string_append(out, node->field ? ":" : ""), node->terms, node->count);
-    } else if (node->kind == NODE_RANGE) {
+        if (node->field)
+            g_string_append_printf(out, "%s:", node->field->name);
+        write_terms(out, node->terms, node->count);
+        return;
+    }
+    g_string_append(out, node->field->name);
+    if (node->kind == NODE_RANGE) {
         write_range(out, node->field, node->low, node->high);
     } else if (node->kind == NODE_HASH) {
         g_autofree char *hex = hex_text(slice_of(node->hash.bytes, hash_size(node->field->hash)));

@@ -145,7 +145,8 @@ static bool try_endings(Stem *stem, const char *word)
 
 static bool try_bare(Stem *stem, const char *word)
 {
-    if (!stem->stemmer)
+    const Clitics *clitics = stem->language->clitics;
+    if (clitics && clitics->endings)
         return try_endings(stem, word);
     const char *ending = word + strlen(word);
     for (unsigned i = 0; i < stem->language->reach && ending > word; i++)

@@ -40,7 +40,7 @@ Term *term_new(TermKind kind, const char *text, const char *const *languages, GE
 {
     g_autoptr(Term) term = g_new(Term, 1);
     *term = (Term){.kind = kind,
-                   .text = slice_of_text(g_strdup(text)),
+                   .text = slice_of(g_strdup(text), strlen(text)),
                    .exact = kind == TERM_WORD,
                    .languages = languages};
     return check_kind(term, error) ? g_steal_pointer(&term) : NULL;

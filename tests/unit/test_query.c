@@ -235,6 +235,7 @@ static void test_warnings(void)
         {"negligen!", "*"},
         {"size=5", "one digit"},
         {"a NEAR b", "--syntax kql"},
+        {"my%20file", "write a space"},
         {"%fraud%", "use *"},
         {"roam~2", "W/5"},
         {"fast&", "no thesaurus"},
