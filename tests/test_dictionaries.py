@@ -61,6 +61,7 @@ def test_site_words_wait_for_a_rebuild_and_never_mix(archive, share):
     archive.run("rebuild")
     assert archive.summary("search", "AT&T", "--summary")["warnings"] == []
     assert archive.names("C++") == ["later.txt", "plus.txt"]
+    assert archive.names("C++ .NET", "--syntax", "kql") == ["plus.txt"]
     assert archive.names("c") == archive.names("net") == ["plain.txt"]
     assert archive.names("at&t W/2 lab") == archive.names("AT&T*") == ["phone.txt"]
     assert archive.names(".net PRE/1 zebra OR for .NET") == ["plus.txt"]

@@ -60,12 +60,13 @@ static bool show(const Invocation *invocation, Archive *archive, DictionaryKind 
     return true;
 }
 
+/* With NULL it only brings the catalog up to the ledger. */
 static bool record(Archive *archive, const Configuration *configuration, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open_writable(archive, NULL, error);
-    g_autoptr(Writer) writer = catalog && configuration ? writer_open(catalog, error) : NULL;
-    if (!configuration)
+    if (!catalog || !configuration)
         return catalog != NULL;
+    g_autoptr(Writer) writer = writer_open(catalog, error);
     return writer && writer_add(writer, ACTION_CONFIGURED, 0, configuration, error) &&
            writer_commit(writer, NULL, error);
 }
@@ -103,7 +104,8 @@ static bool apply(const Invocation *invocation, Archive *archive, GError **error
     if (!record(archive, edits.differ ? &edits.configuration : NULL, error))
         return false;
     g_autoptr(Searcher) searcher = searcher_open(archive, NULL);
-    report(invocation, &edits, !searcher || searcher_words_wait(searcher));
+    report(invocation, &edits,
+           searcher ? searcher_words_wait(searcher) != NULL : edits.changed[DICTIONARY_WORDS]);
     return true;
 }
 

@@ -40,7 +40,7 @@ static bool is_letter(char c)
 static char lone_gap(const char *before)
 {
     char last = before[WORD_BEFORE - 1];
-    return is_letter(before[WORD_BEFORE - 2]) && !is_letter(last) ? last : '\0';
+    return (char)(is_letter(before[WORD_BEFORE - 2]) && !is_letter(last) ? last : 0);
 }
 
 static bool joins_mailbox(char c)

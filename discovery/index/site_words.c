@@ -146,13 +146,13 @@ struct Joiner {
     uint32_t swallowed; /* positions */
     bool after_word;    /* the last unit was a word of ASCII, so a dot here is a domain's */
     size_t count, size;
-    Unit units[HELD_MOST + 1];
     uint8_t text[2 * HELD_MOST + WORD_READABLE];
+    Unit units[HELD_MOST + 1];
 };
 
 Joiner *joiner_new(const SiteWords *site, WordFunc *each, void *context)
 {
-    Joiner *joiner = g_new0(Joiner, 1);
+    Joiner *joiner = memset(g_new(Joiner, 1), 0, offsetof(Joiner, text) + WORD_READABLE);
     joiner->site = site;
     joiner->each = each;
     joiner->context = context;

@@ -48,7 +48,8 @@ static inline bool deliver(void *context, const Word *word, GError **error)
 
 Words *words_new(WordsMode mode, const SiteWords *site, WordFunc *each, void *context)
 {
-    Words *words = g_new0(Words, 1);
+    /* A dictionary makes one for each entry, and clearing all of its text would take longest. */
+    Words *words = memset(g_new(Words, 1), 0, offsetof(Words, text) + WORD_READABLE);
     words->each = each;
     words->context = context;
     words->mode = mode;
