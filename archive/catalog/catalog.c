@@ -12,7 +12,7 @@ enum {
 };
 
 static const SeriesLayout LAYOUT = {
-    "catalog", 3,
+    "catalog", 4,
     "CREATE TABLE totals(one INTEGER PRIMARY KEY, records, documents, bytes, extracted, "
     "last_extraction, gaps);"
     "CREATE TABLE gaps(entry INTEGER PRIMARY KEY);" RECORDS_SCHEMA DOCUMENTS_SCHEMA HISTORY_SCHEMA

@@ -4,13 +4,15 @@
 
 typedef enum { STANDING_CURRENT, STANDING_VANISHED, STANDING_SUPERSEDED } Standing;
 
-static bool add_link(Catalog *catalog, uint64_t subject, uint64_t entry, Action action,
-                     GError **error)
+static bool add_link(Catalog *catalog, uint64_t subject, Link link, GError **error)
 {
-    g_auto(Statement) insert = catalog_change(catalog, "REPLACE INTO links VALUES (?,?,?)");
+    g_auto(Statement) insert = catalog_change(catalog, "REPLACE INTO links VALUES (?,?,?,?,?,?)");
     statement_bind_count(&insert, subject);
-    statement_bind_count(&insert, entry);
-    statement_bind_text(&insert, action_name(action));
+    statement_bind_count(&insert, link.entry);
+    statement_bind_text(&insert, action_name(link.action));
+    statement_bind_number(&insert, link.time);
+    statement_bind_count(&insert, link.renamed);
+    statement_bind_count(&insert, link.arrived);
     return statement_run(&insert, error);
 }
 
@@ -27,8 +29,10 @@ static bool set_standing(Catalog *catalog, uint64_t record, Standing standing, c
 
 bool history_supersede(Catalog *catalog, uint64_t record, const Entry *by, GError **error)
 {
-    return add_link(catalog, record, by->number, ACTION_CAPTURED, error) &&
-           add_link(catalog, by->number, record, ACTION_CAPTURED, error) &&
+    return add_link(catalog, record, (Link){by->number, ACTION_CAPTURED, .time = by->time},
+                    error) &&
+           add_link(catalog, by->number, (Link){record, ACTION_CAPTURED, .time = by->time},
+                    error) &&
            set_standing(catalog, record, STANDING_SUPERSEDED, by, error);
 }
 
@@ -47,8 +51,11 @@ static bool count_extraction(Catalog *catalog, const Event *event, GError **erro
 bool history_take(Catalog *catalog, const Event *event, GError **error)
 {
     const Entry *entry = &event->entry;
+    Link link = {entry->number, entry->action, .time = entry->time};
+    if (entry->action == ACTION_RENAMED)
+        link.renamed = event->as.observation.successor;
     if ((entry->subject || entry->action == ACTION_CRAWL_STARTED) &&
-        !add_link(catalog, entry->subject, entry->number, entry->action, error))
+        !add_link(catalog, entry->subject, link, error))
         return false;
     switch (entry->action) {
     case ACTION_EXTRACTED:
@@ -58,8 +65,8 @@ bool history_take(Catalog *catalog, const Event *event, GError **error)
     case ACTION_RETURNED:
         return set_standing(catalog, entry->subject, STANDING_CURRENT, entry, error);
     case ACTION_RENAMED:
-        return add_link(catalog, event->as.observation.successor, entry->number, entry->action,
-                        error) &&
+        return add_link(catalog, link.renamed,
+                        (Link){link.entry, link.action, link.time, entry->subject, true}, error) &&
                set_standing(catalog, entry->subject, STANDING_SUPERSEDED, entry, error);
     default:
         return true;
@@ -70,12 +77,15 @@ GArray *catalog_links(Catalog *catalog, uint64_t subject, GError **error)
 {
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(Link));
     for (size_t part = catalog_part_of(catalog, subject); part < catalog_parts(catalog); part++) {
-        g_auto(Statement) rows = catalog_select(
-            catalog, part,
-            "SELECT entry, action FROM links WHERE subject = ? AND action > '' ORDER BY entry");
+        g_auto(Statement) rows =
+            catalog_select(catalog, part,
+                           "SELECT entry, action, time, renamed, arrived FROM links "
+                           "WHERE subject = ? AND action > '' ORDER BY entry");
         statement_bind_count(&rows, subject);
         while (statement_step(&rows)) {
-            Link link = {statement_count(&rows, 0), action_parse(statement_text(&rows, 1))};
+            Link link = {statement_count(&rows, 0), action_parse(statement_text(&rows, 1)),
+                         statement_number(&rows, 2), statement_count(&rows, 3),
+                         statement_count(&rows, 4)};
             g_array_append_val(links, link);
         }
         if (!statement_finish(&rows, error))

@@ -10,6 +10,9 @@
 typedef struct {
     uint64_t entry;
     Action action;
+    int64_t time;     /* of the later of the two entries */
+    uint64_t renamed; /* for a rename: the record at its other end */
+    bool arrived;     /* and whether this one is at the new path */
 } Link;
 
 /* The links of a record or a crawl's start, in order, as an array of Link. Those of 0 are crawls.

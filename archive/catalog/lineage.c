@@ -9,51 +9,45 @@ const char *fate_name(FateKind kind)
     return names[kind];
 }
 
-static void befall(Fate *fate, FateKind kind, const Entry *entry)
+static void befall(Fate *fate, FateKind kind, const Link *link)
 {
     fate->kind = kind;
-    fate->since = kind == FATE_CURRENT ? TIMESTAMP_UNKNOWN : entry->time;
+    fate->since = kind == FATE_CURRENT ? TIMESTAMP_UNKNOWN : link->time;
 }
 
-static void take_link(Fate *fate, uint64_t record, const Event *event, GArray *related)
+/* Gives the other record that it names, or 0. */
+static uint64_t take_link(Fate *fate, uint64_t record, const Link *link)
 {
-    const Entry *entry = &event->entry;
-    uint64_t other = 0;
-    if (entry->action == ACTION_CAPTURED && entry->number < record) {
-        other = fate->earlier = entry->number;
-    } else if (entry->action == ACTION_CAPTURED) {
-        other = fate->later = entry->number;
+    switch (link->action) {
+    case ACTION_CAPTURED:
+        if (link->entry < record)
+            return fate->earlier = link->entry;
         if (!fate->renamed_to)
-            befall(fate, FATE_SUPERSEDED, entry);
-    } else if (entry->action == ACTION_RENAMED && entry->subject != record) {
-        other = fate->renamed_from = entry->subject;
-    } else if (entry->action == ACTION_RENAMED) {
-        other = fate->renamed_to = event->as.observation.successor;
-        befall(fate, FATE_RENAMED, entry);
-    } else {
-        fate->renamed_to = 0;
-        befall(fate, entry->action == ACTION_VANISHED ? FATE_VANISHED : FATE_CURRENT, entry);
+            befall(fate, FATE_SUPERSEDED, link);
+        return fate->later = link->entry;
+    case ACTION_RENAMED:
+        if (link->arrived)
+            return fate->renamed_from = link->renamed;
+        befall(fate, FATE_RENAMED, link);
+        return fate->renamed_to = link->renamed;
+    case ACTION_VANISHED:
+    case ACTION_RETURNED:
+        befall(fate, link->action == ACTION_VANISHED ? FATE_VANISHED : FATE_CURRENT, link);
+        return fate->renamed_to = 0;
+    default:
+        return 0;
     }
-    if (other && related)
-        g_array_append_val(related, other);
 }
 
 bool catalog_fate(Catalog *catalog, uint64_t record, Fate *fate, GArray *related, GError **error)
 {
     *fate = (Fate){.since = TIMESTAMP_UNKNOWN};
-    Archive *archive = catalog_archive(catalog);
-    uint64_t end = MIN(ledger_size(archive->ledger), catalog_horizon(catalog));
     g_autoptr(GArray) links = catalog_links(catalog, record, error);
-    g_auto(Event) event = {0};
     for (unsigned i = 0; links && i < links->len; i++) {
-        Link link = g_array_index(links, Link, i);
-        if (link.entry >= end || (link.action != ACTION_CAPTURED && link.action != ACTION_RENAMED &&
-                                  link.action != ACTION_VANISHED && link.action != ACTION_RETURNED))
-            continue;
-        if (!archive_entry(archive, link.entry, &event, error) ||
-            (link.action == ACTION_RENAMED && !archive_detail(archive, &event, error)))
-            return false;
-        take_link(fate, record, &event, related);
+        const Link *link = &g_array_index(links, Link, i);
+        uint64_t other = link->entry < catalog_horizon(catalog) ? take_link(fate, record, link) : 0;
+        if (other && related)
+            g_array_append_val(related, other);
     }
     return links != NULL;
 }

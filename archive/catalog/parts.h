@@ -48,7 +48,8 @@ bool records_take(Catalog *catalog, const Event *event, uint64_t version, GError
 bool documents_take(Catalog *catalog, const Event *event, GError **error);
 
 #define HISTORY_SCHEMA                                                                             \
-    "CREATE TABLE links(subject, entry, action, PRIMARY KEY(subject, entry)) WITHOUT ROWID;"       \
+    "CREATE TABLE links(subject, entry, action, time, renamed, arrived, "                          \
+    "PRIMARY KEY(subject, entry)) WITHOUT ROWID;"                                                  \
     "CREATE TABLE standings(entry, record, standing, time, PRIMARY KEY(entry, record)) "           \
     "WITHOUT ROWID;"
 bool history_take(Catalog *catalog, const Event *event, GError **error);

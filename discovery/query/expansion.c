@@ -1,8 +1,8 @@
 #include "discovery/query/expansion.h"
 
 #include "discovery/index/words.h"
+#include "discovery/query/lookup.h"
 #include "discovery/query/reading.h"
-#include "discovery/query/sweep.h"
 
 typedef struct {
     const Term *term;
@@ -46,7 +46,7 @@ static void merge_shards(GArray *variants)
     g_array_set_size(variants, kept);
 }
 
-Expansion *expansion_find(const Index *index, const Term *term, const char *const *fields,
+Expansion *expansion_find(Sweep *sweep, const Term *term, const char *const *fields,
                           const ItemSet *among, GError **error)
 {
     g_autoptr(Expansion) expansion = g_new(Expansion, 1);
@@ -54,7 +54,6 @@ Expansion *expansion_find(const Index *index, const Term *term, const char *cons
                              g_string_chunk_new(1024)};
     Collecting collecting = {term, fields, .expansion = expansion};
     g_mutex_init(&collecting.lock);
-    g_autoptr(Sweep) sweep = sweep_new(index);
     g_autoptr(ItemSet) done = sweep_run(sweep, among, collect, &collecting, error);
     g_mutex_clear(&collecting.lock);
     merge_shards(expansion->variants);
@@ -66,8 +65,7 @@ static void free_expansion(void *expansion)
     expansion_free(expansion);
 }
 
-GPtrArray *expansions_find(const Index *index, const Query *query, const ItemSet *among,
-                           GError **error)
+GPtrArray *expansions_find(Sweep *sweep, const Query *query, const ItemSet *among, GError **error)
 {
     g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(free_expansion);
     g_autoptr(GPtrArray) fields = query_fields_by_term(query);
@@ -77,7 +75,7 @@ GPtrArray *expansions_find(const Index *index, const Query *query, const ItemSet
         if (term->exact || own->len == 0)
             continue;
         Expansion *expansion =
-            expansion_find(index, term, (const char *const *)own->pdata, among, error);
+            expansion_find(sweep, term, (const char *const *)own->pdata, among, error);
         if (!expansion)
             return NULL;
         g_ptr_array_add(expansions, expansion);

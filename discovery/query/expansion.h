@@ -1,7 +1,7 @@
 /* The words of the index that a query's patterns stand for. */
 #pragma once
-#include "discovery/index/index.h"
 #include "discovery/query/query.h"
+#include "discovery/query/sweep.h"
 
 typedef struct {
     const char *word; /* folded; a piece of a very long word has … where the word goes on */
@@ -19,12 +19,11 @@ typedef struct {
  * `among` are counted, and only the fields in which the query seeks the term. Terms that are
  * sought outside the index alone, as in custodian:le*, have none.
  */
-GPtrArray *expansions_find(const Index *index, const Query *query, const ItemSet *among,
-                           GError **error);
+GPtrArray *expansions_find(Sweep *sweep, const Query *query, const ItemSet *among, GError **error);
 
 /* The same for one term. `fields` ends with NULL. */
 struct Term;
-Expansion *expansion_find(const Index *index, const struct Term *term, const char *const *fields,
+Expansion *expansion_find(Sweep *sweep, const struct Term *term, const char *const *fields,
                           const ItemSet *among, GError **error);
 
 void expansion_free(Expansion *expansion);

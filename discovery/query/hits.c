@@ -72,9 +72,8 @@ static ItemSet *match(const Search *search, const Node *node, const ItemSet *amo
     }
 }
 
-ItemSet *hits_find(const Index *index, const Query *query, const ItemSet *among, const Judge *judge,
+ItemSet *hits_find(Sweep *sweep, const Query *query, const ItemSet *among, const Judge *judge,
                    GError **error)
 {
-    g_autoptr(Sweep) sweep = sweep_new(index);
     return match(&(Search){sweep, judge}, query->root, among, error);
 }

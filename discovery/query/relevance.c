@@ -1,6 +1,6 @@
 #include "discovery/query/relevance.h"
 
-#include "discovery/query/sweep.h"
+#include "discovery/query/lookup.h"
 
 #include <math.h>
 
@@ -94,8 +94,8 @@ static GArray *clues_of(const Query *query)
     return gathering.clues;
 }
 
-float *relevance_of(const Index *index, const Query *query, const ItemSet *hits,
-                    const ItemSet *scope, GError **error)
+float *relevance_of(Sweep *sweep, const Query *query, const ItemSet *hits, const ItemSet *scope,
+                    GError **error)
 {
     g_autofree float *scores = g_new0(float, scope->bound + 1);
     g_autoptr(GArray) clues = clues_of(query);
@@ -103,7 +103,6 @@ float *relevance_of(const Index *index, const Query *query, const ItemSet *hits,
         return g_steal_pointer(&scores);
     g_autofree uint32_t *counts = g_new0(uint32_t, scope->bound);
     g_autofree uint32_t *lengths = g_new0(uint32_t, scope->bound);
-    g_autoptr(Sweep) sweep = sweep_new(index);
     Counting counting = {hits, .counts = counts, .lengths = lengths};
     g_autoptr(ItemSet) having = sweep_run(sweep, scope, read_lengths, &counting, error);
     float mean = counting.texts ? (float)counting.words / (float)counting.texts : 1;

@@ -1,11 +1,11 @@
 /* Scores hits by BM25. */
 #pragma once
-#include "discovery/index/index.h"
 #include "discovery/query/query.h"
+#include "discovery/query/sweep.h"
 
 /*
  * An array by slot, with a score for each of `hits`. A pattern counts as one word. How rare a word
  * is, and how long a text, are judged among the items of `scope` alone.
  */
-float *relevance_of(const Index *index, const Query *query, const ItemSet *hits,
-                    const ItemSet *scope, GError **error);
+float *relevance_of(Sweep *sweep, const Query *query, const ItemSet *hits, const ItemSet *scope,
+                    GError **error);

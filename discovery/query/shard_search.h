@@ -1,5 +1,6 @@
 /* Finds in one shard the items that match a node which has spans, or is judged by rows. */
 #pragma once
+#include "discovery/query/lookup.h"
 #include "discovery/query/sweep.h"
 
 typedef struct {

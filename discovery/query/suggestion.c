@@ -21,8 +21,8 @@ static int compare_likelihood(const void *first, const void *second, void *spell
 }
 
 /* Those that keep the first `fixed` bytes, and are no farther than the nearest. */
-static Expansion *find_nearest(const Index *index, const char *word, int fixed,
-                               const char *const *fields, const ItemSet *among, GError **error)
+static Expansion *find_nearest(Sweep *sweep, const char *word, int fixed, const char *const *fields,
+                               const ItemSet *among, GError **error)
 {
     Spelling spelling;
     spelling_set(&spelling, word);
@@ -30,7 +30,7 @@ static Expansion *find_nearest(const Index *index, const char *word, int fixed,
     g_autofree char *text =
         g_strdup_printf("%.*s%s%s", fixed, word, fixed ? "%%%" : "%%", word + fixed);
     Term term = {TERM_FUZZY, .text = slice_of_text(text)};
-    Expansion *found = expansion_find(index, &term, fields, among, error);
+    Expansion *found = expansion_find(sweep, &term, fields, among, error);
     if (!found)
         return NULL;
     GArray *variants = found->variants;
@@ -46,13 +46,13 @@ static Expansion *find_nearest(const Index *index, const char *word, int fixed,
     return found;
 }
 
-Expansion *suggestions_find(const Index *index, const char *word, const char *const *fields,
+Expansion *suggestions_find(Sweep *sweep, const char *word, const char *const *fields,
                             const ItemSet *among, bool thorough, GError **error)
 {
     Expansion *found =
-        find_nearest(index, word, (int)(g_utf8_next_char(word) - word), fields, among, error);
+        find_nearest(sweep, word, (int)(g_utf8_next_char(word) - word), fields, among, error);
     if (!found || found->variants->len || !thorough)
         return found;
     expansion_free(found);
-    return find_nearest(index, word, 0, fields, among, error);
+    return find_nearest(sweep, word, 0, fields, among, error);
 }

@@ -7,5 +7,5 @@
  * `fields`, which ends with NULL, of the slots `among` alone. `thorough` also tries other first
  * letters if it must, which reads every word.
  */
-Expansion *suggestions_find(const Index *index, const char *word, const char *const *fields,
+Expansion *suggestions_find(Sweep *sweep, const char *word, const char *const *fields,
                             const ItemSet *among, bool thorough, GError **error);

@@ -1,13 +1,14 @@
 #include "discovery/query/sweep.h"
 
 #include "base/fault.h"
+#include "discovery/query/lookup.h"
 
 #include <stdatomic.h>
 
-enum { THREADS_MOST = 8 };
+/* A view takes up to half a megabyte. */
+enum { THREADS_MOST = 8, VIEWS_KEPT = 128 };
 
 typedef struct {
-    bool in_transaction;
     Shard *stored; /* as it is now: later commits only add items and rearrange segments */
     Lookup *lookup;
 } View;
@@ -24,13 +25,23 @@ Sweep *sweep_new(const Index *index)
     return sweep;
 }
 
-static bool open_view(View *view, Database *database, GError **error)
+static void close_view(View *view)
 {
-    if (view->lookup)
+    g_clear_pointer(&view->lookup, lookup_free);
+    g_clear_pointer(&view->stored, shard_free);
+}
+
+/* Blocks never change, and every change to the segments takes new ones. */
+static bool refresh_view(View *view, Database *database, GError **error)
+{
+    g_autoptr(Shard) now = shard_load(database, error);
+    if (!now)
+        return false;
+    if (view->lookup && view->stored->next_block == now->next_block)
         return true;
-    view->in_transaction = database_run(database, "SAVEPOINT sweep", error);
-    view->stored = view->in_transaction ? shard_load(database, error) : NULL;
-    view->lookup = view->stored ? lookup_open(view->stored, error) : NULL;
+    close_view(view);
+    view->stored = g_steal_pointer(&now);
+    view->lookup = lookup_open(view->stored, error);
     return view->lookup != NULL;
 }
 
@@ -53,12 +64,17 @@ static bool work_on(Round *round, size_t number, GError **error)
         return true;
     View *view = &round->sweep->views[number];
     g_autoptr(ItemSet) found = itemset_new(among->bound);
-    if (!open_view(view, shard->database, error) ||
-        !round->each(round->context, &(ShardWork){shard, number, view->lookup, among, found},
-                     error))
+    if (!database_run(shard->database, "SAVEPOINT sweep", error))
         return false;
+    bool done =
+        refresh_view(view, shard->database, error) &&
+        round->each(round->context, &(ShardWork){shard, number, view->lookup, among, found}, error);
+    if (done && number < VIEWS_KEPT)
+        lookup_select(view->lookup, NULL);
+    else
+        close_view(view);
     shard_add_slots(shard, found, round->found);
-    return true;
+    return database_run(shard->database, "RELEASE sweep", done ? error : NULL) && done;
 }
 
 static void *take_shards(void *data)
@@ -91,13 +107,7 @@ ItemSet *sweep_run(Sweep *sweep, const ItemSet *among, ShardFunc *each, void *co
 
 void sweep_free(Sweep *sweep)
 {
-    for (size_t i = 0; i < index_shard_count(sweep->index); i++) {
-        View *view = &sweep->views[i];
-        g_clear_pointer(&view->lookup, lookup_free);
-        g_clear_pointer(&view->stored, shard_free);
-        /* Nothing was written, so a failure loses nothing. */
-        if (view->in_transaction)
-            database_run(index_shard(sweep->index, i)->database, "RELEASE sweep", NULL);
-    }
+    for (size_t i = 0; i < index_shard_count(sweep->index); i++)
+        close_view(&sweep->views[i]);
     g_free(sweep);
 }

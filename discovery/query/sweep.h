@@ -1,18 +1,20 @@
 /* Does a piece of work on every shard's words, on a thread for each core. */
 #pragma once
 #include "discovery/index/index.h"
-#include "discovery/query/lookup.h"
 
-/* It keeps a read transaction on each shard that it has used, so free it soon. */
+/*
+ * Borrows the index, and keeps what it has read of each shard's dictionaries from one run to the
+ * next. Between runs it holds up no writer.
+ */
 typedef struct Sweep Sweep;
 
 Sweep *sweep_new(const Index *index);
 
 /* One shard's share of the work. Its sets are by place. */
 typedef struct {
-    const Shard *shard; /* for rows, and for the slot of a place */
-    size_t number;      /* 0, 1, 2 */
-    Lookup *lookup;
+    const struct Shard *shard; /* for rows, and for the slot of a place */
+    size_t number;             /* 0, 1, 2 */
+    struct Lookup *lookup;
     const ItemSet *among;
     ItemSet *found; /* empty at first */
 } ShardWork;

@@ -159,7 +159,7 @@ static bool search_term(Making *making, TermRow *row, bool with_expansions, GErr
         return false;
     if (with_expansions) {
         row->expansions =
-            expansions_find(searcher_index(scope->searcher), query, scope->items, error);
+            expansions_find(searcher_sweep(scope->searcher), query, scope->items, error);
         if (!row->expansions)
             return false;
     }

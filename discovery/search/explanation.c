@@ -16,7 +16,7 @@ static bool is_absent(Scope *scope, const Term *term, const char *const *fields,
                       GError **error)
 {
     g_autoptr(Expansion) own =
-        expansion_find(searcher_index(scope->searcher), term, fields, scope->items, error);
+        expansion_find(searcher_sweep(scope->searcher), term, fields, scope->items, error);
     *absent = own && own->variants->len == 0;
     return own != NULL;
 }
@@ -24,7 +24,7 @@ static bool is_absent(Scope *scope, const Term *term, const char *const *fields,
 static bool warn_of_absent(Scope *scope, const char *word, const char *const *fields, bool thorough,
                            GError **error)
 {
-    g_autoptr(Expansion) near = suggestions_find(searcher_index(scope->searcher), word, fields,
+    g_autoptr(Expansion) near = suggestions_find(searcher_sweep(scope->searcher), word, fields,
                                                  scope->items, thorough, error);
     if (!near)
         return false;
@@ -154,7 +154,7 @@ Explanation *explanation_make(const Result *result, GError **error)
     g_autoptr(Explanation) explanation = g_new(Explanation, 1);
     *explanation =
         (Explanation){query_reading(query), g_array_new(false, false, sizeof(QueryPart)),
-                      expansions_find(searcher_index(scope->searcher), query, scope->items, error)};
+                      expansions_find(searcher_sweep(scope->searcher), query, scope->items, error)};
     g_array_set_clear_func(explanation->parts, clear_part);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     if (!explanation->expansions ||

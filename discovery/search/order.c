@@ -101,7 +101,7 @@ static bool read_keys(void *context, const Hit *hit, GError **error)
 
 static bool score(Sorting *sorting, const Result *result, GError **error)
 {
-    sorting->scores = relevance_of(searcher_index(result->scope->searcher), result->query,
+    sorting->scores = relevance_of(searcher_sweep(result->scope->searcher), result->query,
                                    result->hits, result->scope->items, error);
     if (!sorting->scores)
         return catalog_advise_rebuild(error);

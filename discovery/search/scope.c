@@ -107,7 +107,7 @@ Query *scope_parse(Scope *scope, const char *text, GError **error)
 ItemSet *scope_match(Scope *scope, const Query *query, const ItemSet *among, GError **error)
 {
     scope->dated |= query_is_dated(query);
-    ItemSet *hits = hits_find(searcher_index(scope->searcher), query, among ? among : scope->items,
+    ItemSet *hits = hits_find(searcher_sweep(scope->searcher), query, among ? among : scope->items,
                               &scope->judge, error);
     if (!hits)
         catalog_advise_rebuild(error);

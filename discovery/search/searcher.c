@@ -10,6 +10,7 @@
 struct Searcher {
     Archive *archive;
     Index *index;
+    Sweep *sweep;
     StandInIndex *stand_in; /* the files of `index`, unless they are the archive's */
     Catalog *catalog;
     Custodians *custodians;
@@ -149,6 +150,13 @@ Catalog *searcher_catalog(const Searcher *searcher)
 Index *searcher_index(const Searcher *searcher)
 {
     return searcher->index;
+}
+
+Sweep *searcher_sweep(Searcher *searcher)
+{
+    if (!searcher->sweep)
+        searcher->sweep = sweep_new(searcher->index);
+    return searcher->sweep;
 }
 
 const Custodians *searcher_custodians(const Searcher *searcher)
@@ -318,6 +326,7 @@ Snippet *searcher_snippet(Searcher *searcher, const Query *query, const Item *it
 
 void searcher_free(Searcher *searcher)
 {
+    g_clear_pointer(&searcher->sweep, sweep_free);
     g_slist_free_full(searcher->derived, free_derived);
     g_clear_pointer(&searcher->roster, roster_free);
     g_clear_pointer(&searcher->custodians, custodians_free);

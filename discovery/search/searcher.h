@@ -3,6 +3,7 @@
 #include "archive/catalog/custodians.h"
 #include "discovery/query/lexicon.h"
 #include "discovery/query/snippet.h"
+#include "discovery/query/sweep.h"
 #include "discovery/search/roster.h"
 
 /* Borrows an unlocked archive, and writes nothing. It sees nothing that is added later. */
@@ -29,6 +30,7 @@ const char *searcher_shortfall(const Searcher *searcher);
 
 Catalog *searcher_catalog(const Searcher *searcher);
 Index *searcher_index(const Searcher *searcher);
+Sweep *searcher_sweep(Searcher *searcher);
 const Custodians *searcher_custodians(const Searcher *searcher);
 
 /* The dictionaries in effect at its position, but the site words that its index was built with. */

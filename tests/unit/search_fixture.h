@@ -114,7 +114,8 @@ static inline char *try_search_in(Index *index, const char *text, const ItemSet 
                                   const Judge *judge, GError **error)
 {
     g_autoptr(Query) query = parse_typed(text, NULL, error);
-    g_autoptr(ItemSet) hits = query ? hits_find(index, query, among ? among : index_current(index),
+    g_autoptr(Sweep) sweep = sweep_new(index);
+    g_autoptr(ItemSet) hits = query ? hits_find(sweep, query, among ? among : index_current(index),
                                                 judge ? judge : &(Judge){0}, error)
                                     : NULL;
     g_autoptr(GString) list = g_string_new(NULL);

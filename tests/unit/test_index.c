@@ -207,6 +207,24 @@ static void test_reader_keeps_its_view_and_holds_up_no_writer(void)
     assert_hits(index, "NOT c", "0 1 2");
 }
 
+static void test_a_sweep_goes_on_after_its_segments_were_merged(void)
+{
+    g_autoptr(IndexWriter) writer = open_writer(LARGE_CAP);
+    g_autofree char *text = unique_words(0, 2000);
+    add_item(writer, plain_item(0), (const char *[]){"name", "first", "text", text, NULL});
+    commit(writer);
+    g_autoptr(Index) index = open_index();
+    g_autoptr(Sweep) sweep = sweep_new(index);
+    for (unsigned i = 1; i < 20; i++) {
+        g_autoptr(Query) query = query_parse(i < 19 ? "name:first" : "text:f*", NULL, NULL);
+        g_autoptr(ItemSet) hits = NULL;
+        assert_ok(hits = hits_find(sweep, query, index_current(index), &(Judge){0}, &error));
+        g_assert_cmpuint(itemset_count(hits), ==, 1);
+        add_text(writer, i, text);
+        commit(writer);
+    }
+}
+
 static void *write_many(void *writer)
 {
     g_autofree char *text = unique_words(0, 100);
@@ -228,7 +246,8 @@ static void test_readers_beside_a_running_writer(void)
     for (uint64_t count = 0; count < 500;) {
         g_autoptr(Index) index = open_index();
         g_autoptr(ItemSet) hits = NULL;
-        assert_ok(hits = hits_find(index, query, index_current(index), &(Judge){0}, &error));
+        g_autoptr(Sweep) sweep = sweep_new(index);
+        assert_ok(hits = hits_find(sweep, query, index_current(index), &(Judge){0}, &error));
         count = itemset_count(hits);
         g_assert_cmpuint(count, ==, index_mark(index).position);
     }
@@ -369,5 +388,7 @@ int main(int argc, char **argv)
     g_test_add_func("/index/changed-byte-never-changes-the-hits",
                     test_changed_byte_never_changes_the_hits);
     g_test_add_func("/index/read-only-folder", test_read_only_folder);
+    g_test_add_func("/index/a-sweep-goes-on-after-its-segments-were-merged",
+                    test_a_sweep_goes_on_after_its_segments_were_merged);
     return g_test_run();
 }
