@@ -11,14 +11,10 @@ typedef struct {
     size_t *place;
 } Reader;
 
-static MarkedWord *word_at(const Reader *reader, unsigned index)
-{
-    return index < reader->words->len ? &g_array_index(reader->words, MarkedWord, index) : NULL;
-}
-
 static MarkedWord *last_word(const Reader *reader)
 {
-    return word_at(reader, reader->words->len - 1);
+    unsigned count = reader->words->len;
+    return count ? &g_array_index(reader->words, MarkedWord, count - 1) : NULL;
 }
 
 static void clear_word(void *word)
@@ -100,10 +96,9 @@ static bool drop_clinging_stars(Reader *reader, GError **error)
     bool sound = true;
     for (unsigned i = 0; sound && i < reader->words->len; i++) {
         MarkedWord *word = &g_array_index(reader->words, MarkedWord, i);
-        const MarkedWord *previous = word_at(reader, i - 1), *next = word_at(reader, i + 1);
         unsigned touching = 0;
-        touching += previous && previous->end == word->start;
-        touching += next && next->start == word->end;
+        touching += i > 0 && word[-1].end == word->start;
+        touching += i + 1 < reader->words->len && word[1].start == word->end;
         *reader->place = word->start;
         if (!touching || !has_only(word, "*")) {
             g_array_append_val(kept, *word);

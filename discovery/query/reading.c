@@ -6,10 +6,6 @@
 
 #include <inttypes.h>
 
-/* No time before the year 1 or after 9999 can be typed. */
-static const int64_t YEARS_START = -62135596800 * G_USEC_PER_SEC;
-static const int64_t YEARS_END = 253402300800 * G_USEC_PER_SEC;
-
 static bool needs_quotes(const char *word)
 {
     static const char *const operators[] = {"and", "andany", "or", "not", NULL};

@@ -1,5 +1,6 @@
 #include "discovery/query/tree.h"
 
+#include "base/timestamp.h"
 #include "discovery/index/markers.h"
 enum { DEPTH_MOST = 1000, NODES_MOST = 400 * 1000, WARNINGS_MOST = 20 };
 
@@ -157,6 +158,16 @@ static const Node *add_pattern(Query *query, const char *name, GError **error)
     return ends[0] && ends[1] ? tree_phrase(query, NULL, ends, 2, error) : NULL;
 }
 
+/* A zone can carry the first or the last day over the edge. */
+static void keep_within_years(int64_t *low, int64_t *high)
+{
+    bool open_start = *low == TIMESTAMP_UNKNOWN + 1, open_end = *high == INT64_MAX;
+    if (!open_start)
+        *low = CLAMP(*low, YEARS_START, YEARS_END - !open_end);
+    if (!open_end)
+        *high = CLAMP(*high, YEARS_START - open_start, YEARS_END - 1);
+}
+
 const Node *tree_value(Query *query, const Field *field, const char *text, GError **error)
 {
     if (field->fact == FACT_PATTERN)
@@ -175,6 +186,8 @@ const Node *tree_value(Query *query, const Field *field, const char *text, GErro
     } else if (!field_read_range(field, text, query->dialect.zone, &node.low, &node.high, error)) {
         return NULL;
     }
+    if (field->kind == VALUE_TIME)
+        keep_within_years(&node.low, &node.high);
     if (field->home == HOME_OUTSIDE)
         return add_condition(query, field, (Condition){.low = node.low, .high = node.high}, error);
     return add_node(query, node, NULL, error);

@@ -21,6 +21,10 @@ typedef enum {
     NODE_CONDITION,
 } NodeKind;
 
+/* No time before the year 1 or after 9999 can be typed, so no range ends further out. */
+#define YEARS_START (-62135596800 * G_USEC_PER_SEC)
+#define YEARS_END (253402300800 * G_USEC_PER_SEC)
+
 typedef struct Node Node;
 
 struct Node {

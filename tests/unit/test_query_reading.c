@@ -31,6 +31,7 @@ static void test_dtsearch(void)
         {"date>2019-03-15+01:00", "date>=2019-03-15T23:00:00Z"},
         {"date<1960-01-01T00:00:00.5", "date<=1960-01-01T00:00:00.499999Z"},
         {"date>9999 OR date<0001", "date>9999-12-31T23:59:59Z OR date<0001-01-01T00:00:00Z"},
+        {"date:..9999-12-31-05:00", "date<=9999-12-31T23:59:59Z"},
         {"size>1KB OR size<0 OR pages:2..2", "size>=1001 OR size<0 OR pages:2"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
