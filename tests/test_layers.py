@@ -11,6 +11,8 @@ RANKS = {"base": 0, "archive": 1, "policy": 1, "ingest": 2, "discovery": 2, "ret
 # Parsers read hostile bytes, so they run only in the worker, which has no part of the archive.
 WORKER = ("discovery/extract/", "app/worker/")
 WORKER_MAY_INCLUDE = (*WORKER, "base/", "discovery/worker", "discovery/reading.h")
+# Within discovery/, each may include those before it.
+SEARCH = ["discovery/index", "discovery/query", "discovery/search", "discovery/review"]
 
 
 def allowed(source, header):
@@ -18,6 +20,9 @@ def allowed(source, header):
     if ".." in header.split("/") or other not in RANKS:
         return False
     if layer != other and RANKS[other] >= RANKS[layer]:
+        return False
+    folder, other_folder = source.rpartition("/")[0], header.rpartition("/")[0]
+    if folder in SEARCH and other_folder in SEARCH[SEARCH.index(folder) + 1:]:
         return False
     if source.startswith(WORKER):
         return header.startswith(WORKER_MAY_INCLUDE)
@@ -49,6 +54,7 @@ def test_every_folder_of_code_has_a_rank():
     ("archive/a.c", '"policy/b.h"'),
     ("ingest/connectors/a.c", '"discovery/b.h"'),
     ("discovery/a.c", '"ingest/b.h"'),
+    ("discovery/search/a.c", '"discovery/review/b.h"'),
     ("retention/a.c", '"app/b.h"'),
     ("base/a.c", '"base/../app/b.h"'),
     ("discovery/a.c", '"discovery/extract/b.h"'),

@@ -117,6 +117,8 @@ def test_a_range_of_dates_goes_by_the_zone_and_the_head_and_counts_the_undated(o
     assert office.summary("search", "rebate AND date:2020", "--summary")["undated"] == 1
     assert office.summary("search", "rebate", "--within", "date:2020", "--summary")["undated"] == 1
     assert b"left out 11 undated items" in office.run("search", "oddity AND date>2000").stderr
+    assert subjects(office, "rebate AND NOT date:*") == ["terms.txt"]
+    assert "date:*" in office.summary("explain", "date:*")["reading"]
     assert office.count("rebate AND date:2020", "--family-dates") == 3
     assert sorted(subjects(office, "rebate AND date:2019-12-31", "--family-dates", *york)) == [
         "Old", "terms.txt"]

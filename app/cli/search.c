@@ -155,5 +155,7 @@ const Command command_search = {
     "search", "QUERY",
     "Find items in every version of every document\n\n"
     "Words side by side are a phrase. Operators: AND, OR, NOT, W/5, PRE/5, NOT W/5.\n"
-    "Wildcards: * ? =. Fields: name:, custodian:, from:, date:2019..2020, size>1MB and more.",
+    "Wildcards: * ? =. Fields: name:, custodian:, from:, date:2019..2020, size>1MB and more.\n"
+    "Forms of a word: apply~ (stem), ba%nana (fuzzy), #smith (sound), fast& (synonyms).\n"
+    "'muniment explain' shows how a query is read, and 'muniment fields' lists the fields.",
     run};

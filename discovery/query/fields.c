@@ -139,6 +139,8 @@ bool field_read_range(const Field *field, const char *text, GTimeZone *zone, int
     /* An open start leaves out what has no date. */
     *low = TIMESTAMP_UNKNOWN + 1;
     *high = INT64_MAX;
+    if (g_str_equal(text, "*"))
+        return true;
     if (*text == '<' || *text == '>')
         return read_comparison(field, text, zone, low, high, error);
     const char *dots = strstr(text, "..");

@@ -68,7 +68,8 @@ const Field *field_find_beside(const char *name, const char *const *others, GErr
 const Field *field_at(size_t index);
 
 /*
- * Reads a time, size or number: alone, as `a..b` with either end open, or after one of
+ * Reads a time, size or number: alone, as `a..b` with either end open, as `*` for any, or after one
+ * of
  * `> >= < <=`. Gives the values that pass, ends included. Else FAULT_REFUSED. A time without a
  * zone is in `zone`, or with NULL in UTC.
  */

@@ -44,7 +44,9 @@ static void write_bound(GString *out, const Field *field, int64_t value, bool is
 static void write_range(GString *out, const Field *field, int64_t low, int64_t high)
 {
     bool counts = field->kind != VALUE_TIME;
-    if (high == INT64_MAX) {
+    if (high == INT64_MAX && low == TIMESTAMP_UNKNOWN + 1) {
+        g_string_append(out, ":*");
+    } else if (high == INT64_MAX) {
         bool beyond = !counts && low == YEARS_END;
         write_bound(g_string_append(out, beyond ? ">" : ">="), field, low - beyond, beyond);
     } else if (low == TIMESTAMP_UNKNOWN + 1) {
