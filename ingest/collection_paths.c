@@ -1,6 +1,7 @@
 #include "ingest/collection_paths.h"
 
 #include "base/file.h"
+#include "base/text_tree.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -11,17 +12,12 @@ struct CollectionPaths {
     GTree *names; /* "folder//" once listed; "folder/loose name" -> the name, or "" for several */
 };
 
-static int compare_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 CollectionPaths *collection_paths_new(const char *root)
 {
     g_autofree char *name = g_path_get_basename(root);
     CollectionPaths *paths = g_new(CollectionPaths, 1);
     *paths = (CollectionPaths){g_build_filename(root, "/", NULL), g_strconcat("/", name, "/", NULL),
-                               g_tree_new_full(compare_text, NULL, g_free, g_free)};
+                               text_tree_new(g_free)};
     return paths;
 }
 

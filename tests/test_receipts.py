@@ -115,3 +115,23 @@ def test_a_receipt_shows_that_the_archive_was_put_back(archive, tmp_path):
 
     assert b"put back" in earlier.run("receipt", "rerun", tmp_path / "receipt", status=1).stderr
     assert "no receipt R0" in earlier.refusal("receipt", "show", "R0")
+
+
+def test_a_receipt_shows_all_that_narrowed_its_search_and_stays_in_its_matter(signed):
+    acme = ("--matter", "Acme")
+    signed.run("matter", "create", "Acme", "--within", "custodian:ann")
+    signed.run("matter", "create", "Bolt")
+    signed.run("saved", "add", "Reb", "rebate", *acme)
+
+    claims = signed.summary("receipt", "issue", "--saved", "Reb", "--within", "ext:txt", *acme)
+
+    assert claims["options"] == {"matter": "Acme", "saved": "Reb", "within": "ext:txt"}
+    assert {one["name"]: one["is"] for one in claims["definitions"]} == {
+        "Acme": {"within": "custodian:ann"}, "Reb": {"query": "rebate"}}
+    assert signed.summary("receipt", "rerun", claims["id"], *acme)["same"]
+    assert "another matter" in signed.refusal("receipt", "hits", claims["id"], "--matter", "Bolt")
+    assert "--matter" in signed.refusal("receipt", "show", claims["id"])
+    assert [row["id"] for row in signed.rows("receipt", "list", *acme)] == [claims["id"]]
+    assert "takes no" in signed.refusal("receipt", "rerun", claims["id"], "--latest", *acme)
+    signed.run("matter", "close", "Acme")
+    assert "closed" in signed.refusal("receipt", "issue", "rebate", *acme)

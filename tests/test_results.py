@@ -2,6 +2,7 @@
 import csv
 import io
 import math
+from datetime import datetime, timezone
 from email.message import EmailMessage
 
 import pytest
@@ -136,6 +137,14 @@ def test_every_search_ends_with_three_numbers(office):
     assert b"3 hits in 23 items; 1 could not" in office.run("search", "merger", "--csv").stderr
 
 
+def test_what_has_neither_date_nor_text_is_counted_when_dates_leave_it_out(office):
+    tally = office.summary("search", "absent", "--summary", "--within", "date:2020")
+
+    assert (tally["unsearchable"], tally["undated"], tally["undated_unsearchable"]) == (0, 0, 1)
+    assert office.rows("exceptions", "--within", "date:2020") == []
+    assert len(office.rows("exceptions", "--within", "NOT date:*")) == 1
+
+
 def test_a_spreadsheet_gets_text_as_text(office):
     done = office.run("search", "oddity", "--csv", "--fields", "id,subject,size", "--sort", "name")
     rows = list(csv.reader(io.StringIO(done.stdout.decode("utf-8-sig"))))
@@ -153,3 +162,17 @@ def test_a_spreadsheet_gets_text_as_text(office):
     ("--csv --json", "one format"), ("--count --facets", "one number")])
 def test_a_wrong_option_is_refused_with_its_cause(office, options, cause):
     assert cause in office.refusal("search", "merger", *options.split())
+
+
+def test_a_matter_follows_the_time_asked_for_and_says_when_its_custodian_has_gone(archive, share):
+    write(share / "memo.txt", "indemnify")
+    archive.ingest(share, "--custodian", "Kim")
+    between = datetime.now(timezone.utc).isoformat()
+    write(share / "memo.txt", "nothing")
+    archive.ingest(share, "--custodian", "Kim")
+    archive.run("matter", "create", "Now", "--latest", "--within", "custodian:kim")
+
+    assert archive.count("indemnify", "--matter", "Now") == 0
+    assert archive.count("indemnify", "--matter", "Now", "--as-of", between) == 1
+    archive.run("custodian", "merge", "Kim", "Lee", "--reason", "married")
+    assert b"now Lee's" in archive.run("search", "nothing", "--matter", "Now").stderr

@@ -68,7 +68,7 @@ def test_duplicates_are_left_out_of_rows_totals_and_samples(read, archive, tmp_p
     missed = archive.rows("sample", "rebate", "--non-hits", "--dedupe", "global")
 
     assert figures(whole["terms"][0]) == figures(whole["total"]) == [1] * 6
-    assert whole["folded"] == 1 and [hit["name"] for hit in missed] == ["c.txt"]
+    assert whole["duplicates"] == 1 and [hit["name"] for hit in missed] == ["c.txt"]
 
 
 def test_a_bad_line_fails_alone(firm, tmp_path):
@@ -96,6 +96,11 @@ LISTS = {
     "numbers.txt": "Exhibit A\nAgreed list\n\n" + lines("{}. {};\r\n"),
     "word.txt": ("Search Terms:\n" + lines("({})\t{}\n\n", "abcd")).encode("utf-16"),
     "letters.txt": lines("{}) {}\n", "abcd"),
+    "levels.txt": lines("{} {}\n", ["1.1", "1.2", "2.1", "2.2"]),
+    "restarts.txt": lines("{}. {}\n", "abab"),
+    "roman.txt": lines("({}) {}\n", ["i", "ii", "iii", "iv"]),
+    "pdf.txt": lines("{} {}\v"),
+    "tight.txt": lines("{}.{}\u2028").replace("3.1", "3. 1"),
     "bullets.txt": "\ufeff# from the order\n" + lines("•\u00a0{1} \n"),
     "table.txt": "No.\tSearch Term\tNotes\n" + lines("{}\t{}\tsee order\n"),
     "excel.csv": as_csv([["Smith v. Jones", "", ""], [], ["#", "TERM", "Notes"], *NUMBERED]),
@@ -112,6 +117,28 @@ def test_a_list_is_read_however_it_was_saved(firm, tmp_path, name):
     rows = report(firm, write(tmp_path / name, LISTS[name]), "--no-expansions")["terms"]
 
     assert [row["term"] for row in rows] == TERMS
+
+
+def test_a_term_that_cannot_hit_says_why(firm, tmp_path):
+    terms = write(tmp_path / "terms.csv", "Search Term;Revised Search Term\nrebate, kickback;x\n"
+                  "rebtae OR price;x\ncustodian:(bob OR smth);x\n")
+
+    whole = report(firm, terms)
+
+    for row, cause in zip(whole["terms"], ["never the phrase", "'rebate'", "custodian smth"]):
+        assert len(row["warnings"]) == 1 and cause in row["warnings"][0]
+    assert "not from 'Revised Search Term'" in whole["warnings"][0]
+
+
+def test_unique_hits_are_among_the_hits_when_copies_differ_in_them(read, archive, tmp_path):
+    mail = mixed(b"\nlunch", b"Content-Disposition: attachment; filename=a.txt\n\nkickback")
+    read({"first.eml": mail, "second.eml": mail})
+    terms = write(tmp_path / "terms.txt", "kickback\nname:second")
+
+    whole = report(archive, terms, "--dedupe", "global")
+
+    assert [(row["hits"], row["unique"]) for row in whole["terms"]] == [(1, 1), (1, 1)]
+    assert whole["total"]["hits"] == 2
 
 
 def test_no_line_is_passed_over_in_silence(firm, tmp_path):

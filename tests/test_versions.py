@@ -62,8 +62,14 @@ def test_a_timeline_follows_each_document_through_renames_and_gaps(drafts):
 
 
 def test_a_version_outside_the_scope_is_not_taken_for_a_vanishing(drafts):
-    assert courses(drafts, "indemnify", "--within", "version:3") == [
+    assert courses(drafts, "indemnify", "--within", "version:3 AND ext:txt") == [
         ("final.txt", [("appeared", 2), ("vanished", 5), ("appeared", 6)])]
+
+
+def test_the_latest_versions_choose_documents_whose_match_has_gone(drafts):
+    assert courses(drafts, "kickback OR they", "--latest") == courses(drafts, "kickback OR they")
+    assert courses(drafts, "indemnify", "--within", "name:steady") == [
+        ("steady.txt", [("appeared", 1)])]
 
 
 def test_items_inside_a_file_have_timelines_of_their_own(drafts):
@@ -101,6 +107,14 @@ def test_diff_gives_whole_sentences_and_amounts_and_ignores_line_breaks(drafts):
 
 def test_diff_finds_the_same_member_in_the_version_before(drafts):
     assert changes(drafts, drafts.only("discount")["id"]) == [("kickback", "discount")]
+
+
+def test_diff_lists_what_differs_inside(drafts):
+    rows = drafts.rows("diff", drafts.share / "bundle.zip")
+
+    assert [(row["member"], row["name"]) for row in rows] == [("changed", "note.txt"),
+                                                              ("removed", "c.txt")]
+    assert changes(drafts, rows[0]["from"], rows[0]["to"]) == [("kickback", "discount")]
 
 
 def test_diff_says_when_a_text_is_not_whole(drafts):

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/path.h"
 #include "base/size.h"
+#include "base/text_tree.h"
 
 typedef struct {
     const Invocation *invocation;
@@ -173,17 +174,11 @@ static bool normalise_selection(Work *work, GError **error)
     return !from || work->from;
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-    return strcmp(a, b);
-}
-
 static bool run(Invocation *invocation, GError **error)
 {
     g_autoptr(Archive) archive = NULL;
-    g_auto(Work) work = {.invocation = invocation,
-                         .chosen = numberset_new(),
-                         .counts = g_tree_new_full(compare_names, NULL, g_free, g_free)};
+    g_auto(Work) work = {
+        .invocation = invocation, .chosen = numberset_new(), .counts = text_tree_new(g_free)};
     const GOptionEntry options[] = {
         OPTION_TEXT("reason", &work.reason, "TEXT", "Why, for the ledger"),
         OPTION_TEXT("path", &work.path, "PATH", "Correct all versions at or below this path"),

@@ -100,7 +100,34 @@ static bool choose_versions(Version *old, Version *new, const char *from, const 
            find_in_version(searcher, named, line, later, &new->slot, error);
 }
 
-static void sum_up(const Version *old, const Version *new, const GArray *changes)
+static bool note_member(void *object, const Hit *hit, G_GNUC_UNUSED GError **error)
+{
+    json_put(object, "id", json_string(id_text(hit->id).text));
+    json_put(object, "name", json_of_bytes(hit->item->name));
+    return true;
+}
+
+static bool print_exchange(Searcher *searcher, Exchange exchange, bool json, GError **error)
+{
+    g_autoptr(Json) old = json_object(), new = json_object();
+    bool came = exchange.old == SLOT_NONE, went = exchange.new == SLOT_NONE;
+    if ((!came && !searcher_visit(searcher, exchange.old, note_member, old, error)) ||
+        (!went && !searcher_visit(searcher, exchange.new, note_member, new, error)))
+        return false;
+    const char *how = came ? "added" : (went ? "removed" : "changed");
+    const char *from = json_string_value(json_object_get(old, "id"));
+    const char *to = json_string_value(json_object_get(new, "id"));
+    const char *name = json_string_value(json_object_get(went ? old : new, "name"));
+    g_autoptr(Json) object =
+        json_pack("{s:s,s:s?,s:s?,s:s}", "member", how, "from", from, "to", to, "name", name);
+    if (json)
+        print_json(object);
+    else
+        print_line("  %-8s %-12s %-12s %s", how, came ? "" : from, went ? "" : to, name);
+    return output_check(error);
+}
+
+static void sum_up(const Version *old, const Version *new, const GArray *changes, unsigned members)
 {
     uint64_t removed = 0, added = 0;
     for (unsigned i = 0; i < changes->len; i++) {
@@ -112,7 +139,12 @@ static void sum_up(const Version *old, const Version *new, const GArray *changes
     if (changes->len)
         notice("%s: %s removed, %s added", counted(changes->len, "change", "changes").text,
                counted(removed, "word or sign", "words and signs").text, count_text(added).text);
-    else if (digest_equal(&old->sha256, &new->sha256))
+    if (members)
+        notice("%s inside it; give two ids to compare their texts",
+               counted(members, "item differs", "items differ").text);
+    if (changes->len || members)
+        return;
+    if (digest_equal(&old->sha256, &new->sha256))
         notice("no change: the two have the same bytes");
     else
         notice("no change in the words, but the bytes differ, as with spacing, layout or pictures");
@@ -152,7 +184,14 @@ static bool run(Invocation *invocation, GError **error)
         print_line("+++ %s", new.title);
         print_redline(&redline, full);
     }
-    sum_up(&old, &new, changes);
+    g_autoptr(GArray) members = counterpart_differences(searcher, old.slot, new.slot, error);
+    if (!members)
+        return false;
+    print_raw(members->len && !invocation->json ? "\nInside it:\n" : "");
+    for (unsigned i = 0; i < members->len; i++)
+        if (!print_exchange(searcher, g_array_index(members, Exchange, i), invocation->json, error))
+            return false;
+    sum_up(&old, &new, changes, members->len);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/hit_json.h"
+#include "app/cli/inquiry_options.h"
 #include "app/cli/reasons.h"
 #include "base/notice.h"
 #include "base/path.h"
@@ -16,6 +17,7 @@ typedef struct {
 } Group;
 
 typedef struct {
+    InquiryOptions asked;
     bool json, listing;
     char *wanted[KEYS];
     char *wanted_path; /* the wanted source, if that is a folder's path as typed */
@@ -44,6 +46,7 @@ static void request_clear(Request *request)
     for (Key key = 0; key < KEYS; key++)
         g_free(request->wanted[key]);
     g_free(request->wanted_path);
+    inquiry_options_clear(&request->asked);
     g_tree_unref(request->groups);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -161,6 +164,7 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
         OPTION_TEXT("source", &request->wanted[BY_SOURCE], "NAME", "Only those of this source"),
         OPTION_TEXT("custodian", &request->wanted[BY_CUSTODIAN], "NAME",
                     "Only those of this custodian"),
+        OPTIONS_SCOPE(&request->asked),
         {0},
     };
     if (!invocation_parse(invocation, options, 0, 0, error))
@@ -176,16 +180,23 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
 static bool run(Invocation *invocation, GError **error)
 {
     g_auto(Request) request = {.groups = g_tree_new_full(compare_groups, NULL, free_group, NULL)};
-    g_autoptr(Archive) archive =
-        parse(invocation, &request, error) ? invocation_open(invocation, error) : NULL;
-    g_autoptr(Searcher) searcher = archive ? searcher_open(archive, error) : NULL;
-    if (!searcher || !searcher_each_item(searcher, true, 0, on_exception, &request, error))
+    if (!parse(invocation, &request, error) ||
+        !inquiry_open(&request.asked, invocation, NULL, error))
         return false;
+    Searcher *searcher = request.asked.searcher;
+    g_autoptr(Scope) scope = scope_open(searcher, &request.asked.inquiry, error);
+    const ItemSet *items = scope ? scope_unsearchable(scope, error) : NULL;
+    if (!items || !searcher_each(searcher, items, on_exception, &request, error))
+        return false;
+    print_warnings(scope);
+    uint64_t outside = index_exceptions(searcher_index(searcher)) - itemset_count(items);
+    if (outside)
+        notice("%s outside the scope", counted(outside, "more is", "more are").text);
     if (!request.listing || !request.json)
         print_groups(&request);
     /* A slip in a name must not pass for a clean result. */
     if (request.unwanted && !g_tree_nnodes(request.groups))
-        notice("no exception fits, of %s in the archive; 'muniment exceptions --summary' shows "
+        notice("no exception fits, of %s in the scope; 'muniment exceptions --summary' shows "
                "their reasons, sources and custodians",
                count_text(request.unwanted).text);
     return !searcher_shortfall(searcher) ||

@@ -84,6 +84,9 @@ void print_tally(const Result *result)
     if (result->undated)
         notice("a range of dates left out %s that would be hits if they had a date",
                counted(result->undated, "undated item", "undated items").text);
+    if (result->undated_unsearchable)
+        notice("the scope's dates left out %s that could not be wholly searched either",
+               counted(result->undated_unsearchable, "undated item", "undated items").text);
     const Inquiry *inquiry = result->scope->inquiry;
     if (inquiry->dedupe)
         notice("folded away %s", counted(result->folded, "duplicate hit", "duplicate hits").text);
@@ -111,6 +114,7 @@ Json *tally_json(const Result *result)
     json_put(object, "searched", json_of_count(result->searched));
     json_put(object, "unsearchable", json_of_count(result->unsearchable));
     json_put(object, "undated", json_of_count(result->undated));
+    json_put(object, "undated_unsearchable", json_of_count(result->undated_unsearchable));
     json_put(object, "duplicates", json_of_count(result->folded));
     json_put(object, "known", json_of_count(result->scope->known));
     for (unsigned i = 0; i < result->scope->warnings->len; i++)

@@ -9,7 +9,7 @@
 #include "base/notice.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "discovery/search/casework.h"
+#include "discovery/search/inquiry_parts.h"
 
 #include <inttypes.h>
 
@@ -21,7 +21,7 @@ typedef struct {
     Listing listing;
     char *output, *key;
     gboolean ids;
-    uint64_t matter; /* whose receipts are listed */
+    uint64_t matter; /* that the person works in */
     uint64_t entry;  /* of the receipt that is named */
 } Request;
 
@@ -96,11 +96,8 @@ static bool list_receipt(void *context, const Event *event, GError **error)
 
 static bool list(Request *request, GError **error)
 {
-    Inquiry inquiry = {.matter = request->asked.inquiry.matter, .whole_archive = 1};
-    g_autoptr(Scope) scope = scope_open(request->asked.searcher, &inquiry, error);
-    request->matter = scope ? named_number(casework_matter(scope)) : 0;
-    return scope && catalog_each_act(searcher_catalog(request->asked.searcher),
-                                     ACTION_RECEIPT_ISSUED, list_receipt, request, error);
+    return catalog_each_act(searcher_catalog(request->asked.searcher), ACTION_RECEIPT_ISSUED,
+                            list_receipt, request, error);
 }
 
 static bool show(Request *request, GError **error)
@@ -159,13 +156,37 @@ static bool check(const Request *request, GError **error)
     return claims != NULL;
 }
 
+/* Whoever has a receipt's file has seen its query, and need not name its matter. */
 static bool find_receipt(Request *request, const char *operand, GError **error)
 {
-    if (g_ascii_toupper(*operand) == 'R' && decimal_parse(operand + 1, &request->entry))
-        return true;
-    g_autoptr(Json) claims = open_file(operand, &request->asked.archive->verifier, error);
-    return claims &&
-           receipt_find(searcher_catalog(request->asked.searcher), claims, &request->entry, error);
+    Archive *archive = request->asked.archive;
+    bool by_id = g_ascii_toupper(*operand) == 'R' && decimal_parse(operand + 1, &request->entry);
+    g_autoptr(Json) claims = by_id ? NULL : open_file(operand, &archive->verifier, error);
+    if (!by_id && !(claims && receipt_find(searcher_catalog(request->asked.searcher), claims,
+                                           &request->entry, error)))
+        return false;
+    g_auto(Event) event = {0};
+    if (!receipt_read(archive, request->entry, &event, error))
+        return false;
+    uint64_t own = event.as.receipt.matter;
+    return !own || own == request->matter || (!by_id && !request->matter) ||
+           fail(error, FAULT_REFUSED, "receipt %s belongs to %s matter; name that with --matter",
+                receipt_id(request->entry).text, request->matter ? "another" : "a");
+}
+
+static bool check_options(const Request *request, const char *verb, GError **error)
+{
+    const Listing *listing = &request->listing;
+    bool issues = g_str_equal(verb, "issue"), shows = g_str_equal(verb, "show");
+    const char *needless =
+        !issues && inquiry_has_options(&request->asked.inquiry)           ? "options of a search"
+        : !issues && !shows && request->output                            ? "--output"
+        : !shows && request->ids                                          ? "--ids"
+        : request->key                                                    ? "--public-key"
+        : !g_str_equal(verb, "hits") && (listing->csv || listing->fields) ? "--csv or --fields"
+                                                                          : NULL;
+    return !needless || invocation_refuse(request->invocation, error, "'receipt %s' takes no %s",
+                                          verb, needless);
 }
 
 static bool run(Invocation *invocation, GError **error)
@@ -200,8 +221,11 @@ static bool run(Invocation *invocation, GError **error)
                                  operands == 1 ? "no argument" : "one receipt");
     if (!verbs[verb].run)
         return check(&request, error);
-    return inquiry_open(&request.asked, invocation, operands ? NULL : invocation->operands + 1,
-                        error) &&
+    InquiryOptions *asked = &request.asked;
+    return inquiry_open(asked, invocation, operands ? NULL : invocation->operands + 1, error) &&
+           check_options(&request, verbs[verb].name, error) &&
+           matter_option_number(&asked->matter, searcher_catalog(asked->searcher), &request.matter,
+                                error) &&
            (operands < 2 || find_receipt(&request, invocation->operands[1], error)) &&
            verbs[verb].run(&request, error);
 }

@@ -77,6 +77,8 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
                                  request->margin_text && request->size_text
                                      ? "--size or --margin"
                                      : "--found or --relevant");
+    if (request->listing.csv && (request->summary || is_judged(request)))
+        return invocation_refuse(invocation, error, "--csv is for the sample's items");
     if (request->relevant && !request->seed)
         return invocation_refuse(invocation, error, "give the --seed of the sample that was read");
     if (!request->seed)

@@ -65,6 +65,9 @@ static bool parse(Invocation *invocation, Request *request, GError **error)
         return invocation_refuse(invocation, error, "an argument is missing");
     if (request->count && (request->summary || request->facets || request->by))
         return invocation_refuse(invocation, error, "--count prints one number and nothing else");
+    if (request->listing.csv && !request->facets && !request->by &&
+        (request->count || request->summary))
+        return invocation_refuse(invocation, error, "--csv is for results and facets");
     return parse_paging(request, error);
 }
 
@@ -144,7 +147,8 @@ static bool run(Invocation *invocation, GError **error)
         return show_fault_place(asked);
     bool puzzling = itemset_is_empty(result->hits) && !request.count && !invocation->json;
     if (!show(&request, invocation, result, error) ||
-        (puzzling && !warn_of_absent_words(result->scope, result->query, false, error)))
+        (puzzling && !(warn_of_absent_words(result->scope, result->query, false, error) &&
+                       warn_if_absent_phrase(result->scope, result->query, error))))
         return false;
     print_warnings(result->scope);
     print_tally(result);

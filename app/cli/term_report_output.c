@@ -59,6 +59,14 @@ Json *report_particulars(const TermReport *report, const Scope *scope)
         put_made(object, "The matter's scope", scope_text(&matter->inquiry));
     if (!matter || own.whole_archive || inquiry_has_options(&own))
         put_made(object, "Scope and options", scope_text(&own));
+    g_autoptr(GPtrArray) used = casework_used(scope);
+    for (unsigned i = 0; i < used->len; i++) {
+        const Named *named = used->pdata[i];
+        g_autofree char *label =
+            g_strdup_printf("The %s '%s'", named_kind(named->action), named->is.name);
+        if (named != matter)
+            put_made(object, label, scope_text(&named->inquiry));
+    }
     put_made(object, "Searched",
              g_strdup_printf("%s, in %s of %s", counted(report->scope.hits, "item", "items").text,
                              counted(report->scope.versions, "version", "versions").text,
@@ -68,6 +76,10 @@ Json *report_particulars(const TermReport *report, const Scope *scope)
     if (report->undated)
         put_made(object, "Left out as undated",
                  g_strdup(counted(report->undated, "item", "items").text));
+    if (report->undated_unsearchable)
+        put_made(object, "Undated, unsearchable",
+                 g_strdup_printf("%s, left out of the scope",
+                                 counted(report->undated_unsearchable, "item", "items").text));
     if (report->folded)
         put_made(object, "Left out as duplicates",
                  g_strdup(counted(report->folded, "hit", "hits").text));
@@ -147,7 +159,8 @@ void print_report_as_json(const TermReport *report, const Scope *scope)
     json_put(object, "searched_documents", json_of_count(report->scope.documents));
     json_put(object, "unsearchable", json_of_count(report->unsearchable));
     json_put(object, "undated", json_of_count(report->undated));
-    json_put(object, "folded", json_of_count(report->folded));
+    json_put(object, "undated_unsearchable", json_of_count(report->undated_unsearchable));
+    json_put(object, "duplicates", json_of_count(report->folded));
     json_put(object, "warnings", json_of_texts(scope->warnings));
     json_put(object, "total", json_of_figures(report, &report->total));
     json_put(object, "terms", json_array());

@@ -64,9 +64,11 @@ static bool align_exactly(Aligner *aligner, Edit whole)
     for (int32_t distance = 0; distance <= DISTANCE_MOST && steps > 0; distance++) {
         int32_t *reach = reach_at(aligner, distance), *before = reach - distance;
         for (int32_t removals = 0; removals <= distance; removals++) {
-            int32_t x = distance == 0                                   ? 0
-                        : came_by_insertion(before, distance, removals) ? before[removals]
-                                                                        : before[removals - 1] + 1;
+            int32_t x = 0;
+            if (!came_by_insertion(before, distance, removals))
+                x = before[removals - 1] + 1;
+            else if (distance > 0)
+                x = before[removals];
             int32_t y = x - 2 * removals + distance;
             for (; x < width && y < height && old[x] == new[y]; x++, y++)
                 steps--;
@@ -187,7 +189,7 @@ static void align(Aligner *aligner, Edit whole, size_t level)
 GArray *alignment_find(const uint32_t *old, uint32_t old_count, const uint32_t *new,
                        uint32_t new_count)
 {
-    g_autofree int32_t *reach = g_new(int32_t, (DISTANCE_MOST + 1) * (DISTANCE_MOST + 2) / 2);
+    g_autofree int32_t *reach = g_new0(int32_t, (DISTANCE_MOST + 1) * (DISTANCE_MOST + 2) / 2);
     Aligner aligner = {old, new, g_array_new(false, false, sizeof(Edit)), reach};
     align(&aligner, (Edit){0, old_count, 0, new_count}, 0);
     return aligner.edits;

@@ -81,3 +81,81 @@ bool counterpart_find(Searcher *searcher, uint32_t slot, uint64_t record, uint32
     }
     return true;
 }
+
+typedef struct {
+    uint64_t key;
+    Digest hash;
+    uint32_t slot;
+    bool paired;
+} Content;
+
+static int compare_members(const void *first, const void *second)
+{
+    const Content *a = first, *b = second;
+    return a->key != b->key ? (a->key < b->key ? -1 : 1) : memcmp(&a->hash, &b->hash, DIGEST_SIZE);
+}
+
+static GArray *members_of(Searcher *searcher, uint32_t holder, GError **error)
+{
+    const Roster *roster = searcher_roster(searcher, error);
+    g_autoptr(GArray) keys =
+        roster ? counterpart_keys(searcher, roster->items[holder].record, error) : NULL;
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Content));
+    for (unsigned i = 0; keys && i < keys->len; i++) {
+        Content member = {g_array_index(keys, Keyed, i).key,
+                          .slot = g_array_index(keys, Keyed, i).slot};
+        uint32_t above = roster->items[member.slot].parent;
+        while (above != holder && above != SLOT_NONE)
+            above = roster->items[above].parent;
+        if (above == SLOT_NONE)
+            continue;
+        if (!read_hash(searcher, member.slot, &member.hash, error))
+            return NULL;
+        g_array_append_val(members, member);
+    }
+    g_array_sort(members, compare_members);
+    return keys ? g_steal_pointer(&members) : NULL;
+}
+
+/* Pairs those with the same bytes; or, given `exchanges`, those that are left, and lists them. */
+static void pair_members(GArray *olds, GArray *news, GArray *exchanges)
+{
+    for (unsigned i = 0, j = 0; i < olds->len && j < news->len;) {
+        Content *old = &g_array_index(olds, Content, i), *new = &g_array_index(news, Content, j);
+        int order = exchanges && old->key == new->key ? 0 : compare_members(old, new);
+        if (old->paired || new->paired || order) {
+            *(old->paired || (!new->paired &&order < 0) ? &i : &j) += 1;
+            continue;
+        }
+        old->paired = new->paired = true;
+        if (exchanges)
+            g_array_append_vals(exchanges, &(Exchange){old->slot, new->slot}, 1);
+    }
+}
+
+static int compare_exchanges(const void *first, const void *second)
+{
+    const Exchange *a = first, *b = second;
+    return a->new != b->new ? (a->new < b->new ? -1 : 1) : (a->old > b->old) - (a->old < b->old);
+}
+
+GArray *counterpart_differences(Searcher *searcher, uint32_t old, uint32_t new, GError **error)
+{
+    g_autoptr(GArray) olds = members_of(searcher, old, error);
+    g_autoptr(GArray) news = olds ? members_of(searcher, new, error) : NULL;
+    if (!news)
+        return NULL;
+    GArray *exchanges = g_array_new(false, false, sizeof(Exchange));
+    pair_members(olds, news, NULL);
+    pair_members(olds, news, exchanges);
+    for (unsigned i = 0; i < olds->len; i++)
+        if (!g_array_index(olds, Content, i).paired)
+            g_array_append_vals(exchanges,
+                                &(Exchange){g_array_index(olds, Content, i).slot, SLOT_NONE}, 1);
+    for (unsigned i = 0; i < news->len; i++)
+        if (!g_array_index(news, Content, i).paired)
+            g_array_append_vals(exchanges,
+                                &(Exchange){SLOT_NONE, g_array_index(news, Content, i).slot}, 1);
+    g_array_sort(exchanges, compare_exchanges);
+    return exchanges;
+}

@@ -19,3 +19,14 @@ GArray *counterpart_keys(Searcher *searcher, uint64_t record, GError **error);
  */
 bool counterpart_find(Searcher *searcher, uint32_t slot, uint64_t record, uint32_t *found,
                       GError **error);
+
+/* Either may be SLOT_NONE, for an item that came or went. */
+typedef struct {
+    uint32_t old, new;
+} Exchange;
+
+/*
+ * An array of Exchange for what is inside two items, at any depth, and differs in its bytes. Items
+ * that are not counterparts have nothing in common.
+ */
+GArray *counterpart_differences(Searcher *searcher, uint32_t old, uint32_t new, GError **error);

@@ -25,7 +25,8 @@ static Place place_of(const char *typed, bool is_source)
     Place place = {
         is_source,
         {is_source || is_address ? g_strdup(typed) : g_canonicalize_filename(typed, NULL),
-         is_address ? NULL : path_resolve(typed)}, {0}};
+         is_address ? NULL : path_resolve(typed)},
+        {0}};
     char *first = place.spellings[0];
     for (size_t end = strlen(first); end > 1 && first[end - 1] == '/'; end--)
         first[end - 1] = '\0';

@@ -4,6 +4,7 @@
 #include "base/fault.h"
 #include "base/timestamp.h"
 #include "base/version.h"
+#include "discovery/review/desk.h"
 #include "discovery/search/casework.h"
 #include "discovery/search/idset.h"
 #include "discovery/search/inquiry_parts.h"
@@ -69,7 +70,20 @@ static Json *json_of_dictionaries(const Searcher *searcher)
     return object;
 }
 
-static Json *claims_of(const Result *result, Slice ids, GError **error)
+static Json *json_of_definitions(const Scope *scope)
+{
+    g_autoptr(GPtrArray) used = casework_used(scope);
+    Json *list = json_array();
+    for (unsigned i = 0; i < used->len; i++) {
+        const Named *named = used->pdata[i];
+        json_array_append_new(list, json_pack("{sssoso}", "kind", named_kind(named->action), "name",
+                                              json_of_bytes(named->is.name), "is",
+                                              inquiry_json(&named->inquiry)));
+    }
+    return list;
+}
+
+static Json *claims_of(const Inquiry *asked, const Result *result, Slice ids, GError **error)
 {
     const Searcher *searcher = result->scope->searcher;
     Archive *archive = catalog_archive(searcher_catalog(searcher));
@@ -80,7 +94,7 @@ static Json *claims_of(const Result *result, Slice ids, GError **error)
         return NULL;
     Digest hash = hasher_digest(hasher);
     g_autofree char *reading = query_reading(result->query);
-    Json *claims = json_object(), *options = inquiry_json(result->scope->inquiry);
+    Json *claims = json_object(), *options = inquiry_json(asked);
     json_object_del(options, "query");
     json_put(claims, "archive", json_of_bytes(archive->verifier.name));
     json_put(claims, "issued", json_of_time(timestamp_now()));
@@ -88,12 +102,16 @@ static Json *claims_of(const Result *result, Slice ids, GError **error)
     json_put(claims, "query", json_of_bytes(result->scope->inquiry->query));
     json_put(claims, "reading", json_of_bytes(reading));
     json_put(claims, "options", options);
+    json_put(claims, "definitions", json_of_definitions(result->scope));
     json_put(claims, "dictionaries", json_of_dictionaries(searcher));
     json_put(claims, "position", json_of_count(searcher_position(searcher)));
     json_put(claims, "root", json_of_digest(&root));
     json_put(claims, "searched", json_of_count(result->searched));
     json_put(claims, "unsearchable", json_of_count(result->unsearchable));
     json_put(claims, "undated", json_of_count(result->undated));
+    json_put(claims, "undated_unsearchable", json_of_count(result->undated_unsearchable));
+    json_put(claims, "duplicates", json_of_count(result->folded));
+    json_put(claims, "known", json_of_count(result->scope->known));
     json_put(claims, "hits", json_of_count(itemset_count(result->hits)));
     json_put(claims, "results", json_of_count(itemset_count(result->items)));
     json_put(claims, "results_sha256", json_of_digest(&hash));
@@ -122,13 +140,15 @@ char *receipt_issue(Writer *writer, const Inquiry *asked, const Result *result, 
                   searcher_shortfall(searcher));
         return NULL;
     }
-    const Roster *roster = searcher_roster(searcher, error);
+    const Roster *roster = matter_check_open(casework_matter(result->scope), error)
+                               ? searcher_roster(searcher, error)
+                               : NULL;
     if (!roster)
         return NULL;
     g_autoptr(GString) ids = g_string_new(NULL), inquiry = g_string_new(NULL);
     idset_encode(roster, result->items, ids);
     message_encode(INQUIRY_MEMBERS, asked, inquiry);
-    g_autoptr(Json) claims = claims_of(result, slice_of_buffer(ids), error);
+    g_autoptr(Json) claims = claims_of(asked, result, slice_of_buffer(ids), error);
     if (!claims)
         return NULL;
     g_autofree char *statement = sign(claims, catalog_archive(searcher_catalog(searcher))->keys);

@@ -6,6 +6,7 @@
 #include "discovery/review/term_list.h"
 
 #include "base/fault.h"
+#include "discovery/review/numbering.h"
 
 #include <string.h>
 
@@ -22,12 +23,6 @@ enum { TITLES_MOST = 20, NONE = -1 };
 #define LABEL_HEADING "^((term|search|item|line)?(no|nr|num|number|id|ref|#)|label|name)$"
 #define OTHER_HEADING "^(notes?|comments?|topic|category|custodians?|description|status|hits|date)$"
 
-#define NUMBER_MARK                                                                                \
-    "^(?|(\\d+(?:\\.\\d+)*)[.)]?" BLANK "*\\t|(\\d+(?:\\.\\d+)*)[.)](?=" BLANK "|[\"(\xe2])|"      \
-    "\\((\\d+)\\)(?=" BLANK ")|\\(?([a-z]{1,4})[.)]" BLANK "*\\t)"
-#define LETTER_MARK "^\\(?([a-z])[.)](?=" BLANK ")"
-/* The last is the bullet of Word's Symbol font. */
-#define BULLET "^(?:(?:[-*]|–|—)(?=" BLANK ")|o\\t|•|·|▪|◦|●|‣|\uf0b7)"
 #define LIST_ENDING BLANK "*[;,](?:" BLANK "*(?:and|or))?$"
 
 typedef struct {
@@ -37,12 +32,12 @@ typedef struct {
 
 typedef struct {
     bool is_csv;
-    char separator;   /* 0 for a term a line */
-    int term, label;  /* the columns, or NONE where no header names them */
-    unsigned width;   /* of the header */
-    unsigned header;  /* its line, or 0 */
-    char next_letter; /* of a list that is numbered a, b, c; 0 in any other */
-    GRegex *number_mark, *letter_mark, *bullet, *ending, *heading;
+    char separator;  /* 0 for a term a line */
+    int term, label; /* the columns, or NONE where no header names them */
+    unsigned width;  /* of the header */
+    unsigned header; /* its line, or 0 */
+    Numbering *numbering;
+    GRegex *ending, *heading;
     TermList *list;
 } Reader;
 
@@ -86,8 +81,9 @@ static char *take_cell(Place *place, char separator, bool is_csv)
     const char *closed = quoted_end(start, separator, is_csv), *end = closed ? closed : start;
     /* In a term as typed, a separator within quotes or brackets is part of it. */
     bool in_quotes = false;
-    for (int depth = 0;
-         !ends_cell(*end, (in_quotes || depth > 0) && separator != '\t' ? 0 : separator); end++) {
+    for (int depth = 0; !ends_cell(*end, '\0'); end++) {
+        if (*end == separator && (separator == '\t' || (!in_quotes && depth <= 0)))
+            break;
         in_quotes ^= *end == '"';
         depth += in_quotes ? 0 : (*end == '(') - (*end == ')');
     }
@@ -215,28 +211,6 @@ static char commonest_separator(const char *text)
     return best;
 }
 
-/* Takes a number or a bullet off the front of the term, and gives the number. */
-static char *take_mark(Reader *reader, char *text)
-{
-    g_autoptr(GMatchInfo) number = NULL, letter = NULL, bullet = NULL;
-    g_autofree char *typed = g_strdup(text);
-    const GMatchInfo *mark = NULL;
-    if (g_regex_match(reader->number_mark, typed, 0, &number))
-        mark = number;
-    else if (g_regex_match(reader->letter_mark, typed, 0, &letter) &&
-             g_ascii_tolower(typed[*typed == '(']) == reader->next_letter)
-        mark = letter;
-    else if (g_regex_match(reader->bullet, typed, 0, &bullet))
-        mark = bullet;
-    int end = 0;
-    if (!mark || !g_match_info_fetch_pos(mark, 0, NULL, &end))
-        return NULL;
-    reader->next_letter = (char)(reader->next_letter + (mark == letter));
-    g_autofree char *rest = trimmed(typed + end, typed + strlen(typed));
-    g_strlcpy(text, rest, strlen(typed) + 1);
-    return mark == bullet ? NULL : g_match_info_fetch(mark, 1);
-}
-
 static bool is_label(const char *cell)
 {
     return g_regex_match_simple("^[(#]?[a-z]{0,4}-?\\d+(\\.\\d+)*[a-z]?[.)]?$", cell,
@@ -293,13 +267,24 @@ static bool repeats_header(const Reader *reader, const GPtrArray *cells)
            read_header(&(Reader){.separator = ','}, cells, false) > 1;
 }
 
+static void note_other_terms(const Reader *reader, const GPtrArray *header)
+{
+    for (int i = 0; reader->term != NONE && i < (int)header->len; i++)
+        if (i != reader->term && is_heading(cell_at(header, i), TERM_HEADING))
+            g_ptr_array_add(reader->list->passed_over,
+                            g_strdup_printf("the terms are from the column '%s', not from '%s'",
+                                            cell_at(header, reader->term), cell_at(header, i)));
+}
+
 static void take_line(Reader *reader, Place *place)
 {
     Place start = *place;
     g_autoptr(GPtrArray) cells = take_row(place, reader->separator, reader->is_csv);
     if (cells->len == 0 || is_empty_line(start.at) || g_str_has_prefix(start.at, "sep=") ||
-        repeats_header(reader, cells))
+        (start.line != reader->header && repeats_header(reader, cells)))
         return;
+    if (start.line == reader->header)
+        note_other_terms(reader, cells);
     if (start.line <= reader->header || g_str_has_prefix(start.at, "# ")) {
         if (start.line != reader->header || cells->len == 1)
             pass_over(reader->list, start.line,
@@ -308,9 +293,11 @@ static void take_line(Reader *reader, Place *place)
     }
     ListedTerm listed = term_of_row(reader, cells);
     g_autofree char *typed = listed.text;
+    const char *rest = typed;
     if (!listed.label)
-        listed.label = take_mark(reader, typed);
-    listed.text = g_regex_replace_literal(reader->ending, typed, -1, 0, "", 0, NULL);
+        listed.label = numbering_take(reader->numbering, typed, &rest);
+    g_autofree char *term = trimmed(rest, rest + strlen(rest));
+    listed.text = g_regex_replace_literal(reader->ending, term, -1, 0, "", 0, NULL);
     listed.line = start.line;
     g_array_append_val(reader->list->terms, listed);
 }
@@ -339,26 +326,33 @@ static void clear_term(void *data)
     g_free(term->fault);
 }
 
-/* "A. Smith" alone is a name. */
-static bool is_lettered(const char *text)
+/* Word's soft line break, and the like. */
+static char *with_plain_line_ends(const char *text)
 {
-    return g_regex_match_simple("^ *\\(?a[.)] .*\\n\\s*\\(?b[.)] ", text,
-                                G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0);
+    static const char *const breaks[] = {"\v", "\f", "\xc2\x85", "\u2028", "\u2029"};
+    GString *plain = g_string_new(NULL);
+    while (*text) {
+        size_t size = 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(breaks); i++)
+            if (*text == *breaks[i] && strncmp(text, breaks[i], strlen(breaks[i])) == 0)
+                size = strlen(breaks[i]);
+        g_string_append_c(plain, size ? '\n' : *text);
+        text += MAX(size, 1);
+    }
+    return g_string_free(plain, false);
 }
 
-TermList *term_list_read(const char *text, bool is_csv, GError **error)
+TermList *term_list_read(const char *typed, bool is_csv, GError **error)
 {
+    g_autofree char *text = with_plain_line_ends(typed);
     g_autoptr(TermList) list = g_new(TermList, 1);
     *list = (TermList){g_array_new(false, false, sizeof(ListedTerm)),
                        g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(list->terms, clear_term);
-    g_autoptr(GRegex) number = pattern(NUMBER_MARK), letter = pattern(LETTER_MARK),
-                      bullet = pattern(BULLET), ending = pattern(LIST_ENDING),
-                      heading = pattern(TERM_HEADING);
-    Reader reader = {
-        is_csv,  .term = NONE, .label = NONE, .next_letter = is_lettered(text) ? 'a' : 0,
-        number,  letter,       bullet,        ending,
-        heading, list};
+    g_autoptr(GRegex) ending = pattern(LIST_ENDING), heading = pattern(TERM_HEADING);
+    g_autoptr(Numbering) numbering = numbering_new(text);
+    Reader reader = {is_csv, .term = NONE, .label = NONE, .numbering = numbering,
+                     ending, heading,      list};
     find_header(&reader, text);
     if (is_csv && !reader.separator)
         reader.separator = commonest_separator(text);
@@ -366,6 +360,10 @@ TermList *term_list_read(const char *text, bool is_csv, GError **error)
         take_line(&reader, &place);
     if (reader.term == NONE)
         drop_titles(list);
+    if (numbering_took_bare(numbering))
+        g_ptr_array_add(list->passed_over,
+                        g_strdup("numbers that start lines were taken for the list's own; put a "
+                                 "term that starts with one in quotes"));
     for (unsigned i = 0; i < list->terms->len; i++)
         if (!g_array_index(list->terms, ListedTerm, i).label)
             g_array_index(list->terms, ListedTerm, i).label = g_strdup_printf("%u", i + 1);

@@ -14,14 +14,14 @@ typedef struct {
 
 typedef struct {
     GArray *terms;
-    GPtrArray *passed_over; /* each line that was taken for a title or heading, in words */
+    GPtrArray *passed_over; /* in words: what was taken for no term, and might have been one */
 } TermList;
 
 /*
- * `text` comes from text_load. With `is_csv`, a cell in quotes loses them, as it does where the
+ * `typed` comes from text_load. With `is_csv`, a cell in quotes loses them, as it does where the
  * text shows itself to be CSV. FAULT_REFUSED: there is no term, or there are too many.
  */
-TermList *term_list_read(const char *text, bool is_csv, GError **error);
+TermList *term_list_read(const char *typed, bool is_csv, GError **error);
 
 void term_list_free(TermList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TermList, term_list_free)

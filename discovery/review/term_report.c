@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "discovery/query/expansion.h"
 #include "discovery/search/dedupe.h"
+#include "discovery/search/explanation.h"
 
 #include <xxhash.h>
 
@@ -22,6 +23,7 @@ typedef struct {
     Origin *origins;  /* by slot */
     uint16_t *hit_by; /* by slot: 0, the number of its one term from 1, or HIT_BY_MANY */
     ItemSet *any, *any_if_dated;
+    ItemSet *kept; /* by some term, as no duplicate */
     uint32_t versions, documents;
 } Making;
 
@@ -31,6 +33,7 @@ static void making_clear(Making *making)
     g_free(making->origins);
     g_free(making->hit_by);
     g_free(making->any);
+    g_free(making->kept);
     g_free(making->any_if_dated);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Making, making_clear)
@@ -155,7 +158,9 @@ static bool search_term(Making *making, TermRow *row, bool with_expansions, GErr
         return fail(error, FAULT_REFUSED, "%s", row->listed->fault);
     g_autoptr(Query) query = scope_parse(scope, row->listed->text, error);
     g_autoptr(ItemSet) hits = query ? scope_match(scope, query, NULL, error) : NULL;
-    if (!hits || !add_hits_if_dated(making, query, hits, error))
+    if (!hits || !add_hits_if_dated(making, query, hits, error) ||
+        !warn_of_absent_words(scope, query, false, error) ||
+        (itemset_is_empty(hits) && !warn_if_absent_phrase(scope, query, error)))
         return false;
     if (with_expansions) {
         row->expansions =
@@ -169,6 +174,7 @@ static bool search_term(Making *making, TermRow *row, bool with_expansions, GErr
     row->reading = query_reading(query);
     row->figures = figures_of(making, kept);
     itemset_unite(making->any, hits);
+    itemset_unite(making->kept, kept);
     itemset_for_each (slot, hits)
         making->hit_by[slot] =
             making->hit_by[slot] ? HIT_BY_MANY : (uint16_t)(making->report->rows->len + 1);
@@ -203,7 +209,7 @@ static bool add_row(Making *making, const ListedTerm *listed, bool with_expansio
 static bool add_totals(Making *making, GError **error)
 {
     TermReport *report = making->report;
-    g_autoptr(ItemSet) kept = dedupe_items(making->scope, making->any, NULL, error);
+    g_autoptr(ItemSet) kept = dedupe_items(making->scope, making->kept, NULL, error);
     if (!kept)
         return false;
     report->scope = figures_of(making, making->scope->items);
@@ -217,7 +223,8 @@ static bool add_totals(Making *making, GError **error)
     }
     itemset_subtract(making->any_if_dated, making->any);
     report->undated = itemset_count(making->any_if_dated);
-    return true;
+    return !making->wider || scope_count_undated_unsearchable(making->scope, making->wider,
+                                                              &report->undated_unsearchable, error);
 }
 
 TermReport *term_report_make(Scope *scope, const TermList *list, bool with_expansions,
@@ -234,6 +241,7 @@ TermReport *term_report_make(Scope *scope, const TermList *list, bool with_expan
                              .origins = g_new0(Origin, bound),
                              .hit_by = g_new0(uint16_t, bound),
                              .any = itemset_new(bound),
+                             .kept = itemset_new(bound),
                              .any_if_dated = itemset_new(bound)};
     if (!making.roster || !find_origins(&making, error) ||
         !scope_count_unsearchable(scope, &report->unsearchable, error))

@@ -25,7 +25,7 @@ typedef struct {
     GPtrArray *custodians; /* all that have items in the scope, by name; NULL, for none, is last */
     Figures total;         /* of the items that any term hits */
     Figures scope;         /* of all that was searched */
-    uint64_t unsearchable, undated;
+    uint64_t unsearchable, undated, undated_unsearchable; /* as in a Result */
     uint64_t folded; /* hits left out of the total as duplicates */
     unsigned faults;
 } TermReport;

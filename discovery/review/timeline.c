@@ -22,6 +22,7 @@ typedef struct {
     uint64_t key;
     GArray *turns;
     bool matched; /* when last known */
+    bool chosen;  /* by the scope, in some version */
     uint32_t last_hit;
     Seen seen; /* in the version at hand */
     uint32_t slot;
@@ -30,7 +31,7 @@ typedef struct {
 typedef struct {
     Searcher *searcher;
     const Roster *roster;
-    const ItemSet *chosen, *hits; /* in the scope; and anywhere */
+    const ItemSet *scope, *hits; /* the hits may lie anywhere */
     GPtrArray *trails;
     GHashTable *by_key;
 } Tracing;
@@ -41,14 +42,14 @@ static void free_trail(void *trail)
     g_free(trail);
 }
 
-static bool has_chosen_inside(const Tracing *tracing, const GArray *line)
+static bool has_hit_inside(const Tracing *tracing, const GArray *line)
 {
     const Roster *roster = tracing->roster;
     for (unsigned i = 0; i < line->len; i++) {
         uint64_t record = g_array_index(line, uint64_t, i);
         size_t end = roster_rank(roster, record + 1, 0);
         for (size_t rank = roster_rank(roster, record, 1); rank < end; rank++)
-            if (itemset_has(tracing->chosen, roster->by_id[rank]))
+            if (itemset_has(tracing->hits, roster->by_id[rank]))
                 return true;
     }
     return false;
@@ -63,7 +64,7 @@ static void free_keys(void *keys)
 static GPtrArray *key_versions(const Tracing *tracing, const GArray *line, GError **error)
 {
     g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func(free_keys);
-    bool inside = has_chosen_inside(tracing, line);
+    bool inside = has_hit_inside(tracing, line);
     for (unsigned i = 0; i < line->len; i++) {
         uint64_t record = g_array_index(line, uint64_t, i);
         GArray *keys = inside ? counterpart_keys(tracing->searcher, record, error)
@@ -82,7 +83,7 @@ static void start_trails(Tracing *tracing, const GArray *keys)
 {
     for (unsigned i = 0; i < keys->len; i++) {
         const Keyed *item = &g_array_index(keys, Keyed, i);
-        if (!itemset_has(tracing->chosen, item->slot) ||
+        if (!itemset_has(tracing->hits, item->slot) ||
             g_hash_table_contains(tracing->by_key, &item->key))
             continue;
         Trail *trail = g_new(Trail, 1);
@@ -128,6 +129,8 @@ static void take_version(Tracing *tracing, const GArray *keys, Turn turn)
         Seen seen = itemset_has(tracing->hits, item->slot)                 ? SEEN_WITH
                     : itemset_has(tracing->roster->exceptions, item->slot) ? SEEN_IN_PART
                                                                            : SEEN_WITHOUT;
+        if (trail)
+            trail->chosen |= itemset_has(tracing->scope, item->slot);
         if (trail && seen > trail->seen) {
             trail->seen = seen;
             trail->slot = item->slot;
@@ -138,6 +141,8 @@ static void take_version(Tracing *tracing, const GArray *keys, Turn turn)
         if (trail->seen == SEEN_NOT) {
             trail->seen = hides ? SEEN_IN_PART : SEEN_NOT;
             trail->slot = g_array_index(keys, Keyed, 0).slot;
+            /* What a file in the scope has lost belongs to its story. */
+            trail->chosen |= trail->turns->len && itemset_has(tracing->scope, trail->slot);
         }
         note_turn(trail, turn);
         trail->seen = SEEN_NOT;
@@ -183,21 +188,22 @@ bool timeline_each(const Result *result, CourseFunc *each, void *context, GError
     g_autoptr(NumberSet) done = numberset_new();
     for (size_t rank = 0; hits && rank < roster->count; rank++) {
         uint32_t slot = roster->by_id[rank];
-        if (!itemset_has(result->hits, slot) || numberset_has(done, roster->items[slot].record))
+        if (!itemset_has(hits, slot) || numberset_has(done, roster->items[slot].record))
             continue;
         g_autoptr(GPtrArray) trails = g_ptr_array_new_with_free_func(free_trail);
         g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
         g_autoptr(GArray) line =
             catalog_lineage(searcher_catalog(searcher), roster->items[slot].record, error);
         if (!line || !interrupt_check(error) ||
-            !trace_line(&(Tracing){searcher, roster, result->hits, hits, trails, by_key}, line,
-                        error))
+            !trace_line(&(Tracing){searcher, roster, result->scope->items, hits, trails, by_key},
+                        line, error))
             return false;
         for (unsigned i = 0; i < line->len; i++)
             numberset_add(done, g_array_index(line, uint64_t, i));
         for (unsigned i = 0; i < trails->len; i++) {
             const Trail *trail = trails->pdata[i];
-            if (!each(context, &(Course){trail->last_hit, line->len, trail->turns}, error))
+            if (trail->chosen &&
+                !each(context, &(Course){trail->last_hit, line->len, trail->turns}, error))
                 return false;
         }
     }

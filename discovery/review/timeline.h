@@ -32,7 +32,7 @@ bool course_is_steady(const Course *course);
 typedef bool CourseFunc(void *context, const Course *course, GError **error);
 
 /*
- * For each document, or item inside one, that has a hit, in the order of capture. All of its
- * versions are judged, also those outside the scope.
+ * For each document, or item inside one, that is in the scope in some version and has a match in
+ * some version, in the order of capture.
  */
 bool timeline_each(const Result *result, CourseFunc *each, void *context, GError **error);

@@ -30,6 +30,7 @@ typedef struct {
     GHashTable *tags; /* by matter */
     Owners *owners;
     GPtrArray *answers;
+    const char *as_of; /* as the person gave it: what is latest is so at that time */
     bool dry;
 } Shelf;
 
@@ -85,6 +86,8 @@ static void supply_from_matter(Casework *casework)
     Inquiry *inquiry = &casework->inquiry;
     const Named *matter = casework->setting.matter;
     casework->setting.bounded &= !inquiry->whole_archive;
+    if (inquiry->latest && !inquiry->as_of)
+        inquiry->as_of = casework->shelf->as_of;
     if (matter && !inquiry->zone)
         inquiry->zone = matter->inquiry.zone;
     if (matter && !inquiry->own_dates)
@@ -107,6 +110,7 @@ Casework *casework_new(Searcher *searcher, const Inquiry *asked, GError **error)
 {
     g_autoptr(Casework) casework = casework_new_trial(searcher, NULL, false);
     casework->inquiry = *asked;
+    casework->shelf->as_of = asked->as_of;
     if (!asked->matter && !asked->saved)
         return g_steal_pointer(&casework);
     const Definitions *definitions = definitions_on(casework->shelf, error);
@@ -151,6 +155,22 @@ const Named *casework_home(const Scope *scope)
     const Setting *setting = &scope->casework->setting;
     const Named *named = setting->named;
     return !named || named == setting->matter || named->is.matter ? setting->matter : NULL;
+}
+
+GPtrArray *casework_used(const Scope *scope)
+{
+    const GPtrArray *answers = scope->casework->shelf->answers;
+    GPtrArray *used = g_ptr_array_new();
+    if (scope->casework->setting.matter)
+        g_ptr_array_add(used, (void *)scope->casework->setting.matter);
+    if (scope->casework->setting.named)
+        g_ptr_array_add(used, (void *)scope->casework->setting.named);
+    for (unsigned i = 0; i < answers->len; i++) {
+        const Named *named = ((const Answer *)answers->pdata[i])->setting.named;
+        if (!g_ptr_array_find(used, named, NULL))
+            g_ptr_array_add(used, (void *)named);
+    }
+    return used;
 }
 
 const Definitions *casework_definitions(Scope *scope, GError **error)

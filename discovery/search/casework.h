@@ -41,6 +41,9 @@ const Named *casework_matter(const Scope *scope);
 /* The matter whose names and tags the scope's queries mean: none, if they are archive-wide. */
 const Named *casework_home(const Scope *scope);
 
+/* An array of Named: each definition that has had a part in its searches so far. */
+GPtrArray *casework_used(const Scope *scope);
+
 /* Each is borrowed for the scope's life. */
 const Definitions *casework_definitions(Scope *scope, GError **error);
 const Tags *casework_tags(Scope *scope, const Named *matter, GError **error);

@@ -76,22 +76,31 @@ static bool count_hits(const Result *result, const Node *node, uint64_t *count, 
 }
 
 /* People who are used to web search expect a space to mean AND. */
-static bool warn_of_absent_phrase(const Result *result, const Node *phrase, const char *label,
+static bool warn_of_absent_phrase(Scope *scope, const Node *phrase, const char *label,
                                   GError **error)
 {
     const char *const named[] = {phrase->field ? phrase->field->name : NULL, NULL};
     bool absent = false;
     for (size_t i = 0; i < phrase->count && !absent; i++)
-        if (!is_absent(result->scope, phrase->terms[i], phrase->field ? named : DEFAULT_FIELDS,
-                       &absent, error))
+        if (!is_absent(scope, phrase->terms[i], phrase->field ? named : DEFAULT_FIELDS, &absent,
+                       error))
             return false;
     if (!absent)
         scope_warn(
-            result->scope,
+            scope,
             "each word of %s is found, but never the phrase; for words that may be apart use "
             "AND or %s",
-            label, result->query->dialect.syntax == SYNTAX_KQL ? "NEAR" : "W/5");
+            label, scope->dialect.syntax == SYNTAX_KQL ? "NEAR" : "W/5");
     return true;
+}
+
+bool warn_if_absent_phrase(Scope *scope, const Query *query, GError **error)
+{
+    const Node *root = query->root;
+    if (root->kind != NODE_PHRASE || root->count < 2)
+        return true;
+    g_autofree char *label = node_reading(root);
+    return warn_of_absent_phrase(scope, root, label, error);
 }
 
 static bool add_parts(Outline *outline, const Node *node, unsigned depth, GError **error)
@@ -109,7 +118,7 @@ static bool add_parts(Outline *outline, const Node *node, unsigned depth, GError
         return true;
     g_hash_table_insert(outline->listed, (void *)node, GUINT_TO_POINTER(outline->parts->len));
     if (node->kind == NODE_PHRASE && node->count > 1 && part.hits == 0)
-        return warn_of_absent_phrase(outline->result, node, part.label, error);
+        return warn_of_absent_phrase(outline->result->scope, node, part.label, error);
     for (size_t i = 0; !is_leaf && i < node->count; i++)
         if (!add_parts(outline, node->children[i], depth + 1, error))
             return false;

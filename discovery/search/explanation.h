@@ -25,5 +25,8 @@ Explanation *explanation_make(const Result *result, GError **error);
  */
 bool warn_of_absent_words(Scope *scope, const Query *query, bool thorough, GError **error);
 
+/* For a query with no hits: warns if it is one phrase, all of whose words are found apart. */
+bool warn_if_absent_phrase(Scope *scope, const Query *query, GError **error);
+
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

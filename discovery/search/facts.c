@@ -6,6 +6,7 @@
 #include "discovery/search/known.h"
 #include "discovery/search/matter_facts.h"
 #include "discovery/search/properties.h"
+#include "discovery/search/strangers.h"
 #include "discovery/search/threads.h"
 
 typedef struct {
@@ -111,6 +112,14 @@ static ItemSet *select_property(Scope *scope, const Condition *condition, const 
                                                             : NULL;
 }
 
+static ItemSet *select_by_name(Scope *scope, const Condition *condition, const ItemSet *among,
+                               GError **error)
+{
+    return warn_of_strangers(scope, condition, error)
+               ? select_by_record(scope, condition, among, error)
+               : NULL;
+}
+
 static bool read_record(G_GNUC_UNUSED Scope *scope, const Field *field, const Hit *hit,
                         Value *value, G_GNUC_UNUSED GError **error)
 {
@@ -207,8 +216,8 @@ static const struct {
     FactSelector *select;
 } KINDS[FACTS] = {
     [FACT_NONE] = {NULL, select_by_item}, /* the whole value of a field in the index */
-    [FACT_CUSTODIAN] = {read_record, select_by_record},
-    [FACT_SOURCE] = {read_record, select_by_record},
+    [FACT_CUSTODIAN] = {read_record, select_by_name},
+    [FACT_SOURCE] = {read_record, select_by_name},
     [FACT_VERSION] = {read_record, select_by_record},
     [FACT_CAPTURED] = {read_record, select_by_record},
     [FACT_MODIFIED] = {read_record, select_by_record},

@@ -146,8 +146,9 @@ static int compare_by(const Sorting *sorting, const Key *key, uint32_t a, uint32
     bool lacks_b = key->texts ? !key->texts[b] : key->numbers[b] == TIMESTAMP_UNKNOWN;
     if (lacks_a || lacks_b)
         return lacks_a - lacks_b;
-    return way * (key->texts ? strcmp(key->texts[a], key->texts[b])
-                             : COMPARE(key->numbers[a], key->numbers[b]));
+    int order = key->texts ? strcmp(key->texts[a], key->texts[b])
+                           : COMPARE(key->numbers[a], key->numbers[b]);
+    return way * order;
 }
 
 static int compare(const void *first, const void *second, void *context)

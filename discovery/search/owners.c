@@ -3,6 +3,7 @@
 #include "archive/catalog/acts.h"
 #include "archive/catalog/history.h"
 #include "base/path.h"
+#include "base/text_tree.h"
 
 typedef struct {
     Holding holding;
@@ -13,11 +14,6 @@ struct Owners {
     GTree *sources, *folders; /* of Kept */
     GStringChunk *strings;
 };
-
-static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-    return strcmp(a, b);
-}
 
 static void free_kept(void *data)
 {
@@ -68,9 +64,9 @@ static bool find_roots(Owners *owners, Catalog *catalog, GError **error)
 Owners *owners_load(Catalog *catalog, GError **error)
 {
     g_autoptr(Owners) owners = g_new(Owners, 1);
-    *owners =
-        (Owners){g_tree_new_full(compare_places, NULL, NULL, free_kept),
-                 g_tree_new_full(compare_places, NULL, NULL, free_kept), g_string_chunk_new(4096)};
+    *owners = (Owners){g_tree_new_full(text_tree_compare, NULL, NULL, free_kept),
+                       g_tree_new_full(text_tree_compare, NULL, NULL, free_kept),
+                       g_string_chunk_new(4096)};
     if (!catalog_each_act(catalog, ACTION_OWNER_SET, take_ownership, owners, error))
         return NULL;
     bool rivals = g_tree_nnodes(owners->sources) && g_tree_nnodes(owners->folders);

@@ -1,6 +1,7 @@
 #include "discovery/search/properties.h"
 
 #include "base/size.h"
+#include "base/text_tree.h"
 #include "discovery/search/property_value.h"
 
 /* What a scope has learnt of one field. */
@@ -17,11 +18,6 @@ struct PropertyReader {
     GHashTable *fields; /* to FieldState */
 };
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *unused)
-{
-    return strcmp(a, b);
-}
-
 static void free_state(void *data)
 {
     FieldState *state = data;
@@ -33,7 +29,7 @@ static void free_state(void *data)
 static PropertyReader *reader_new(void)
 {
     PropertyReader *reader = g_new(PropertyReader, 1);
-    *reader = (PropertyReader){g_tree_new_full(compare_texts, NULL, g_free, g_free),
+    *reader = (PropertyReader){text_tree_new(g_free),
                                g_hash_table_new_full(NULL, NULL, NULL, free_state)};
     return reader;
 }
@@ -194,7 +190,7 @@ static void clear_count(void *count)
 GArray *properties_count(Searcher *searcher, GError **error)
 {
     g_autoptr(PropertyReader) reader = reader_new();
-    g_autoptr(GTree) counts = g_tree_new_full(compare_texts, NULL, NULL, g_free);
+    g_autoptr(GTree) counts = g_tree_new_full(text_tree_compare, NULL, NULL, g_free);
     Survey survey = {reader, searcher_position(searcher), .counts = counts};
     bool done = catalog_each_record(searcher_catalog(searcher), 0, count_record, &survey, error);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(PropertyCount));

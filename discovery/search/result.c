@@ -13,7 +13,8 @@ static bool count_undated(Result *result, GError **error)
         return false;
     itemset_subtract(hits, result->hits);
     result->undated = itemset_count(hits);
-    return true;
+    return scope_count_undated_unsearchable(result->scope, wider, &result->undated_unsearchable,
+                                            error);
 }
 
 /* No copy of a hit's family comes back as a message of its thread. */

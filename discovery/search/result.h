@@ -10,7 +10,9 @@ typedef struct {
     uint64_t searched;     /* items in scope */
     uint64_t unsearchable; /* of those, the ones with a reason */
     uint64_t undated;      /* would be hits but for a range of times, and have no such time */
-    uint64_t folded;       /* hits left out as duplicates, which are not among `hits` */
+    uint64_t
+        undated_unsearchable; /* outside the scope for that reason, and not wholly searchable */
+    uint64_t folded;          /* hits left out as duplicates, which are not among `hits` */
 } Result;
 
 /* Borrows both. FAULT_REFUSED: the query or an option is wrong. */

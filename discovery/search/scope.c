@@ -135,6 +135,19 @@ bool scope_count_unsearchable(Scope *scope, uint64_t *count, GError **error)
     return items != NULL;
 }
 
+bool scope_count_undated_unsearchable(const Scope *scope, Scope *wider, uint64_t *count,
+                                      GError **error)
+{
+    g_autoptr(ItemSet) more = itemset_copy(wider->items);
+    itemset_subtract(more, scope->items);
+    const ItemSet *unsearchable = itemset_is_empty(more) ? more : scope_unsearchable(wider, error);
+    if (!unsearchable)
+        return false;
+    itemset_intersect(more, unsearchable);
+    *count = itemset_count(more);
+    return true;
+}
+
 void scope_warn(Scope *scope, const char *format, ...)
 {
     va_list arguments;

@@ -38,6 +38,10 @@ ItemSet *scope_match(Scope *scope, const Query *query, const ItemSet *among, GEr
 const ItemSet *scope_unsearchable(Scope *scope, GError **error);
 bool scope_count_unsearchable(Scope *scope, uint64_t *count, GError **error);
 
+/* The items that are not wholly searchable, and that only scope_with_undated takes in. */
+bool scope_count_undated_unsearchable(const Scope *scope, Scope *wider, uint64_t *count,
+                                      GError **error);
+
 /* Says it once, however often it is called with the same words. */
 void scope_warn(Scope *scope, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,18 +1,12 @@
 #include "discovery/extract/containers/members.h"
 
+#include "base/text_tree.h"
 #include "discovery/extract/containers/feed.h"
-
-static int compare_paths(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
 
 Members members_begin(const Input *input, Output *output)
 {
     output_container(output);
-    return (Members){.input = input,
-                     .output = output,
-                     .folders = g_tree_new_full(compare_paths, NULL, g_free, NULL)};
+    return (Members){.input = input, .output = output, .folders = text_tree_new(NULL)};
 }
 
 /* In UTF-8, with single slashes between its parts and none at either end. */

@@ -1,6 +1,7 @@
 #include "discovery/extract/filters/callbacks.h"
 
 #include "base/fault.h"
+#include "base/text_tree.h"
 
 typedef struct {
     Output *output;
@@ -232,15 +233,10 @@ static void take_call(Reader *reader, GString *call)
             CALLS[i].handler(reader, argument);
 }
 
-static int compare_digests(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 static bool read_calls(Program *program, Output *output, bool with_properties, GError **error)
 {
     g_autoptr(GString) asides = g_string_new(NULL);
-    g_autoptr(GTree) pictures = g_tree_new_full(compare_digests, NULL, g_free, NULL);
+    g_autoptr(GTree) pictures = text_tree_new(NULL);
     Reader reader = {output, with_properties, asides, .pictures = pictures};
     g_autoptr(GString) call = g_string_new(NULL);
     g_autoptr(GString) line = g_string_new(NULL);

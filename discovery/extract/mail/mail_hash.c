@@ -1,6 +1,7 @@
 #include "discovery/extract/mail/mail_hash.h"
 
 #include "base/digest.h"
+#include "base/text_tree.h"
 #include "base/wire.h"
 #include "discovery/extract/mail/mail_headers.h"
 #include "discovery/worker_protocol.h"
@@ -232,11 +233,6 @@ static void add_people(GTree *people, const char *raw)
     }
 }
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 /* The raw value of the next such header from `*place` on, or NULL. */
 static const char *next_header(GMimeHeaderList *headers, const char *name, int *place)
 {
@@ -251,7 +247,7 @@ static const char *next_header(GMimeHeaderList *headers, const char *name, int *
 
 static GTree *people_in(GMimeHeaderList *headers, const char *name)
 {
-    GTree *people = g_tree_new_full(compare_texts, NULL, g_free, NULL);
+    GTree *people = text_tree_new(NULL);
     int place = 0;
     for (const char *raw; (raw = next_header(headers, name, &place));)
         if (raw[strspn(raw, " \t\r\n")])

@@ -1,5 +1,7 @@
 #include "discovery/extract/mail/mail_headers.h"
 
+#include "base/text_tree.h"
+
 enum { STRAY_LINES_MOST = 3 };
 
 static const struct {
@@ -155,11 +157,6 @@ static void put_domains(void *context, InternetAddressMailbox *mailbox)
     }
 }
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 static void read_dates(GMimeHeaderList *headers, Output *output)
 {
     g_autoptr(GDateTime) sent = date_in(headers, "Date");
@@ -222,7 +219,7 @@ void mail_headers_read_main(GMimeObject *message, Output *output)
     read_thread(headers, output);
 
     const char *charset = mime_body_charset(message);
-    g_autoptr(GTree) given = g_tree_new_full(compare_texts, NULL, g_free, NULL);
+    g_autoptr(GTree) given = text_tree_new(NULL);
     for (size_t wanted = 0; wanted < G_N_ELEMENTS(MAIN); wanted++) {
         if (!g_mime_header_list_contains(headers, MAIN[wanted].name))
             continue;

@@ -1,5 +1,6 @@
 #include "discovery/extract/mail/mapi_details.h"
 
+#include "base/text_tree.h"
 #include "discovery/extract/mail/mapi_people.h"
 #include "discovery/extract/mail/mapi_text.h"
 
@@ -145,15 +146,10 @@ static void put_fields(Details *details)
     }
 }
 
-static int compare_lines(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 void mapi_details(MapiObject *message, GString *lines)
 {
     static const uint32_t reports[] = {0x1001, 0x0c1b};
-    g_autoptr(GTree) given = g_tree_new_full(compare_lines, NULL, g_free, NULL);
+    g_autoptr(GTree) given = text_tree_new(NULL);
     Details details = {message, lines, given};
     put_fields(&details);
     /* A report of non-delivery says with each recipient what went wrong. */

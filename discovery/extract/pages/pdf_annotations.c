@@ -1,5 +1,6 @@
 #include "discovery/extract/pages/pdf_annotations.h"
 
+#include "base/text_tree.h"
 #include "discovery/extract/pages/pdf_survey.h"
 #include "discovery/extract/xml.h"
 
@@ -13,16 +14,11 @@ struct Annotations {
     GTree *addresses;   /* that have been put out */
 };
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 Annotations *annotations_new(Sheets *sheets, Output *output)
 {
     Annotations *annotations = g_new(Annotations, 1);
-    *annotations = (Annotations){sheets, output, NULL, g_hash_table_new(NULL, NULL),
-                                 g_tree_new_full(compare_texts, NULL, g_free, NULL)};
+    *annotations =
+        (Annotations){sheets, output, NULL, g_hash_table_new(NULL, NULL), text_tree_new(NULL)};
     return annotations;
 }
 

@@ -1,4 +1,5 @@
 /* XML of no kind that has a reader of its own, and SVG. */
+#include "base/text_tree.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/encoded.h"
 #include "discovery/extract/text/html_value.h"
@@ -192,18 +193,13 @@ static bool stream_plain(const void *context, Sink sink, GError **error)
            put_wrapper(&opener, "</", error);
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 static bool read_words(const Plain *plain, Output *output, GError **error)
 {
     static const XmlHandlers handlers = {classify, on_start, on_end, on_text, on_aside};
     g_autoptr(GString) asides = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
-    g_autoptr(GTree) names = g_tree_new_full(compare_names, NULL, g_free, NULL);
+    g_autoptr(GTree) names = text_tree_new(NULL);
     Document document = {.output = output,
                          .text = {output, output_text_sink(output)},
                          .aside = {output, buffer_sink(asides)},

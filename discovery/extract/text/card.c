@@ -1,4 +1,5 @@
 /* iCalendar, vCalendar, and vCard 2.1 to 4, which share their syntax. */
+#include "base/text_tree.h"
 #include "discovery/extract/charset.h"
 #include "discovery/extract/extractor.h"
 #include "discovery/extract/text/card_zones.h"
@@ -230,11 +231,6 @@ static void unfold(void *context, Slice next)
     buffer_append(held, held->len ? next : charset_skip_blank(next));
 }
 
-static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 static bool extract_cards(const Input *input, Output *output, GError **error)
 {
     Source source = source_of_input(input);
@@ -246,7 +242,7 @@ static bool extract_cards(const Input *input, Output *output, GError **error)
         g_str_has_prefix(charset.name, "UTF-16") || g_str_has_prefix(charset.name, "UTF-32");
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(CardZones) zones = card_zones_new();
-    g_autoptr(GTree) given = g_tree_new_full(compare_texts, NULL, g_free, NULL);
+    g_autoptr(GTree) given = text_tree_new(NULL);
     Cards cards = {.output = output,
                    .charset = wide ? NULL : charset.name,
                    .line = line,

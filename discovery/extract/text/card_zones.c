@@ -1,5 +1,7 @@
 #include "discovery/extract/text/card_zones.h"
 
+#include "base/text_tree.h"
+
 /* Standard time or summer time. */
 typedef struct {
     char since[sizeof "19700101T000000"];
@@ -14,15 +16,10 @@ struct CardZones {
     Season season, standard, summer;
 };
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
 CardZones *card_zones_new(void)
 {
     CardZones *zones = g_new0(CardZones, 1);
-    zones->rules = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    zones->rules = text_tree_new(g_free);
     return zones;
 }
 

@@ -1,0 +1,75 @@
+#include "discovery/search/strangers.h"
+
+#include "base/text_tree.h"
+#include "discovery/query/reading.h"
+
+typedef struct {
+    Condition condition;
+    char *now; /* the present custodian of a record that was captured under the name */
+} Name;
+
+typedef struct {
+    const Custodians *custodians;
+    bool of_sources;
+    GArray *unmet; /* of Name */
+    GTree *tried;
+} Roll;
+
+static void clear_name(void *name)
+{
+    g_free(((Name *)name)->now);
+}
+
+static void add_names(GArray *names, Condition condition)
+{
+    const Node *words = condition.words;
+    if (!words || words->kind != NODE_OR)
+        g_array_append_vals(names, &(Name){condition, NULL}, 1);
+    for (size_t i = 0; words && words->kind == NODE_OR && i < words->count; i++) {
+        condition.words = words->children[i];
+        add_names(names, condition);
+    }
+}
+
+static bool call_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+{
+    Roll *roll = context;
+    const char *now = roll->of_sources ? record->source : custodians_of(roll->custodians, record);
+    const char *then = roll->of_sources ? NULL : record->custodian;
+    g_autofree char *pair = g_strconcat(now ? now : "", "\n", then, NULL);
+    if (g_tree_lookup_node(roll->tried, pair))
+        return true;
+    g_tree_insert(roll->tried, g_steal_pointer(&pair), NULL);
+    for (unsigned i = roll->unmet->len; i--;) {
+        Name *name = &g_array_index(roll->unmet, Name, i);
+        if (condition_passes_text(&name->condition, now ? now : ""))
+            g_array_remove_index(roll->unmet, i);
+        else if (!name->now && condition_passes_text(&name->condition, then))
+            name->now = g_strdup(now);
+    }
+    return roll->unmet->len > 0;
+}
+
+bool warn_of_strangers(Scope *scope, const Condition *condition, GError **error)
+{
+    g_autoptr(GArray) unmet = g_array_new(false, false, sizeof(Name));
+    g_autoptr(GTree) tried = text_tree_new(NULL);
+    g_array_set_clear_func(unmet, clear_name);
+    add_names(unmet, *condition);
+    Roll roll = {searcher_custodians(scope->searcher), condition->field->fact == FACT_SOURCE, unmet,
+                 tried};
+    if (!catalog_each_record(searcher_catalog(scope->searcher), 0, call_record, &roll, error))
+        return false;
+    for (unsigned i = 0; i < unmet->len; i++) {
+        const Name *name = &g_array_index(unmet, Name, i);
+        const Node *words = name->condition.words;
+        g_autofree char *typed = words ? node_reading(words) : g_strdup(condition->whole);
+        if (name->now)
+            scope_warn(scope, "no record has the custodian %s any longer; they are now %s's", typed,
+                       name->now);
+        else
+            scope_warn(scope, "no record has the %s %s; check the spelling", condition->field->name,
+                       typed);
+    }
+    return true;
+}
