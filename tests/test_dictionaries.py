@@ -63,7 +63,8 @@ def test_site_words_wait_for_a_rebuild_and_never_mix(archive, share):
     assert archive.names("C++") == ["later.txt", "plus.txt"]
     assert archive.names("C++ .NET", "--syntax", "kql") == ["plus.txt"]
     assert archive.names("c") == archive.names("net") == ["plain.txt"]
-    assert archive.names("at&t W/2 lab") == archive.names("AT&T*") == ["phone.txt"]
+    assert archive.names("at&t W/2 lab") == ["phone.txt"]
+    assert archive.names("AT&T*") == ["phone.txt", "tee.txt"]
     assert archive.names(".net PRE/1 zebra OR for .NET") == ["plus.txt"]
 
     again = apply(archive, {"words.txt": ".net\nc++\nAT&T\n", "noise.txt": "the"})

@@ -129,6 +129,11 @@ static Slice first_starting_with(const SiteWords *site, Slice start)
     return slice_equal(slice_first(entry, start.size), start) ? entry : (Slice){0};
 }
 
+bool site_words_have_start(const SiteWords *site, Slice start)
+{
+    return first_starting_with(site, start).size > 0;
+}
+
 /* A word or a separator that waits, since a site word may start at it or before it. */
 typedef struct {
     Word word; /* of its text, only the size is kept */

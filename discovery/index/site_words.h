@@ -14,6 +14,9 @@ char *site_word_fold(const char *entry, GError **error);
 /* From an entry a line. Fails as site_word_fold does. */
 SiteWords *site_words_new(const char *text, GError **error);
 
+/* Whether an entry starts with these folded bytes. */
+bool site_words_have_start(const SiteWords *site, Slice start);
+
 void site_words_free(SiteWords *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SiteWords, site_words_free)
 

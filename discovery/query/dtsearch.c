@@ -13,8 +13,26 @@ typedef const Node *Rule(Parser *parser, GError **error);
 
 static const Node *parse_and(Parser *parser, GError **error);
 
+/* A tag may well be called "not privileged", or "research and development". */
+static void warn_of_operator_in_name(const Parser *parser)
+{
+    const Token *token = &parser->token;
+    if (!parser->field || parser->field->kind != VALUE_NAME ||
+        (token->kind != TOKEN_NOT && token->kind != TOKEN_AND && token->kind != TOKEN_OR))
+        return;
+    bool leads = token->kind == TOKEN_NOT && parser->taken[-1] == '(';
+    if (!leads && g_ascii_isupper(token->end[-1]))
+        return;
+    const char *name = parser->field->name;
+    g_autofree char *warning = g_strdup_printf(
+        "'%.*s' in %s:(...) was read as an operator; if it is part of a name, write %s:\"...\"",
+        (int)(token->end - token->start), token->start, name, name);
+    query_warn(parser->parsing->query, warning);
+}
+
 static bool advance(Parser *parser, GError **error)
 {
+    warn_of_operator_in_name(parser);
     parser->taken = parser->token.end;
     return dtsearch_next_token(&parser->parsing->query->dialect, &parser->token, error);
 }

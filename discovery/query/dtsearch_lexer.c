@@ -2,6 +2,7 @@
 
 #include "discovery/query/kql_properties.h"
 #include "discovery/query/parser.h"
+#include "discovery/query/site_cuts.h"
 
 enum { FIELD_NAME_MOST = 1000 };
 
@@ -46,8 +47,11 @@ static bool read_operator(Token *token, GError **error)
     static const struct {
         const char *word;
         TokenKind kind;
-    } keywords[] = {
-        {"and", TOKEN_AND}, {"andany", TOKEN_ANDANY}, {"or", TOKEN_OR}, {"not", TOKEN_NOT}};
+    } keywords[] = {{"and", TOKEN_AND},
+                    {"andany", TOKEN_ANDANY},
+                    {"or", TOKEN_OR},
+                    {"and/or", TOKEN_OR},
+                    {"not", TOKEN_NOT}};
     g_autofree char *word = g_ascii_strdown(token->start, token->end - token->start);
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
         if (strcmp(word, keywords[i].word) == 0)
@@ -93,6 +97,13 @@ bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error)
     const char *start = token->end + strspn(token->end, " ");
     bool is_value = token->kind == TOKEN_FIELD && start == token->end;
     *token = (Token){.start = start, .end = start + 1};
+    const char *bare_end = site_cuts_token_end(lexicon_words(dialect->lexicon), start, " ()\"");
+    if (bare_end > start) {
+        token->kind = TOKEN_BARE;
+        token->end = bare_end;
+        return is_value || (read_operator(token, error) &&
+                            (token->kind != TOKEN_BARE || read_field(dialect, token, error)));
+    }
     switch (*start) {
     case '\0':
         token->kind = TOKEN_END;
@@ -102,15 +113,10 @@ bool dtsearch_next_token(const Dialect *dialect, Token *token, GError **error)
     case ')':
         token->kind = *start == '(' ? TOKEN_OPEN : TOKEN_CLOSE;
         return true;
-    case '"':
+    default:
         token->kind = TOKEN_QUOTED;
         token->end = start + 1 + strcspn(start + 1, "\"");
         return *token->end++ == '"' || fail(error, FAULT_REFUSED, UNCLOSED_QUOTE);
-    default:
-        token->kind = TOKEN_BARE;
-        token->end = start + strcspn(start, " ()\"");
-        return is_value || (read_operator(token, error) &&
-                            (token->kind != TOKEN_BARE || read_field(dialect, token, error)));
     }
 }
 

@@ -78,7 +78,10 @@ GPtrArray *expansions_find(Sweep *sweep, const Query *query, const ItemSet *amon
             expansion_find(sweep, term, (const char *const *)own->pdata, among, error);
         if (!expansion)
             return NULL;
-        g_ptr_array_add(expansions, expansion);
+        if (term->implied && expansion->variants->len == 0)
+            expansion_free(expansion);
+        else
+            g_ptr_array_add(expansions, expansion);
     }
     return g_steal_pointer(&expansions);
 }

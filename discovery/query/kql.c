@@ -27,7 +27,8 @@ static char *token_text(const KqlToken *token)
 
 static void warn_of_words(Query *query, const KqlToken *token)
 {
-    static const char *const operators[] = {"and", "or", "not", "near", "onear", "andany", NULL};
+    static const char *const operators[] = {"and",   "or",     "not",    "near",
+                                            "onear", "andany", "and/or", NULL};
     g_autofree char *word = g_ascii_strdown(token->start, token->end - token->start);
     g_autofree char *warning = g_strdup_printf(
         "'%s' was sought as a word; KQL's operators are AND, OR, NOT and NEAR, in capitals", word);
@@ -140,8 +141,10 @@ static const Node *parse_kind(Parser *parser, const char *sign, GError **error)
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     for (; types && *types; types++) {
         Parsing apart = {parser->parsing->query, .text = *types};
+        apart.query->implying = true;
         const Node *node =
             parsing_whole_value(&apart, field_find("type", NULL), *types, strchr(*types, 0), error);
+        apart.query->implying = false;
         if (!node)
             return NULL;
         g_ptr_array_add(nodes, (void *)node);
@@ -347,11 +350,43 @@ static const Node *parse_level(Parser *parser, KqlKind level, GError **error)
     return parsing_group(parser->parsing, level == KQL_OR ? NODE_OR : NODE_AND, nodes, error);
 }
 
+static bool is_in(const Node *node, const char *const *fields)
+{
+    return node->kind != NODE_NOT && node->kind != NODE_OPTIONAL &&
+           g_strv_contains(fields, node->field ? node->field->name : "text");
+}
+
+/* Purview takes a message and its attachments for one item. */
+static void warn_of_attachments(Query *query, const Node *all)
+{
+    static const char *const of_mail[] = {"from",      "to",         "cc",       "bcc",
+                                          "domain",    "fromdomain", "todomain", "ccdomain",
+                                          "bccdomain", "subject",    NULL};
+    bool mail = false, words = false, file = false;
+    for (size_t i = 0; i < all->count; i++) {
+        mail |= is_in(all->children[i], of_mail);
+        words |= is_in(all->children[i], (const char *[]){"text", NULL});
+        file |= is_in(all->children[i], (const char *[]){"name", "ext", NULL});
+    }
+    if (mail && words)
+        query_warn(query, "an attachment is an item of its own, without its message's people and "
+                          "subject, so words that are only there were not found; to see those, "
+                          "search for the words alone with --families");
+    if (mail && file)
+        query_warn(query, "a file's name and type are not those of its attachments; for messages "
+                          "that carry such a file, use attachmentnames");
+}
+
 const Node *kql_parse(Parsing *parsing, GError **error)
 {
     Parser parser = {parsing, .token.end = parsing->text};
     const Node *root = advance(&parser, error) ? parse_level(&parser, KQL_CONDITION, error) : NULL;
     if (root && parser.token.kind != KQL_END)
         root = refuse(error, UNOPENED_BRACKET);
+    for (unsigned i = 0; root && i < parsing->query->nodes->len; i++) {
+        const Node *node = parsing->query->nodes->pdata[i];
+        if (node->kind == NODE_AND)
+            warn_of_attachments(parsing->query, node);
+    }
     return parsing_built_at(parsing, parser.token.start, root);
 }

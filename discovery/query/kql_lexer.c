@@ -2,6 +2,7 @@
 
 #include "discovery/query/kql_properties.h"
 #include "discovery/query/parser.h"
+#include "discovery/query/site_cuts.h"
 
 enum { USUAL_BETWEEN = 8 };
 
@@ -74,7 +75,7 @@ static bool read_operator(KqlToken *token, GError **error)
     } keywords[] = {{"AND", KQL_AND},   {"OR", KQL_OR},       {"NOT", KQL_NOT},
                     {"NEAR", KQL_NEAR}, {"ONEAR", KQL_ONEAR}, {"XRANK", KQL_XRANK},
                     {"ALL", KQL_ALL},   {"ANY", KQL_ANY},     {"WORDS", KQL_ANY},
-                    {"NONE", KQL_NONE}};
+                    {"NONE", KQL_NONE}, {"AND/OR", KQL_OR}};
     Slice word = slice_of(token->start, (size_t)(token->end - token->start));
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
         if (slice_equal(word, slice_of_text(keywords[i].word)))
@@ -107,13 +108,13 @@ static void read_property(const Dialect *dialect, KqlToken *token)
     token->end = sign + 1 + two;
 }
 
-static bool read_punctuation(KqlToken *token, bool is_value)
+static bool read_punctuation(KqlToken *token, bool is_value, bool is_bare)
 {
     const char *start = token->start;
     if (g_str_has_prefix(start, "(c:c)") || g_str_has_prefix(start, "(c:s)")) {
         token->kind = start[3] == 'c' ? KQL_CONDITION : KQL_OR;
         token->end = strchr(start, ')') + 1;
-    } else if (*start == '(' || *start == ')') {
+    } else if (!is_bare && (*start == '(' || *start == ')')) {
         token->kind = *start == '(' ? KQL_OPEN : KQL_CLOSE;
     } else if (!is_value && (*start == '+' || *start == '-') && !strchr(" )+-", start[1])) {
         token->kind = *start == '+' ? KQL_PLUS : KQL_MINUS;
@@ -126,12 +127,14 @@ bool kql_next_token(const Dialect *dialect, KqlToken *token, bool in_list, GErro
     const char *start = token->end + strspn(token->end, in_list ? " ," : " ");
     bool is_value = token->kind == KQL_PROPERTY && start == token->end;
     *token = (KqlToken){.start = start, .end = start + (*start != '\0')};
-    if (!*start || read_punctuation(token, is_value))
+    const char *bare_end =
+        site_cuts_token_end(lexicon_words(dialect->lexicon), start, in_list ? " ()\"," : " ()\"");
+    if (!*start || read_punctuation(token, is_value, bare_end > start))
         return true;
     if (*start == '"')
         return read_quoted(token, error);
     token->kind = KQL_WORDS;
-    token->end = start + strcspn(start, in_list ? " ()\"," : " ()\"");
+    token->end = bare_end;
     if (is_value)
         return true;
     if (!read_operator(token, error))

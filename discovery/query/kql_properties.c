@@ -8,7 +8,7 @@ static const struct {
     const char *name;
     const char *fields[KQL_FIELDS_MOST];
 } PROPERTIES[] = {
-    {"attachmentnames", {"name"}},
+    {"attachmentnames", {"attachment"}},
     {"body", {"text"}},
     {"contents", {"text"}},
     {"createdby", {"author"}},

@@ -1,5 +1,6 @@
 #include "discovery/query/parser.h"
 
+#include "discovery/query/connectors.h"
 #include "discovery/query/own_fields.h"
 #include "discovery/query/phrase.h"
 #include "discovery/query/tidy.h"
@@ -162,6 +163,7 @@ static Query *parse(const char *text, const Dialect *dialect, long *place, GErro
     }
     if (memchr(opened, 1, strlen(tidy)))
         warn_of_mixing(&parsing);
+    connectors_warn(query, tidy);
     return g_steal_pointer(&query);
 }
 

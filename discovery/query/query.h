@@ -9,11 +9,11 @@ typedef struct {
     Syntax syntax;
     const Lexicon *lexicon; /* NULL for none of the site's own */
     GTimeZone *zone;        /* of times that name none; NULL for UTC */
-    bool family_dates;      /* `date` means that of the family's head */
+    bool family_dates;      /* `date` and `received` mean those of the family's head */
     bool stem, synonyms;    /* every plain word is read as if it had a ~, or a & */
 } Dialect;
 
-/* As lexicon_field, and `date` may stand for `familydate`. */
+/* As lexicon_field, and `date` and `received` may stand for the family's. */
 const Field *dialect_field(const Dialect *dialect, const char *name, GError **error);
 
 typedef struct Query Query;

@@ -20,6 +20,7 @@ typedef struct Term {
     unsigned number;              /* 0, 1, 2 within its query */
     Slice text;                   /* as above: folded, with its marks, and closed by a NUL */
     bool exact;                   /* it is a TERM_WORD */
+    bool implied;                 /* nobody typed it, so its absence is no mistake */
     const char *const *languages; /* under which a stem is sought in every item */
     struct Regex *regex;
 } Term;

@@ -21,9 +21,11 @@ static void free_term(void *term)
 const Field *dialect_field(const Dialect *dialect, const char *name, GError **error)
 {
     const Field *field = lexicon_field(dialect->lexicon, name, error);
-    return field && dialect->family_dates && g_str_equal(field->name, "date")
-               ? field_find("familydate", error)
-               : field;
+    if (!field || !dialect->family_dates || field->home != HOME_ITEM)
+        return field;
+    if (g_str_equal(field->name, "date"))
+        return field_find("familydate", error);
+    return g_str_equal(field->name, "received") ? field_find("familyreceived", error) : field;
 }
 
 Query *query_new(const Dialect *dialect)
@@ -117,11 +119,14 @@ const Node *tree_rewritten(const Node *written, const Node *node)
 const Term *tree_term(Query *query, TermKind kind, const char *text, GError **error)
 {
     Term *term = g_tree_lookup(query->terms_by_text, &(Term){kind, .text = slice_of_text(text)});
-    if (term)
+    if (term) {
+        term->implied &= query->implying;
         return term;
+    }
     term = term_new(kind, text, lexicon_languages(query->dialect.lexicon), error);
     if (!term)
         return NULL;
+    term->implied = query->implying;
     term->number = query->terms->len;
     g_ptr_array_add(query->terms, term);
     g_tree_insert(query->terms_by_text, term, term);

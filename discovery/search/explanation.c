@@ -50,7 +50,7 @@ bool warn_of_absent_words(Scope *scope, const Query *query, bool thorough, GErro
         const char *const *names = (const char *const *)own->pdata;
         const char *word = (const char *)term->text.data;
         bool absent = false;
-        if (!term->exact || own->len == 0 || word_is_marker(term->text))
+        if (!term->exact || term->implied || own->len == 0 || word_is_marker(term->text))
             continue;
         if (!is_absent(scope, term, names, &absent, error) ||
             (absent && !warn_of_absent(scope, word, names, thorough, error)))

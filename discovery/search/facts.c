@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "discovery/search/copies.h"
+#include "discovery/search/family_facts.h"
 #include "discovery/search/known.h"
 #include "discovery/search/matter_facts.h"
 #include "discovery/search/properties.h"
@@ -224,6 +225,8 @@ static const struct {
     [FACT_ID] = {read_id, select_id},
     [FACT_FAMILY] = {read_family, select_id},
     [FACT_FAMILY_DATE] = {read_family, select_family_date},
+    [FACT_FAMILY_RECEIVED] = {family_received_read, select_by_item},
+    [FACT_ATTACHMENT] = {NULL, attachment_select},
     [FACT_MATTER] = {NULL, select_named},
     [FACT_SCOPE] = {NULL, select_named},
     [FACT_SEARCH] = {NULL, select_named},

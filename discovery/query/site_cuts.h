@@ -1,0 +1,13 @@
+/* Where a site's words, which hold punctuation, change how a query must be cut into words. */
+#pragma once
+#include "discovery/index/words.h"
+
+/*
+ * For typed text with a wildcard and no space: each way in which the index may hold what it stands
+ * for, as folded words with one space between. `W-2*` is the site word in "W-2", but two words in
+ * "W-20". Sets `*folded` to the text in one piece. FAULT_REFUSED: there are too many ways.
+ */
+GPtrArray *site_cuts_of_pattern(const SiteWords *site, Slice text, char **folded, GError **error);
+
+/* The first of `stops` from `start` on that is in no site word, or the end. `site` may be NULL. */
+const char *site_cuts_token_end(const SiteWords *site, const char *start, const char *stops);
