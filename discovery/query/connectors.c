@@ -8,23 +8,24 @@ typedef enum { BARE, BARE_DTSEARCH, QUOTED } Place;
 
 static const struct {
     Place place;
+    bool distance;       /* the cure is a proximity, and else OR */
     const char *pattern; /* its first group is what was typed */
     const char *reading;
-    bool distance; /* the cure is a proximity, and else OR */
 } CONNECTORS[] = {
-    {BARE,
-     AFTER "((?:w|pre|near|adj|within)[\\\\|]?\\d++|(?:w|pre|near|adj) "
-           "++\\d++|[+\\\\]\\d{1,2}|(?-i:ADJ))" BEFORE,
-     "is no operator, and was sought as text", true},
-    {BARE, AFTER "((?:within|w/in|w/i) ++(?:\\d++|two|three|four|five|ten|twenty|fifty))" BEFORE,
-     "is no operator, and was sought as text", true},
-    {QUOTED,
+    {BARE, true,
+     AFTER "((?:w|pre|near|adj|within)[\\\\|]?\\d++|"
+           "(?:w|pre|near|adj) ++\\d++|[+\\\\]\\d{1,2}|(?-i:ADJ))" BEFORE,
+     "is no operator, and was sought as text"},
+    {BARE, true,
+     AFTER "((?:within|w/in|w/i) ++(?:\\d++|two|three|four|five|ten|twenty|fifty))" BEFORE,
+     "is no operator, and was sought as text"},
+    {QUOTED, true,
      AFTER "((?:w|pre|o?near)?[/\\\\]\\d++|o?near\\(\\d++\\)|within ++\\d++ ++words ++of)" BEFORE,
-     "is in quotes, and so was sought as text", true},
-    {BARE, "(?<=[^ (]) *+(;) *+[^ )]", "is only punctuation", false},
-    {BARE, AFTER "(or/and|&/or|and\\\\or|and-or)" BEFORE, "is no operator, and was sought as text",
-     false},
-    {BARE_DTSEARCH, "(?<=[^ (])(,) ++[^ )\\d]", "is only punctuation", false},
+     "is in quotes, and so was sought as text"},
+    {BARE, false, "(?<=[^ (]) *+(;) *+[^ )]", "is only punctuation"},
+    {BARE, false, AFTER "(or/and|&/or|and\\\\or|and-or)" BEFORE,
+     "is no operator, and was sought as text"},
+    {BARE_DTSEARCH, false, "(?<=[^ (])(,) ++[^ )\\d]", "is only punctuation"},
 };
 
 /* NULL if there is none. */

@@ -36,7 +36,7 @@ static const char *person_end(const char *at)
         if (*at == '\\' && at[1])
             at++;
         else if (closer)
-            closer = *at == closer ? 0 : closer;
+            closer = (char)(*at == closer ? 0 : closer);
         else if (*at == '"' || *at == '<' || *at == '(')
             closer = (char)(*at == '"' ? '"' : (*at == '<' ? '>' : ')'));
     }

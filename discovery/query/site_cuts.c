@@ -103,14 +103,14 @@ GPtrArray *site_cuts_of_pattern(const SiteWords *site, Slice text, char **folded
     if (units.patterns > 1)
         add_cut(cuts, NULL, slice_of_buffer(whole), 0, 0);
     for (unsigned first = 0, tried = 0; first + 1 < bounds->len; first++) {
-        tried += add_cuts_from(cuts, site, &units, first);
-        if (tried > CUTS_MOST) {
+        if (MAX(tried, units.patterns) > CUTS_MOST) {
             fault_set(error, FAULT_REFUSED,
                       "these wildcards could meet the site words in over %d ways; write spaces "
                       "for some of the punctuation",
                       CUTS_MOST);
             return NULL;
         }
+        tried += add_cuts_from(cuts, site, &units, first);
     }
     *folded = g_strdup(whole->str);
     return g_steal_pointer(&cuts);
@@ -121,12 +121,13 @@ typedef struct {
     size_t *passed; /* becomes the end of the word that has the stop, if one does */
 } Passing;
 
+/* Ends the reading at the first word that reaches past the stop. */
 static bool pass_word(void *context, const Word *word, G_GNUC_UNUSED GError **error)
 {
     const Passing *passing = context;
     if (word->start <= passing->stop && passing->stop < word->end)
         *passing->passed = word->end;
-    return true;
+    return word->end <= passing->stop;
 }
 
 const char *site_cuts_token_end(const SiteWords *site, const char *start, const char *stops)
