@@ -12,7 +12,7 @@ from capture import ingest, require_all_indexed, store
 from measure import Bench, Command, Row, Side, run
 
 MEMORY_MOST = 300
-# Ours and Xapian's, which counts a window of words where we count a distance.
+# Ours and Xapian's.
 QUERIES = {
     "Words": [(word, word) for word in ("the", "license", "interrupt", "warranty", "zebra")],
     "Phrases": [(f'"{words}"', f'"{words}"') for words in (
@@ -66,15 +66,16 @@ def search(bench: Bench) -> Iterator[Row]:
     quest: Command = ["quest", "-d", database, "-s", "none", "-f", "boolean,phrase,wildcard"]
     commands: list[tuple[Command, Command]] = []
     for kind, queries in QUERIES.items():
-        pairs = [(bench.muniment("search", ours, "--limit", "10"), [*quest, theirs])
-                 for ours, theirs in queries]
-        times = [medians(ours, theirs, 10 * bench.runs) for ours, theirs in pairs]
+        pairs = [(bench.muniment("search", ours, "--limit", "10", "--no-snippets"),
+                  [*quest, theirs]) for ours, theirs in queries]
         commands += pairs
-        yield Row(f"{kind}: the best 10, with snippets and the exact count",
-                  1000 * statistics.mean(a for a, _ in times), "quest",
-                  1000 * statistics.mean(b for _, b in times), "ms", 1,
-                  remark="; ".join(f"{query[0]} {1000 * a:.1f}/{1000 * b:.1f}"
-                                   for query, (a, b) in zip(queries, times)))
+        # We always count exactly. Unless told to, quest stops early and gives an estimate.
+        for peer, more in ("quest", []), ("quest counting all hits", ["-c", "1000000"]):
+            times = [medians(ours, [*theirs, *more], 10 * bench.runs) for ours, theirs in pairs]
+            yield Row(f"{kind}: the best 10", 1000 * statistics.mean(a for a, _ in times), peer,
+                      1000 * statistics.mean(b for _, b in times), "ms", 1,
+                      remark="; ".join(f"{query[0]} {1000 * a:.1f}/{1000 * b:.1f}"
+                                       for query, (a, b) in zip(queries, times)))
 
     commands.append((bench.muniment("search", WILD, "--limit", "10"), [*quest, "con*"]))
     ours, theirs = medians(*commands[-1], bench.runs)
