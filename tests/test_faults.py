@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from evidence_tools import assert_only_grew, snapshot, verified
-from harness import Archive, write
+from harness import SANITIZED, Archive, write
 from samples import mail, noise
 
 CALLS = "write,pwrite64,fsync,fdatasync,ftruncate,rename"
@@ -100,8 +100,10 @@ def test_a_fault_at_each_write_of_evidence(scene, fault):
 
     points = [point for point in scene.points(*scene.args)
               if point[0].startswith(("ledger", "volumes"))]
+    stride = 3 if SANITIZED else 1
+    points = points[list(FAULTS).index(fault) % stride::stride]
 
-    assert strike_each(scene, points, fault, check, *scene.args) >= 40
+    assert strike_each(scene, points, fault, check, *scene.args) >= 40 // stride
 
 
 @pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.full)])

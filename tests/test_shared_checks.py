@@ -4,10 +4,12 @@ import sys
 
 import pytest
 
-from harness import ENVIRONMENT, PROGRAM, ROOT
+from harness import ENVIRONMENT, PROGRAM, ROOT, SANITIZED
 
 CHECKS = ROOT.parent / "shared/checks"
 REACHED = ["custody", "formats", "queries"]
+# Under the sanitizers they take minutes.
+pytestmark = [pytest.mark.full] * SANITIZED
 
 
 @pytest.mark.skipif(not CHECKS.is_dir(), reason="there is no ../shared/checks")

@@ -143,5 +143,4 @@ void jail_run(const Jail *jail, GError **error)
     if (chdir(jail->folder) == 0 && lower_limit(RLIMIT_CORE, 1) &&
         lower_limit(RLIMIT_FSIZE, jail->file_most) && lower_limit(RLIMIT_DATA, jail->setup->memory))
         execve(jail->program, jail->command->words, variables);
-    fault_set(error, FAULT_FAILED, "%s", g_strerror(errno));
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 /*
  * Confines this process, which must lead a process group and have its descriptors in place, and
- * becomes the program. Nothing that it starts can leave the group. Returns only on failure.
+ * becomes the program. Nothing that it starts can leave the group.
+ * Returns only on failure: with `error`, or with errno alone once no memory may be left.
  */
 void jail_run(const Jail *jail, GError **error);

@@ -6,6 +6,7 @@
 #include "discovery/extract/filters/launcher.h"
 #include "discovery/extract/landlock.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -106,7 +107,7 @@ G_GNUC_NORETURN static void become_program(const Run *run, int output, int error
         fault_set_errno(&error, "cannot set up its process");
     else if (place_files(run, output, errors, &failure, &error))
         jail_run(&run->jail, &error);
-    file_write(failure, slice_of_text(error->message), "a pipe", NULL);
+    file_write(failure, slice_of_text(error ? error->message : strerrordesc_np(errno)), "a pipe", NULL);
     _exit(1);
 }
 
