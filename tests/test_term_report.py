@@ -126,7 +126,9 @@ def test_a_term_that_cannot_hit_says_why(firm, tmp_path):
     whole = report(firm, terms)
 
     for row, cause in zip(whole["terms"], ["never the phrase", "'rebate'", "custodian smth"]):
-        assert len(row["warnings"]) == 1 and cause in row["warnings"][0]
+        assert cause in row["warnings"][-1]
+    assert [len(row["warnings"]) for row in whole["terms"]] == [2, 1, 1]
+    assert "write OR" in whole["terms"][0]["warnings"][0]
     assert "not from 'Revised Search Term'" in whole["warnings"][0]
 
 
