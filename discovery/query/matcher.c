@@ -11,7 +11,8 @@ G_STATIC_ASSERT((int)PATTERN_MOST <= (int)SPELLING_MOST);
 struct Matcher {
     const Term *term;
     Slice prefix;
-    char *word; /* without its marks; for a pattern, what a fragment must match */
+    Slice ending; /* the fixed end of a pattern, which rules most words out at once */
+    char *word;   /* without its marks; for a pattern, what a fragment must match */
 
     Spelling *spelling;
     unsigned edits, sound;
@@ -64,6 +65,10 @@ Matcher *matcher_new(const Term *term)
     const char *text = (const char *)term->text.data;
     if (term->kind == TERM_PATTERN) {
         matcher->prefix.size = strcspn(text, "*?=");
+        size_t fixed = term->text.size;
+        while (fixed && !strchr("*?=", text[fixed - 1]))
+            fixed--;
+        matcher->ending = slice_from(term->text, fixed);
         matcher->word = wildcard_for_fragments(text);
     } else if (term->kind == TERM_FUZZY) {
         prepare_fuzzy(matcher, text);
@@ -118,12 +123,21 @@ static bool is_within(Slice range, Slice word)
            term_compare_numbers(word, slice_from(range, low + 2)) <= 0;
 }
 
+static bool ends_with(Slice word, Slice ending)
+{
+    for (size_t back = 1; back <= ending.size; back++)
+        if (back > word.size || word.data[word.size - back] != ending.data[ending.size - back])
+            return false;
+    return true;
+}
+
 static bool matches_whole(const Matcher *matcher, Slice word)
 {
     const Term *term = matcher->term;
     switch (term->kind) {
     case TERM_PATTERN:
-        return wildcard_matches((const char *)term->text.data, word);
+        return ends_with(word, matcher->ending) &&
+               wildcard_matches((const char *)term->text.data, word);
     case TERM_FUZZY:
         return spelling_edits(matcher->spelling, word, matcher->edits, false) <= matcher->edits;
     case TERM_STEM:
