@@ -39,7 +39,8 @@ WORKER_LIBRARIES = \
 	libseccomp-dev:libseccomp
 
 # Data and programs used at run time. The Debian package depends on them.
-RUN_PACKAGES = poppler-data tesseract-ocr-eng libwpd-tools libvisio-tools libmspub-tools 7zip
+RUN_PACKAGES = poppler-data tesseract-ocr-eng libwpd-tools libvisio-tools libmspub-tools 7zip \
+	tzdata
 
 # The target need-X installs what is missing of X_packages.
 build_packages = gcc g++ libc6-dev pkgconf $(RUN_PACKAGES) \

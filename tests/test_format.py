@@ -271,3 +271,18 @@ def test_a_frozen_archive_whose_items_were_read_again(tmp_path):
     gone = Item(archive, archive.only("flattened")["id"] + ".1")
     assert (gone.superseded, gone.content) == (True, b"superseded words")
     assert (archive.count("superseded"), archive.rows("exceptions")) == (0, [])
+
+
+def test_a_frozen_archive_gives_the_hits_of_its_receipt(tmp_path):
+    archive = Archive(FROZEN.with_name("format-1-review") / "archive").copy(tmp_path / "copy")
+    archive.run("rebuild")
+    archive.run("verify")
+    verified(archive)
+    acme = ("--matter", "Acme")
+
+    (receipt,) = archive.rows("receipt", "list", *acme)
+
+    assert archive.summary("receipt", "rerun", receipt["id"], *acme)["new_reading"] is None
+    assert sorted(hit["name"] for hit in archive.rows("receipt", "hits", receipt["id"], *acme)) == [
+        "copy.eml", "invoice.pdf", "order.txt", "procedure.txt"]
+    assert archive.count("tag:hot", *acme) == 0
