@@ -75,13 +75,15 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
 	printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
 
 $(BUILD)/obj/compile.flags: need-build
-	$(call remember,$(COMPILE))
+	$(call remember,$(COMPILE) -c)
 
 $(BUILD)/obj/link.flags: need-build
 	$(call remember,$(LINK) $(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES) $(OBJECTS:$(BUILD)/%=%))
 
+# Its warnings are kept for `make lint`.
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags
-	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@
+	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@ 2>$@.warnings; \
+		status=$$?; cat $@.warnings >&2; exit $$status
 
 $(SHIM_OBJECTS): $(BUILD)/obj/%.o: %.cc %.h $(BUILD)/obj/compile.flags
 	$(call step,compile,$<) $(subst -std=gnu17,-std=gnu++17,$(COMPILE)) -fno-exceptions -c $< -o $@

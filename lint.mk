@@ -9,7 +9,7 @@ SHELL_FILES = $(shell grep -rIlE '^(.!/bin/(ba)?sh|. shellcheck shell=bash)$$' $
 TYPED_PYTHON = $(shell find $(filter-out tests,$(CODE)) tests/bench -name '*.py')
 
 FORMATTED := $(C_FILES:%=$(BUILD)/lint/%.formatted)
-COMPILED := $(C_SOURCES:%=$(BUILD)/lint/%.s)
+COMPILED := $(C_SOURCES:%=$(BUILD)/lint/%.compiled)
 TIDIED := $(C_SOURCES:%=$(BUILD)/lint/%.tidied)
 
 # The static analyzer's budget for one function, a ninth of its default. Time is in proportion.
@@ -32,15 +32,12 @@ lint-scripts:
 $(FORMATTED): $(BUILD)/lint/%.formatted: % .clang-format
 	@mkdir -p $(@D); clang-format --dry-run --Werror $< && touch $@
 
-# Some warnings come from the optimiser, so a syntax check would not do.
-$(COMPILED): $(BUILD)/lint/%.s: % $(BUILD)/obj/compile.flags
-	@mkdir -p $(@D); $(COMPILE) -Werror -g0 -MMD -MP -S $< -o $@
+$(COMPILED): $(BUILD)/lint/%.c.compiled: $(BUILD)/obj/%.o
+	@mkdir -p $(@D); cat $<.warnings >&2 && test ! -s $<.warnings && touch $@
 
-$(TIDIED): $(BUILD)/lint/%.tidied: % $(BUILD)/lint/%.s .clang-tidy lint.mk
+$(TIDIED): $(BUILD)/lint/%.tidied: % $(BUILD)/lint/%.compiled .clang-tidy lint.mk
 	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(CPPFLAGS) $(ANALYZER) \
 		-fno-caret-diagnostics && touch $@
 
 format: need-lint
 	@clang-format -i $(C_FILES)
-
--include $(COMPILED:.s=.d)

@@ -15,6 +15,7 @@ from samples import mail, noise
 CALLS = "write,pwrite64,fsync,fdatasync,ftruncate,rename"
 # LeakSanitizer cannot work in a traced process.
 TRACED = {"LSAN_OPTIONS": "detect_leaks=0"}
+THINNING = 3 if SANITIZED else 1
 FAULTS = {"kill": "signal=KILL:when={}", "error": "error=EIO:when={}",
           "full disk": "error=ENOSPC:when={}+"}
 OLD, NEW = b"memo first " + noise(600).hex().encode(), b"memo second " + noise(600).hex().encode()
@@ -100,13 +101,12 @@ def test_a_fault_at_each_write_of_evidence(scene, fault):
 
     points = [point for point in scene.points(*scene.args)
               if point[0].startswith(("ledger", "volumes"))]
-    stride = 3 if SANITIZED else 1
-    points = points[list(FAULTS).index(fault) % stride::stride]
+    points = points[list(FAULTS).index(fault) % THINNING::THINNING]
 
-    assert strike_each(scene, points, fault, check, *scene.args) >= 40 // stride
+    assert strike_each(scene, points, fault, check, *scene.args) >= 40 // THINNING
 
 
-@pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("stride", [7 * THINNING, pytest.param(1, marks=pytest.mark.full)])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_at_writes_of_the_index_and_state(scene, fault, stride):
     def check(archive, done):
@@ -120,7 +120,7 @@ def test_a_fault_at_writes_of_the_index_and_state(scene, fault, stride):
     assert strike_each(scene, points[::stride], fault, check, *scene.args) >= 80 // stride
 
 
-@pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("stride", [9 * THINNING, pytest.param(1, marks=pytest.mark.full)])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_stopped_rebuild_never_gives_fewer_hits_as_if_they_were_all(scene, fault, stride):
     def check(archive, _):

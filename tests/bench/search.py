@@ -21,6 +21,8 @@ QUERIES = {
         ("the", "of"), ("memory", "allocation"), ("file", "system"), ("license", "terms"),
         ("interrupt", "handler"))],
 }
+# We always count exactly. Unless told to, quest stops early and gives an estimate.
+PEERS: dict[str, list[str]] = {"quest": [], "quest counting all hits": ["-c", "1000000"]}
 WILD = "*tion W/5 con*"
 
 
@@ -66,11 +68,11 @@ def search(bench: Bench) -> Iterator[Row]:
     quest: Command = ["quest", "-d", database, "-s", "none", "-f", "boolean,phrase,wildcard"]
     commands: list[tuple[Command, Command]] = []
     for kind, queries in QUERIES.items():
-        pairs = [(bench.muniment("search", ours, "--limit", "10", "--no-snippets"),
-                  [*quest, theirs]) for ours, theirs in queries]
+        pairs: list[tuple[Command, Command]] = [
+            (bench.muniment("search", ours, "--limit", "10", "--no-snippets"), [*quest, theirs])
+            for ours, theirs in queries]
         commands += pairs
-        # We always count exactly. Unless told to, quest stops early and gives an estimate.
-        for peer, more in ("quest", []), ("quest counting all hits", ["-c", "1000000"]):
+        for peer, more in PEERS.items():
             times = [medians(ours, [*theirs, *more], 10 * bench.runs) for ours, theirs in pairs]
             yield Row(f"{kind}: the best 10", 1000 * statistics.mean(a for a, _ in times), peer,
                       1000 * statistics.mean(b for _, b in times), "ms", 1,

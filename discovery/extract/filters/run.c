@@ -107,7 +107,8 @@ G_GNUC_NORETURN static void become_program(const Run *run, int output, int error
         fault_set_errno(&error, "cannot set up its process");
     else if (place_files(run, output, errors, &failure, &error))
         jail_run(&run->jail, &error);
-    file_write(failure, slice_of_text(error ? error->message : strerrordesc_np(errno)), "a pipe", NULL);
+    file_write(failure, slice_of_text(error ? error->message : strerrordesc_np(errno)), "a pipe",
+               NULL);
     _exit(1);
 }
 

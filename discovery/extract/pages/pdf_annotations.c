@@ -177,6 +177,15 @@ static void read_annotation(const Annotations *annotations, Object annotation, c
         note_appearance(annotations, annotation, false);
 }
 
+/* A manual has a hundred thousand, and qpdf is slow to give an entry that is not there. */
+static bool is_bare_link(Objects *objects, Object annotation, const char *kind)
+{
+    return g_str_equal(kind, "/Link") && qpdf_oh_is_dictionary(objects, annotation) &&
+           !qpdf_oh_has_key(objects, annotation, "/Contents") &&
+           !qpdf_oh_has_key(objects, annotation, "/RC") &&
+           !qpdf_oh_has_key(objects, annotation, "/AP");
+}
+
 bool annotations_read_page(Annotations *annotations, Objects *objects, Object page)
 {
     annotations->objects = objects;
@@ -187,7 +196,10 @@ bool annotations_read_page(Annotations *annotations, Objects *objects, Object pa
         Object subtype = object_get(objects, annotation, "/Subtype");
         g_autofree char *kind =
             g_strdup(qpdf_oh_is_name(objects, subtype) ? qpdf_oh_get_name(objects, subtype) : "");
-        read_annotation(annotations, annotation, kind);
+        if (is_bare_link(objects, annotation, kind))
+            read_address(annotations, annotation);
+        else
+            read_annotation(annotations, annotation, kind);
         files |= g_str_equal(kind, "/FileAttachment");
     }
     return files;
