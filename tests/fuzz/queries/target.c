@@ -58,7 +58,9 @@ static void check_reading(const Query *query)
     if (again ? same_tree(query->root, again->root) : strstr(error->message, "; split") != NULL)
         return;
     g_autofree char *second = again ? query_reading(again) : g_strdup(error->message);
-    g_error("the reading %s gives %s", reading, second);
+    /* libFuzzer does not catch the trap of g_error, and so would not save the input. */
+    g_printerr("the reading %s gives %s\n", reading, second);
+    g_abort();
 }
 
 static bool send_text(void *text, Sink sink, GError **error)
