@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/text.h"
+
 #include <csv.h>
 #include <fnmatch.h>
 
@@ -36,24 +38,11 @@ struct Table {
     fail(error, FAULT_REFUSED, "%s, line %u: " format, (table)->path, (table)->row.line,           \
          ##__VA_ARGS__)
 
-/* No-break spaces come along with text pasted from mail and web pages. */
-static char *trim(char *text)
-{
-    while (g_ascii_isspace(*text) || g_str_has_prefix(text, "\u00a0"))
-        text += g_ascii_isspace(*text) ? 1 : 2;
-    char *end = text + strlen(text);
-    while (end > text &&
-           (g_ascii_isspace(end[-1]) || (end - text > 1 && memcmp(end - 2, "\u00a0", 2) == 0)))
-        end -= g_ascii_isspace(end[-1]) ? 1 : 2;
-    *end = '\0';
-    return text;
-}
-
 static void take_cell(void *bytes, size_t size, void *context)
 {
     Table *table = context;
     const char *text = size ? bytes : "";
-    char *cell = trim(g_string_chunk_insert_len(table->strings, text, (gssize)size));
+    char *cell = text_trim(g_string_chunk_insert_len(table->strings, text, (gssize)size));
     g_ptr_array_add(table->exact, g_string_chunk_insert_len(table->strings, text, (gssize)size));
     g_ptr_array_add(table->cells, cell);
     if (*cell)
@@ -258,7 +247,7 @@ static bool read_note(Table *table, size_t column, char **value, unsigned *line,
             continue;
         g_autofree char *copy = g_strdup(colon && colon[1] ? colon + 1 : next_filled(table, &i));
         unsigned after = i;
-        const char *given = trim(copy), *rest = next_filled(table, &after);
+        const char *given = text_trim(copy), *rest = next_filled(table, &after);
         if (!*given || (strchr(given, ':') && column_labelled(table, given)))
             continue;
         if (*rest && !strchr(rest, ':') && !column_labelled(table, rest))

@@ -41,3 +41,15 @@ size_t text_count_lines(Slice text)
         count += text.data[i] == '\n';
     return count;
 }
+
+char *text_trim(char *text)
+{
+    while (g_ascii_isspace(*text) || g_str_has_prefix(text, "\u00a0"))
+        text += g_ascii_isspace(*text) ? 1 : 2;
+    char *end = text + strlen(text);
+    while (end > text &&
+           (g_ascii_isspace(end[-1]) || (end - text > 1 && memcmp(end - 2, "\u00a0", 2) == 0)))
+        end -= g_ascii_isspace(end[-1]) ? 1 : 2;
+    *end = '\0';
+    return text;
+}

@@ -14,3 +14,9 @@ char *text_decode(const GString *bytes, const char *path, GError **error);
 
 /* How many line ends it has. */
 size_t text_count_lines(Slice text);
+
+/*
+ * Cuts the white space off its end, and gives its first other character. No-break spaces count,
+ * since they come along with text pasted from mail and web pages.
+ */
+char *text_trim(char *text);

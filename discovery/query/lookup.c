@@ -1,6 +1,7 @@
 /* Finds a term's words in a shard's dictionaries. */
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "base/text_tree.h"
 #include "discovery/query/lookup_state.h"
 #include "discovery/query/matcher.h"
 
@@ -90,16 +91,11 @@ static bool walk_segments(Lookup *lookup, const Walk *walk, GError **error)
     return true;
 }
 
-static int compare_codes(const void *a, const void *b, G_GNUC_UNUSED void *unused)
-{
-    return strcmp(a, b);
-}
-
 static bool load_languages(Lookup *lookup, GError **error)
 {
     if (lookup->languages)
         return true;
-    g_autoptr(GTree) languages = g_tree_new_full(compare_codes, NULL, g_free, g_free);
+    g_autoptr(GTree) languages = text_tree_new(g_free);
     g_autoptr(GArray) codes = g_array_new(false, false, sizeof(Posted));
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
     g_autoptr(ItemSet) all = itemset_new_full(lookup->shard->items);

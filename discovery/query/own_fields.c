@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "base/name.h"
+#include "base/text_tree.h"
 #include "discovery/index/words.h"
 
 enum { FIELDS_MOST = 1000, NAME_MOST = 64 };
@@ -174,17 +175,11 @@ static bool parse_line(OwnFields *fields, const char *typed, GError **error)
     return true;
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *unused)
-{
-    return strcmp(a, b);
-}
-
 OwnFields *own_fields_parse(const char *text, GError **error)
 {
     g_autoptr(OwnFields) fields = g_new(OwnFields, 1);
     *fields = (OwnFields){g_string_new(NULL), g_ptr_array_new_with_free_func(free_field),
-                          g_ptr_array_new_null_terminated(1, g_free, true),
-                          g_tree_new_full(compare_names, NULL, g_free, NULL)};
+                          g_ptr_array_new_null_terminated(1, g_free, true), text_tree_new(NULL)};
     g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
     for (unsigned i = 0; lines[i]; i++) {
         if (!parse_line(fields, lines[i], error)) {

@@ -1,5 +1,7 @@
 #include "discovery/query/thesaurus.h"
 
+#include "base/text_tree.h"
+
 typedef struct {
     GPtrArray *meanings; /* of GStrv: what each line with this phrase gives for it */
     GStrv merged;        /* made when first asked for, so that a long line costs no square */
@@ -10,11 +12,6 @@ struct Thesaurus {
     GPtrArray *sides; /* owns every phrase */
     GTree *headwords;
 };
-
-static int compare_phrases(const void *a, const void *b, G_GNUC_UNUSED void *unused)
-{
-    return strcmp(a, b);
-}
 
 static void free_headword(void *data)
 {
@@ -58,7 +55,7 @@ Thesaurus *thesaurus_new(const char *text, const SiteWords *site)
 {
     Thesaurus *thesaurus = g_new(Thesaurus, 1);
     *thesaurus = (Thesaurus){site, g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                             g_tree_new_full(compare_phrases, NULL, NULL, free_headword)};
+                             g_tree_new_full(text_tree_compare, NULL, NULL, free_headword)};
     g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
     for (char **line = lines; *line; line++)
         if (**line)
@@ -68,7 +65,7 @@ Thesaurus *thesaurus_new(const char *text, const SiteWords *site)
 
 static GStrv merge(const GPtrArray *meanings)
 {
-    g_autoptr(GTree) seen = g_tree_new_with_data(compare_phrases, NULL);
+    g_autoptr(GTree) seen = g_tree_new_with_data(text_tree_compare, NULL);
     GPtrArray *all = g_ptr_array_new();
     for (unsigned i = 0; i < meanings->len; i++) {
         for (char **phrase = meanings->pdata[i]; *phrase; phrase++) {

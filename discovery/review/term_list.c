@@ -6,6 +6,7 @@
 #include "discovery/review/term_list.h"
 
 #include "base/fault.h"
+#include "base/text.h"
 #include "discovery/review/numbering.h"
 
 #include <string.h>
@@ -48,12 +49,8 @@ static GRegex *pattern(const char *text)
 
 static char *trimmed(const char *start, const char *end)
 {
-    while (start < end && (g_ascii_isspace(*start) || g_str_has_prefix(start, "\u00a0")))
-        start += g_ascii_isspace(*start) ? 1 : 2;
-    while (end > start &&
-           (g_ascii_isspace(end[-1]) || (end - start > 1 && memcmp(end - 2, "\u00a0", 2) == 0)))
-        end -= g_ascii_isspace(end[-1]) ? 1 : 2;
-    return g_strndup(start, (size_t)(end - start));
+    g_autofree char *whole = g_strndup(start, (size_t)(end - start));
+    return g_strdup(text_trim(whole));
 }
 
 static bool ends_cell(char character, char separator)
