@@ -1,5 +1,6 @@
 #include "discovery/indexer.h"
 
+#include "archive/catalog/records.h"
 #include "archive/delivery.h"
 #include "archive/destroyed.h"
 #include "base/encoding.h"
@@ -26,6 +27,7 @@ typedef struct {
     IndexWriter *writer;
     SiteWords *words;
     Event extraction, capture;
+    Record record;
     GString *text;
 } Indexer;
 
@@ -35,6 +37,7 @@ static void indexer_clear(Indexer *indexer)
     g_clear_pointer(&indexer->words, site_words_free);
     event_clear(&indexer->extraction);
     event_clear(&indexer->capture);
+    record_clear(&indexer->record);
     g_string_free(indexer->text, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Indexer, indexer_clear)
@@ -158,6 +161,9 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
     Address content;
     if (!address_parse(&content, detail->number ? detail->content : capture->content, error))
         return false;
+    const Record *record = &indexer->record;
+    Provenance provenance = {record->epoch,     record->captured, record->modified,
+                             record->effective, record->source,   record->custodian};
     Item item = {.record = indexer->capture.entry.number,
                  .number = detail->number,
                  .parent = detail->number ? detail->parent : kinship_in(capture),
@@ -173,7 +179,8 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
                  .sha1 = detail->sha1,
                  .md5 = detail->md5,
                  .reason = detail->reason,
-                 .message = detail->message};
+                 .message = detail->message,
+                 .provenance = &provenance};
     copy_to_row(&item, detail);
     bool loaded = false;
     g_autoptr(GError) loss = NULL;
@@ -228,6 +235,8 @@ static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
         return false;
     if (lost)
         return true;
+    if (!catalog_record(indexer->catalog, extraction->entry.subject, &indexer->record, error))
+        return catalog_advise_rebuild(error);
     Slice items = extraction->as.extraction.items, retired = extraction->as.extraction.retired;
     for (Description old; description_take(&retired, &old);)
         if (!index_writer_retire(indexer->writer, number, old.entry, old.number, error))

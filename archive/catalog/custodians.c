@@ -3,6 +3,7 @@
 #include "archive/catalog/aliases.h"
 #include "archive/catalog/parts.h"
 #include "base/name.h"
+#include "base/order.h"
 
 typedef struct {
     uint64_t entry;
@@ -16,6 +17,7 @@ struct Custodians {
     GArray *mergers;         /* of Move, in order */
     GHashTable *corrections; /* record to an array of Move, in order */
     GHashTable *last_given;  /* name to the last correction that gave it */
+    GTree *turns;            /* the corrected records, and the entries of the mergers */
     Aliases *directory;
 };
 
@@ -38,6 +40,8 @@ static void add_move(Custodians *custodians, const Statement *row)
     Move move = {statement_count(row, 0), statement_count(row, 1),
                  g_string_chunk_insert_const(custodians->names, statement_text(row, 2)),
                  .to = g_string_chunk_insert_const(custodians->names, statement_text(row, 3))};
+    g_tree_insert(custodians->turns, GSIZE_TO_POINTER(move.record ? move.record : move.entry),
+                  NULL);
     if (move.record == 0) {
         g_autofree char *from = name_folded(move.from), *to = name_folded(move.to);
         move.from_key = g_string_chunk_insert_const(custodians->names, from);
@@ -54,13 +58,21 @@ static void add_move(Custodians *custodians, const Statement *row)
     g_hash_table_insert(custodians->last_given, (char *)move.to, GSIZE_TO_POINTER(move.entry));
 }
 
+static int compare_entries(const void *a, const void *b)
+{
+    return COMPARE(GPOINTER_TO_SIZE(a), GPOINTER_TO_SIZE(b));
+}
+
 Custodians *custodians_load(Catalog *catalog, GError **error)
 {
     g_autoptr(Custodians) custodians = g_new(Custodians, 1);
     *custodians =
-        (Custodians){g_string_chunk_new(1024), g_array_new(false, false, sizeof(Move)),
+        (Custodians){g_string_chunk_new(1024),
+                     g_array_new(false, false, sizeof(Move)),
                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                     g_hash_table_new(g_str_hash, g_str_equal), aliases_open(catalog, NULL, error)};
+                     g_hash_table_new(g_str_hash, g_str_equal),
+                     g_tree_new(compare_entries),
+                     aliases_open(catalog, NULL, error)};
     if (!custodians->directory)
         return NULL;
     for (size_t part = 0; part < catalog_parts(catalog); part++) {
@@ -122,6 +134,12 @@ static const char *trace(const Custodians *custodians, const Record *record, con
 const char *custodians_of(const Custodians *custodians, const Record *record)
 {
     return trace(custodians, record, NULL);
+}
+
+bool custodians_move_alike(const Custodians *custodians, uint64_t first, uint64_t last)
+{
+    GTreeNode *turn = g_tree_lower_bound(custodians->turns, GSIZE_TO_POINTER(first));
+    return !turn || GPOINTER_TO_SIZE(g_tree_node_key(turn)) > last;
 }
 
 void custodians_mergers_of(const Custodians *custodians, const Record *record, NumberSet *entries)
@@ -247,5 +265,6 @@ void custodians_free(Custodians *custodians)
     g_array_unref(custodians->mergers);
     g_hash_table_unref(custodians->corrections);
     g_hash_table_unref(custodians->last_given);
+    g_tree_unref(custodians->turns);
     g_free(custodians);
 }

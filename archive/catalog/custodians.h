@@ -14,6 +14,9 @@ Custodians *custodians_load(Catalog *catalog, GError **error);
 /* As recorded; NULL if it has none. Borrowed from one of the arguments. */
 const char *custodians_of(const Custodians *custodians, const Record *record);
 
+/* Whether the records between two entries that were captured under one name all have one now. */
+bool custodians_move_alike(const Custodians *custodians, uint64_t first, uint64_t last);
+
 /* Adds each that a move after `entry` took it from, and last custodians_of. Any may be NULL. */
 void custodians_since(const Custodians *custodians, const Record *record, uint64_t entry,
                       GPtrArray *names);

@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "discovery/index/retired.h"
+#include "discovery/index/sift.h"
 
 struct Index {
     Series *series;
@@ -77,17 +78,15 @@ static bool add_rows_before(Index *index, const Shard *shard, uint64_t position,
     return true;
 }
 
-static void drop(Index *index, const Item *item)
+/* Takes `slots`, which are current, and fails if that is NULL. */
+static bool drop(Index *index, ItemSet *slots, GError **error)
 {
-    itemset_remove(index->current, item->slot);
-    index->exceptions -= item->reason != NULL;
-}
-
-static bool drop_if_hidden(void *context, const Item *item, G_GNUC_UNUSED GError **error)
-{
-    Index *index = context;
-    if (!item->record || numberset_has(index->hidden, item->record))
-        drop(index, item);
+    g_autoptr(ItemSet) dropped = slots;
+    g_autoptr(ItemSet) flawed = dropped ? index_flawed(index, dropped, error) : NULL;
+    if (!flawed)
+        return false;
+    itemset_subtract(index->current, dropped);
+    index->exceptions -= itemset_count(flawed);
     return true;
 }
 
@@ -95,6 +94,8 @@ bool index_hide(Index *index, const NumberSet *records, GError **error)
 {
     g_assert(!index->hidden);
     index->hidden = numberset_copy(records);
+    /* The record of rows that have become void since the opening. */
+    numberset_add(index->hidden, 0);
     return index_rewind(index, UINT64_MAX, error);
 }
 
@@ -111,44 +112,23 @@ bool index_rewind(Index *index, uint64_t position, GError **error)
     if (!retired_remove(index->shards, position, index->current, &retired, error))
         return false;
     index->exceptions -= retired;
-    return !index->hidden || index_each_item(index, false, 0, drop_if_hidden, index, error);
-}
-
-typedef struct {
-    Index *index;
-    uint64_t position;
-} Cut;
-
-static bool drop_if_later(void *context, const Item *item, G_GNUC_UNUSED GError **error)
-{
-    const Cut *cut = context;
-    if (item->record >= cut->position)
-        drop(cut->index, item);
-    return true;
+    return !index->hidden ||
+           drop(index, index_in_records(index, index->hidden, index->current, error), error);
 }
 
 bool index_rewind_records(Index *index, uint64_t position, GError **error)
 {
+    Between later = {(int64_t)MIN(position, INT64_MAX), INT64_MAX, false};
     return index_rewind(index, UINT64_MAX, error) &&
-           index_each_item(index, false, position, drop_if_later, &(Cut){index, position}, error);
-}
-
-static bool note_slot(void *slots, const Item *item, G_GNUC_UNUSED GError **error)
-{
-    itemset_add(slots, item->slot);
-    return true;
+           drop(index, index_between(index, TILE_RECORD, later, index->current, error), error);
 }
 
 bool index_confine(Index *index, const ItemSet *slots, GError **error)
 {
     if (index->unconfined)
         itemset_replace(&index->current, g_steal_pointer(&index->unconfined));
-    if (!index->flawed) {
-        g_autoptr(ItemSet) flawed = itemset_new(index->bound);
-        if (!index_each_item(index, true, 0, note_slot, flawed, error))
-            return false;
-        index->flawed = g_steal_pointer(&flawed);
-    }
+    if (!index->flawed && !(index->flawed = index_flawed(index, index->current, error)))
+        return false;
     if (slots) {
         index->unconfined = itemset_copy(index->current);
         itemset_intersect(index->current, slots);
@@ -219,6 +199,15 @@ bool index_each(const Index *index, const ItemSet *slots, ItemFunc *each, void *
     return true;
 }
 
+bool index_each_tile(const Index *index, const ItemSet *slots, TileFunc *each, void *context,
+                     GError **error)
+{
+    for (unsigned i = 0; i < index->shards->len; i++)
+        if (!shard_each_tile(index_shard(index, i), slots, each, context, error))
+            return false;
+    return true;
+}
+
 bool index_read(const Index *index, uint32_t slot, GString *held, Item *item, GError **error)
 {
     size_t number = index->shards->len - 1;
@@ -229,7 +218,6 @@ bool index_read(const Index *index, uint32_t slot, GString *held, Item *item, GE
 }
 
 typedef struct {
-    bool only_exceptions;
     uint64_t since;
     ItemFunc *each;
     void *context;
@@ -238,20 +226,23 @@ typedef struct {
 static bool list_item(void *context, const Item *item, GError **error)
 {
     const Listing *listing = context;
-    return (listing->only_exceptions && !item->reason) || item->extraction < listing->since ||
-           listing->each(listing->context, item, error);
+    return item->extraction < listing->since || listing->each(listing->context, item, error);
 }
 
 bool index_each_item(Index *index, bool only_exceptions, uint64_t since, ItemFunc *each,
                      void *context, GError **error)
 {
-    Listing listing = {only_exceptions, since, each, context};
+    Listing listing = {since, each, context};
+    g_autoptr(ItemSet) slots =
+        only_exceptions ? index_flawed(index, index->current, error) : itemset_copy(index->current);
+    if (!slots)
+        return false;
     for (size_t i = 0; i < index->shards->len; i++) {
         const Shard *shard = index_shard(index, i);
-        if ((only_exceptions && !shard->exceptions) || shard->mark.position <= since)
+        if (shard->mark.position <= since)
             continue;
-        g_autoptr(ItemSet) current = shard_places(shard, index->current);
-        if (!shard_each_item(shard, current, list_item, &listing, error))
+        g_autoptr(ItemSet) places = shard_places(shard, slots);
+        if (!shard_each_item(shard, places, list_item, &listing, error))
             return false;
     }
     return true;

@@ -4,16 +4,16 @@
  */
 #pragma once
 #include "base/series.h"
-#include "discovery/index/item.h"
-#include "discovery/index/itemset.h"
+#include "discovery/index/tile.h"
+
+#define SLOT_NONE UINT32_MAX
 
 typedef struct Index Index;
 
 /* With no shards it is empty, at position 0. FAULT_DAMAGED: it needs a rebuild. */
 Index *index_open(const char *folder, GError **error);
 
-/* Keeps these records' items out of the current ones for good. It reads every row. Call it first.
- */
+/* Keeps these records' items out of the current ones for good. Call it first. */
 bool index_hide(Index *index, const NumberSet *records, GError **error);
 
 /* Makes the current items those that were so when the ledger had `position` entries. */
@@ -53,6 +53,10 @@ const struct Shard *index_shard(const Index *index, size_t number);
 /* In the order of their slots. */
 bool index_each(const Index *index, const ItemSet *slots, ItemFunc *each, void *context,
                 GError **error);
+
+/* Likewise, the tiles that have some of them. */
+bool index_each_tile(const Index *index, const ItemSet *slots, TileFunc *each, void *context,
+                     GError **error);
 
 /* `item` borrows from `held`. */
 bool index_read(const Index *index, uint32_t slot, GString *held, Item *item, GError **error);

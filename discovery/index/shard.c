@@ -12,16 +12,17 @@
 
 const SeriesLayout SHARD_LAYOUT = {
     .stem = "shard",
-    .version = 6,
+    .version = 7,
     .schema = "CREATE TABLE manifest(data BLOB); INSERT INTO manifest VALUES (x'');"
               "CREATE TABLE items(id INTEGER PRIMARY KEY, data BLOB);"
+              "CREATE TABLE strips(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE retired(id INTEGER PRIMARY KEY, data BLOB);"
               "CREATE TABLE blocks(id INTEGER PRIMARY KEY, data BLOB)",
 };
 
 static uint64_t checksum(const Shard *shard, RowKind kind, uint64_t id, Slice bytes)
 {
-    uint64_t seed = kind == ROW_MANIFEST ? 0 : shard->salt + (id << 2 | kind);
+    uint64_t seed = kind == ROW_MANIFEST ? 0 : shard->salt + (id << 3 | kind);
     return GUINT64_TO_LE(XXH3_64bits_withSeed(bytes.data, bytes.size, seed));
 }
 
@@ -42,6 +43,8 @@ bool shard_unseal(const Shard *shard, RowKind kind, uint64_t id, Slice *row)
 
 bool shard_save(Shard *shard, Mark mark, GError **error)
 {
+    if (!shard_save_tile(shard, error))
+        return false;
     shard->mark = mark;
     shard->committed = true;
     g_autoptr(GString) row = g_string_new(NULL);
@@ -51,6 +54,10 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
                        shard->retirements, shard->words_entry};
     put_numbers(row, head, G_N_ELEMENTS(head));
     list_append(row, slice_of_buffer(shard->voids));
+    for (unsigned i = 0; i < shard->spreads->len; i++) {
+        const Spread *at = &g_array_index(shard->spreads, Spread, i);
+        put_numbers(row, (uint64_t[]){(uint64_t)at->low, (uint64_t)at->high, at->gaps}, 3);
+    }
     for (unsigned i = 0; i < shard->segments->len; i++) {
         const Extent *at = &g_array_index(shard->segments, Extent, i);
         uint64_t extent[] = {at->first_block,    at->postings_size, at->dictionary_size,
@@ -81,6 +88,11 @@ static bool decode_manifest(Shard *shard, Slice row)
     shard->next_block = head[4];
     shard->retirements = head[6];
     shard->words_entry = head[7];
+    for (uint64_t i = 0; i < (head[2] + STRIP_MOST - 1) / STRIP_MOST * TILE_SPREADS; i++) {
+        if (!take_numbers(&row, at, 3))
+            return false;
+        g_array_append_vals(shard->spreads, &(Spread){(int64_t)at[0], (int64_t)at[1], at[2]}, 1);
+    }
     for (uint64_t i = 0; i < head[5]; i++) {
         if (!take_numbers(&row, at, G_N_ELEMENTS(at)))
             return false;
@@ -98,7 +110,8 @@ Shard *shard_load(Database *database, GError **error)
     *shard = (Shard){.database = database,
                      .segments = g_array_new(false, false, sizeof(Extent)),
                      .overflows = g_array_new(false, false, sizeof(uint64_t)),
-                     .voids = g_string_new(NULL)};
+                     .voids = g_string_new(NULL),
+                     .spreads = g_array_new(false, false, sizeof(Spread))};
     g_auto(Statement) row = database_statement(database, "SELECT data FROM manifest");
     bool sound = statement_step(&row) && (statement_bytes(&row, 0).size == 0 ||
                                           decode_manifest(shard, statement_bytes(&row, 0)));
@@ -145,5 +158,9 @@ void shard_free(Shard *shard)
     g_array_unref(shard->segments);
     g_array_unref(shard->overflows);
     g_string_free(shard->voids, true);
+    g_array_unref(shard->spreads);
+    if (shard->changed)
+        tile_clear(shard->changed);
+    g_free(shard->changed);
     g_free(shard);
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 #include "base/series.h"
-#include "discovery/index/item.h"
-#include "discovery/index/itemset.h"
+#include "discovery/index/tile.h"
 
 extern const SeriesLayout SHARD_LAYOUT;
 
@@ -33,6 +32,8 @@ typedef struct Shard {
     GArray *segments;     /* of Extent, oldest first */
     GArray *overflows;    /* of uint64_t: the first block of each overflow file */
     GString *voids;       /* an encoded NumberSet: the places whose items were destroyed */
+    GArray *spreads;      /* of Spread: TILE_SPREADS for each tile */
+    Tile *changed;        /* while it is written */
 
     uint32_t first_slot; /* set by the index; a multiple of 64 */
 } Shard;
@@ -43,7 +44,7 @@ Shard *shard_load(Database *database, GError **error);
 /* Loads a part of a series, and checks that it reaches its place there and has all its files. */
 Shard *shard_open(const Series *series, size_t index, GError **error);
 
-/* Writes the manifest, in the caller's transaction. */
+/* Writes the manifest and the changed tile, in the caller's transaction. */
 bool shard_save(Shard *shard, Mark mark, GError **error);
 
 /* Gives the item the next place, in the caller's transaction. */
@@ -76,7 +77,7 @@ bool shard_each_item(const Shard *shard, const ItemSet *wanted, ItemFunc *each, 
 /* `index` counts from 0. */
 char *shard_overflow_path(const Shard *shard, size_t index);
 
-typedef enum { ROW_MANIFEST, ROW_ITEM, ROW_BLOCK, ROW_RETIRED } RowKind;
+typedef enum { ROW_MANIFEST, ROW_ITEM, ROW_BLOCK, ROW_RETIRED, ROW_STRIP } RowKind;
 
 /* Appends the checksum. */
 void shard_seal(const Shard *shard, RowKind kind, uint64_t id, GString *row);

@@ -26,6 +26,8 @@ static bool take_text(Slice *in, const char **text)
 
 bool shard_add_item(Shard *shard, const Item *item, GError **error)
 {
+    if (!shard_set_cells(shard, shard->items, item, error))
+        return false;
     g_autoptr(GString) row = g_string_sized_new(250);
     uint64_t flags = (uint64_t)(item->copied | item->container << 1) << MEASURES;
     for (Measure i = 0; i < MEASURES; i++)
@@ -69,7 +71,7 @@ bool shard_void_item(Shard *shard, const Item *item, GError **error)
     statement_bind_bytes(&update, slice_of_buffer(row));
     statement_bind_count(&update, place);
     shard->exceptions -= item->reason != NULL;
-    return statement_run(&update, error);
+    return statement_run(&update, error) && shard_set_cells(shard, place, NULL, error);
 }
 
 ItemSet *shard_kept(const Shard *shard, GError **error)

@@ -182,7 +182,5 @@ int64_t field_number(const Field *field, const Item *item)
 
 Slice field_hash(const Field *field, const Item *item)
 {
-    if (field->hash == HASH_SHA256)
-        return digest_slice(&item->sha256);
-    return field->hash == HASH_SHA1 ? item->sha1 : item->md5;
+    return item_hash(item, field->hash);
 }

@@ -1,5 +1,7 @@
 #include "discovery/query/hits.h"
 
+#include "base/interrupt.h"
+#include "discovery/query/field_column.h"
 #include "discovery/query/shard_search.h"
 
 typedef struct {
@@ -35,10 +37,15 @@ static ItemSet *match_any(const Search *search, const Node *node, const ItemSet 
     return found;
 }
 
-/* What costs the most for each item comes last, when the fewest are left. */
+/* Columns come first, so that shards which they rule out are not searched for words. */
 static int cost_of(const Node *node)
 {
-    return node->kind == NODE_CONDITION ? 2 : node->by_row;
+    if (node->kind == NODE_CONDITION)
+        return field_column(node->condition.field) == TILE_COLUMNS ? 2 : 0;
+    int cost = node->has_spans;
+    for (size_t i = 0; !node->has_spans && i < node->count; i++)
+        cost = MAX(cost, cost_of(node->children[i]));
+    return cost;
 }
 
 static ItemSet *match_all(const Search *search, const Node *node, const ItemSet *among,
@@ -57,9 +64,20 @@ static ItemSet *match(const Search *search, const Node *node, const ItemSet *amo
 {
     if (node->kind == NODE_OPTIONAL)
         return itemset_copy(among);
-    if (node->by_row || node->has_spans)
-        return sweep_run(search->sweep, among, shard_search, &(Sought){node, search->judge}, error);
+    if (!interrupt_check(error))
+        return NULL;
+    if (node->has_spans)
+        return sweep_run(search->sweep, among, shard_search, (void *)node, error);
+    const Index *index = sweep_index(search->sweep);
     switch (node->kind) {
+    case NODE_RANGE:
+        return index_between(index, field_column(node->field),
+                             judge_range(search->judge, node->field, node->low, node->high), among,
+                             error);
+    case NODE_HASH:
+        return index_with_hash(index, node->field->hash,
+                               slice_of(node->hash.bytes, hash_size(node->field->hash)), among,
+                               error);
     case NODE_OR:
         return match_any(search, node, among, error);
     case NODE_AND:

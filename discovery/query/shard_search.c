@@ -3,40 +3,6 @@
 #include "base/interrupt.h"
 #include "discovery/query/neighbours.h"
 
-static bool row_passes(const Judge *judge, const Node *node, const Item *item)
-{
-    switch (node->kind) {
-    case NODE_RANGE:
-        return judge_in_range(judge, node->field, field_number(node->field, item), node->low,
-                              node->high);
-    case NODE_HASH:
-        return slice_equal(slice_of(node->hash.bytes, hash_size(node->field->hash)),
-                           field_hash(node->field, item));
-    case NODE_NOT:
-        return !row_passes(judge, node->children[0], item);
-    case NODE_OPTIONAL:
-        return true;
-    default:
-        for (size_t i = 0; i < node->count; i++)
-            if (row_passes(judge, node->children[i], item) == (node->kind == NODE_OR))
-                return node->kind == NODE_OR;
-        return node->kind == NODE_AND;
-    }
-}
-
-typedef struct {
-    const Sought *sought;
-    const ShardWork *work;
-} Sifting;
-
-static bool sift(void *context, const Item *item, GError **error)
-{
-    const Sifting *sifting = context;
-    if (row_passes(sifting->sought->judge, sifting->sought->node, item))
-        itemset_add(sifting->work->found, item->slot - sifting->work->shard->first_slot);
-    return interrupt_check(error);
-}
-
 /* Adds to `found` the items that have the words a match needs, wherever those are. */
 static bool add_candidates(Lookup *lookup, const Node *node, const ItemSet *among, ItemSet *found,
                            GError **error)
@@ -102,10 +68,7 @@ static bool match_words(const Node *node, const ShardWork *work, GError **error)
     return true;
 }
 
-bool shard_search(void *context, const ShardWork *work, GError **error)
+bool shard_search(void *node, const ShardWork *work, GError **error)
 {
-    const Sought *sought = context;
-    if (sought->node->by_row)
-        return shard_each_item(work->shard, work->among, sift, &(Sifting){sought, work}, error);
-    return match_words(sought->node, work, error);
+    return match_words(node, work, error);
 }

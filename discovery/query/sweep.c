@@ -25,6 +25,11 @@ Sweep *sweep_new(const Index *index)
     return sweep;
 }
 
+const Index *sweep_index(const Sweep *sweep)
+{
+    return sweep->index;
+}
+
 static void close_view(View *view)
 {
     g_clear_pointer(&view->lookup, lookup_free);

@@ -9,6 +9,7 @@
 typedef struct Sweep Sweep;
 
 Sweep *sweep_new(const Index *index);
+const Index *sweep_index(const Sweep *sweep);
 
 /* One shard's share of the work. Its sets are by place. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "archive/catalog/lineage.h"
 #include "base/order.h"
+#include "discovery/index/sift.h"
 #include "discovery/review/counterpart.h"
 
 struct Folding {
@@ -22,25 +23,38 @@ static uint64_t document_of(GHashTable *links, uint64_t record)
     return top;
 }
 
-static void join(void *links, uint64_t record, uint64_t other)
+typedef struct {
+    GHashTable *links;
+    NumberSet *records; /* that have one */
+} Kin;
+
+static void free_kin(void *data)
 {
-    uint64_t a = document_of(links, record), b = document_of(links, other);
+    Kin *kin = data;
+    g_hash_table_unref(kin->links);
+    numberset_free(kin->records);
+    g_free(kin);
+}
+
+static void join(void *context, uint64_t record, uint64_t other)
+{
+    const Kin *kin = context;
+    uint64_t a = document_of(kin->links, record), b = document_of(kin->links, other);
     void *first = GSIZE_TO_POINTER(MIN(a, b));
-    g_hash_table_insert(links, GSIZE_TO_POINTER(a), first);
-    g_hash_table_insert(links, GSIZE_TO_POINTER(b), first);
+    g_hash_table_insert(kin->links, GSIZE_TO_POINTER(a), first);
+    g_hash_table_insert(kin->links, GSIZE_TO_POINTER(b), first);
+    numberset_add(kin->records, record);
+    numberset_add(kin->records, other);
 }
 
-static void *read_links(Searcher *searcher, GError **error)
+static void *read_kin(Searcher *searcher, GError **error)
 {
-    g_autoptr(GHashTable) links = g_hash_table_new(NULL, NULL);
-    return catalog_each_kinship(searcher_catalog(searcher), join, links, error)
-               ? g_steal_pointer(&links)
-               : NULL;
-}
-
-static void free_links(void *links)
-{
-    g_hash_table_unref(links);
+    Kin *kin = g_new(Kin, 1);
+    *kin = (Kin){g_hash_table_new(NULL, NULL), numberset_new()};
+    if (catalog_each_kinship(searcher_catalog(searcher), join, kin, error))
+        return kin;
+    free_kin(kin);
+    return NULL;
 }
 
 typedef struct {
@@ -86,32 +100,52 @@ static bool add_insides(GArray *candidates, Searcher *searcher, const ItemSet *s
     return keys;
 }
 
-static GArray *find_candidates(Searcher *searcher, const ItemSet *slots, GError **error)
+typedef struct {
+    Searcher *searcher;
+    const Kin *kin;
+    const ItemSet *slots;
+    NumberSet *opened; /* the records whose insides were added */
+    GArray *candidates;
+} Canvass;
+
+static bool add_candidates(void *context, Tile *tile, GError **error)
 {
-    static const Derivation kinship = {read_links, free_links, true};
-    GHashTable *links = (GHashTable *)searcher_derive(searcher, &kinship, error);
-    const Roster *roster = links ? searcher_roster(searcher, error) : NULL;
-    if (!roster)
-        return NULL;
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    g_autoptr(NumberSet) opened = numberset_new();
-    g_auto(Record) record = {0};
-    itemset_for_each (slot, slots) {
-        const RosterItem *item = &roster->items[slot];
-        if (!g_hash_table_contains(links, GSIZE_TO_POINTER(item->record)) ||
-            (item->number && numberset_has(opened, item->record)))
+    const Canvass *canvass = context;
+    const Strip *records = tile_strip(tile, TILE_RECORD, error);
+    const Strip *numbers = records ? tile_strip(tile, TILE_NUMBER, error) : NULL;
+    const Strip *times = numbers ? tile_strip(tile, TILE_EFFECTIVE, error) : NULL;
+    if (!times)
+        return false;
+    itemset_for_each (row, tile->rows) {
+        uint64_t record = (uint64_t)records->values[row];
+        if (numbers->values[row] && numberset_has(canvass->opened, record))
             continue;
-        if (!catalog_record(searcher_catalog(searcher), item->record, &record, error))
-            return NULL;
-        Candidate own = {document_of(links, item->record), .effective = record.effective,
-                         .record = item->record, .slot = slot};
-        if (!item->number) {
-            g_array_append_val(candidates, own);
+        Candidate own = {document_of(canvass->kin->links, record), .effective = times->values[row],
+                         .record = record, .slot = tile->first_slot + row};
+        if (!numbers->values[row]) {
+            g_array_append_val(canvass->candidates, own);
             continue;
         }
-        numberset_add(opened, item->record);
-        if (!add_insides(candidates, searcher, slots, own, error))
-            return NULL;
+        numberset_add(canvass->opened, record);
+        if (!add_insides(canvass->candidates, canvass->searcher, canvass->slots, own, error))
+            return false;
+    }
+    return true;
+}
+
+static GArray *find_candidates(Searcher *searcher, const ItemSet *slots, GError **error)
+{
+    static const Derivation kinship = {read_kin, free_kin, true};
+    const Index *index = searcher_index(searcher);
+    const Kin *kin = searcher_derive(searcher, &kinship, error);
+    g_autoptr(ItemSet) versions = kin ? index_in_records(index, kin->records, slots, error) : NULL;
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    g_autoptr(NumberSet) opened = numberset_new();
+    if (!versions ||
+        !index_each_tile(index, versions, add_candidates,
+                         &(Canvass){searcher, kin, slots, opened, candidates}, error)) {
+        catalog_advise_rebuild(error);
+        return NULL;
     }
     g_array_sort(candidates, compare_candidates);
     return g_steal_pointer(&candidates);

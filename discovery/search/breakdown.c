@@ -1,6 +1,9 @@
 #include "discovery/search/breakdown.h"
 
-#include "base/timestamp.h"
+#include "base/order.h"
+#include "discovery/search/columns.h"
+#include "discovery/search/facets.h"
+#include "discovery/search/periods.h"
 
 enum { PARTS_MOST = 100, DAYS_MOST = 62, MONTHS_MOST_DAYS = 3 * 366 };
 
@@ -35,95 +38,99 @@ static char *time_filter(const char *field, const char *value)
     return value ? g_strdup_printf("%s:%s", field, value) : g_strdup_printf("NOT %s:*", field);
 }
 
-static int commonest_first(const void *first, const void *second, void *context)
+static int commonest_first(const void *a, const void *b)
 {
-    const uint64_t *counts = context;
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return counts[a] != counts[b] ? (counts[a] < counts[b] ? 1 : -1) : (a > b) - (a < b);
+    return COMPARE(((const Bucket *)b)->count, ((const Bucket *)a)->count);
 }
 
-static Json *facet_json(const Result *result, const Columns *columns, Column column)
+static Json *facet_json(const Facet *facet, Syntax syntax)
 {
-    g_autofree uint64_t *counts = g_new0(uint64_t, columns->texts->len);
-    g_autoptr(GArray) met = g_array_new(false, false, sizeof(uint32_t));
-    itemset_for_each (slot, result->items) {
-        uint32_t place = columns->by_slot[slot].values[column];
-        if (counts[place]++ == 0)
-            g_array_append_val(met, place);
-    }
-    g_array_sort_with_data(met, commonest_first, counts);
+    GArray *buckets = facet->buckets;
+    g_array_sort(buckets, commonest_first);
     Json *parts = json_array();
-    for (unsigned i = 0; i < MIN(met->len, PARTS_MOST); i++) {
-        uint32_t place = g_array_index(met, uint32_t, i);
-        const char *value = columns->texts->pdata[place];
-        char *filter = text_filter(COLUMN_NAMES[column], value, result->scope->dialect.syntax);
-        json_array_append_new(parts, part_json(value, counts[place], filter));
+    for (unsigned i = 0; i < MIN(buckets->len, PARTS_MOST); i++) {
+        const Bucket *bucket = &g_array_index(buckets, Bucket, i);
+        json_array_append_new(parts, part_json(bucket->value, bucket->count,
+                                               text_filter(facet->name, bucket->value, syntax)));
     }
-    return json_pack("{ss so so}", "field", COLUMN_NAMES[column], "parts", parts, "others",
-                     json_of_count(met->len - MIN(met->len, PARTS_MOST)));
+    return json_pack("{ss so so}", "field", facet->name, "parts", parts, "others",
+                     json_of_count(buckets->len - MIN(buckets->len, PARTS_MOST)));
 }
 
-Json *breakdown_facets(const Result *result, const Columns *columns)
+Json *breakdown_facets(const Result *result, GError **error)
 {
-    Json *facets = json_array();
-    for (Column column = 0; column < COLUMNS; column++)
-        json_array_append_new(facets, facet_json(result, columns, column));
+    g_autoptr(GArray) counted =
+        facets_count(result->scope, result->items, "custodian,source,type,language", error);
+    Json *facets = counted ? json_array() : NULL;
+    for (unsigned i = 0; counted && i < counted->len; i++)
+        json_array_append_new(
+            facets, facet_json(&g_array_index(counted, Facet, i), result->scope->dialect.syntax));
     return facets;
 }
 
-/* The known times of the items, as an array of int64_t. */
-static GArray *times_of(const Result *result, const Columns *columns, const Roster *roster,
-                        const char *field)
+/* By slot, for the result's items. */
+static int64_t *times_of(const Result *result, const char *field, GError **error)
 {
-    GArray *times = g_array_new(false, false, sizeof(int64_t));
-    bool of_head = result->scope->dialect.family_dates;
-    bool own = !g_str_equal(field, "modified"), of_file = !g_str_equal(field, "date");
-    itemset_for_each (slot, result->items) {
-        int64_t time = roster->items[of_head ? roster->items[slot].head : slot].date;
-        if (of_file && (!own || time == TIMESTAMP_UNKNOWN))
-            time = columns->by_slot[slot].modified;
-        if (time != TIMESTAMP_UNKNOWN)
-            g_array_append_val(times, time);
+    Searcher *searcher = result->scope->searcher;
+    g_autofree int64_t *times = g_new(int64_t, result->items->bound + 1);
+    g_autoptr(ItemSet) by_file = itemset_copy(result->items);
+    if (!g_str_equal(field, "modified")) {
+        bool of_head = result->scope->dialect.family_dates;
+        const Roster *roster = of_head ? searcher_roster(searcher, error) : NULL;
+        if (of_head ? !roster : !columns_read(searcher, TILE_DATE, result->items, times, error))
+            return NULL;
+        bool either = !g_str_equal(field, "date");
+        itemset_for_each (slot, result->items) {
+            if (roster)
+                times[slot] = roster->items[roster->items[slot].head].date;
+            if (!either || times[slot] != TIMESTAMP_UNKNOWN)
+                itemset_remove(by_file, slot);
+        }
     }
-    return times;
+    return columns_read(searcher, TILE_MODIFIED, by_file, times, error) ? g_steal_pointer(&times)
+                                                                        : NULL;
 }
 
-static int compare_times(const void *first, const void *second)
+static PeriodKind period_that_suits(const ItemSet *items, const int64_t *times)
 {
-    int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-    return (a > b) - (a < b);
+    int64_t first = INT64_MAX, last = INT64_MIN;
+    itemset_for_each (slot, items) {
+        if (times[slot] != TIMESTAMP_UNKNOWN) {
+            first = MIN(first, times[slot]);
+            last = MAX(last, times[slot]);
+        }
+    }
+    uint64_t days = first < last ? ((uint64_t)last - (uint64_t)first) / G_TIME_SPAN_DAY : 0;
+    if (days <= DAYS_MOST)
+        return BY_DAY;
+    return days <= MONTHS_MOST_DAYS ? BY_MONTH : BY_YEAR;
 }
 
-Json *breakdown_times(const Result *result, const Columns *columns, const char *field,
-                      GError **error)
+typedef struct {
+    const char *field;
+    Json *parts;
+} Histogram;
+
+static void add_period(void *context, const char *label, uint64_t count)
 {
-    const Roster *roster = searcher_roster(result->scope->searcher, error);
-    if (!roster)
-        return NULL;
-    uint64_t all = itemset_count(result->items);
+    const Histogram *histogram = context;
+    json_array_append_new(histogram->parts,
+                          part_json(label, count, time_filter(histogram->field, label)));
+}
+
+Json *breakdown_times(const Result *result, const char *field, GError **error)
+{
     field = field ? field : EITHER;
-    g_autoptr(GArray) sorted = times_of(result, columns, roster, field);
-    g_array_sort(sorted, compare_times);
-    const int64_t *times = (const int64_t *)sorted->data;
-    int64_t days = sorted->len ? (times[sorted->len - 1] - times[0]) / G_TIME_SPAN_DAY : 0;
-    static const char *const periods[][2] = {
-        {"day", "2019-03-15"}, {"month", "2019-03"}, {"year", "2019"}};
-    const char *const *period = periods[(days > DAYS_MOST) + (days > MONTHS_MOST_DAYS)];
-
-    GTimeZone *zone = result->scope->dialect.zone;
-    Json *parts = json_array();
-    for (unsigned first = 0, next = 0; first < sorted->len; first = next) {
-        TimestampText label = timestamp_text_in(times[first], zone);
-        label.text[strlen(period[1])] = '\0';
-        int64_t last = 0;
-        if (!timestamp_parse_in(label.text, zone, &(int64_t){0}, &last, NULL))
-            last = times[first];
-        do
-            next++;
-        while (next < sorted->len && times[next] <= last);
-        json_array_append_new(parts,
-                              part_json(label.text, next - first, time_filter(field, label.text)));
-    }
-    return json_pack("{ss ss so so}", "field", field, "period", period[0], "parts", parts,
-                     "undated", part_json(NULL, all - sorted->len, time_filter(field, NULL)));
+    g_autofree int64_t *times = times_of(result, field, error);
+    if (!times)
+        return NULL;
+    PeriodKind kind = period_that_suits(result->items, times);
+    g_autoptr(Periods) periods = periods_new(kind, result->scope->dialect.zone);
+    itemset_for_each (slot, result->items)
+        periods_count(periods, times[slot]);
+    Histogram histogram = {field, json_array()};
+    periods_each(periods, add_period, &histogram);
+    return json_pack("{ss ss so so}", "field", field, "period", period_kind_name(kind), "parts",
+                     histogram.parts, "undated",
+                     part_json(NULL, periods_unknown(periods), time_filter(field, NULL)));
 }

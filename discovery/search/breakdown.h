@@ -4,16 +4,14 @@
  */
 #pragma once
 #include "base/json.h"
-#include "discovery/search/columns.h"
 #include "discovery/search/result.h"
 
-/* For each column its `field`, the commonest `parts`, and how many `others` there are. */
-Json *breakdown_facets(const Result *result, const Columns *columns);
+/* For each of the four its `field`, the commonest `parts`, and how many `others` there are. */
+Json *breakdown_facets(const Result *result, GError **error);
 
 /*
  * By year, month or day, whichever suits: the `field`, the `period`, the `parts` that are not
  * empty, and the `undated`. `field` is date, modified, or with NULL either: an item's date if it
  * has one.
  */
-Json *breakdown_times(const Result *result, const Columns *columns, const char *field,
-                      GError **error);
+Json *breakdown_times(const Result *result, const char *field, GError **error);

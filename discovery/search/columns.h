@@ -1,28 +1,25 @@
-/* What a page of results is divided by, for many items at once and in memory. */
+/* The index's columns for many items at once, with custodians as they are now recorded. */
 #pragma once
+#include "discovery/query/field_column.h"
 #include "discovery/search/searcher.h"
 
-typedef enum { COLUMN_CUSTODIAN, COLUMN_SOURCE, COLUMN_TYPE, COLUMN_LANGUAGE, COLUMNS } Column;
+/* Both are borrowed. The strip also has the values and texts of rows that are not wanted. */
+typedef void StripFunc(void *context, const Tile *tile, const Strip *strip);
 
-/* The field that each stands for. */
-extern const char *const COLUMN_NAMES[COLUMNS];
+/* In the order of the slots. */
+bool columns_each(Searcher *searcher, TileColumn column, const ItemSet *slots, StripFunc *each,
+                  void *context, GError **error);
 
-typedef struct {
-    int64_t modified;
-    uint32_t epoch;
-    uint32_t values[COLUMNS]; /* places in `texts` */
-} Cells;
+/* Sets `by_slot` for each of `slots`. */
+bool columns_read(Searcher *searcher, TileColumn column, const ItemSet *slots, int64_t *by_slot,
+                  GError **error);
 
-typedef struct {
-    Cells *by_slot;
-    GPtrArray *texts; /* the first is NULL, for no value */
-} Columns;
+/* For a column of texts. One text, which may be NULL, can come several times. */
+typedef void CountedTextFunc(void *context, const char *text, uint64_t items);
+bool columns_count(Searcher *searcher, TileColumn column, const ItemSet *slots,
+                   CountedTextFunc *each, void *context, GError **error);
 
-/*
- * Has at least `slots`. For more than a few, the searcher reads all its items and keeps them, so
- * that the next search costs nothing.
- */
-Columns *columns_of(Searcher *searcher, const ItemSet *slots, GError **error);
-
-void columns_unref(Columns *columns);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Columns, columns_unref)
+/* Likewise: those of `among` whose text passes. Each text is tried once. */
+typedef bool TextTest(void *context, const char *text);
+ItemSet *columns_select(Searcher *searcher, TileColumn column, const ItemSet *among, TextTest *test,
+                        void *context, GError **error);

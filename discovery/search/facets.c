@@ -1,12 +1,15 @@
 #include "discovery/search/facets.h"
 
 #include "base/interrupt.h"
+#include "discovery/search/columns.h"
+#include "discovery/search/periods.h"
 #include "discovery/search/values.h"
 
 typedef struct {
     const Field *field;
-    size_t kept;   /* characters of a time */
-    GTree *counts; /* from a value to its Tick */
+    Periods *periods;         /* for a time; `counts` has them only at the end */
+    const Custodians *people; /* if it counts custodians by their column */
+    GTree *counts;            /* from a value to its Tick */
     uint64_t without;
 } Counter;
 
@@ -23,8 +26,10 @@ typedef struct {
 
 static void counting_clear(Counting *counting)
 {
-    for (unsigned i = 0; i < counting->counters->len; i++)
+    for (unsigned i = 0; i < counting->counters->len; i++) {
         g_tree_unref(g_array_index(counting->counters, Counter, i).counts);
+        g_clear_pointer(&g_array_index(counting->counters, Counter, i).periods, periods_free);
+    }
     g_array_unref(counting->counters);
     value_clear(&counting->value);
 }
@@ -39,31 +44,38 @@ static int compare_values(const void *a, const void *b, void *numeric)
 
 static bool add_counter(Counting *counting, const char *name, GError **error)
 {
-    static const char *const periods[][2] = {
-        {"year", "2019"}, {"month", "2019-03"}, {"day", "2019-03-15"}};
-    Counter counter = {.kept = strlen(periods[0][1])};
-    for (size_t i = 0; i < G_N_ELEMENTS(periods); i++) {
-        if (g_ascii_strcasecmp(name, periods[i][0]) == 0) {
-            counter.kept = strlen(periods[i][1]);
+    PeriodKind period = BY_YEAR;
+    for (PeriodKind kind = BY_DAY; kind <= BY_YEAR; kind++) {
+        if (g_ascii_strcasecmp(name, period_kind_name(kind)) == 0) {
+            period = kind;
             name = "date";
         }
     }
-    counter.field = value_field(counting->scope, name, error);
+    Counter counter = {.field = value_field(counting->scope, name, error)};
     if (!counter.field)
         return false;
+    if (counter.field->kind == VALUE_TIME)
+        counter.periods = periods_new(period, counting->scope->dialect.zone);
+    if (counter.field->fact == FACT_CUSTODIAN)
+        counter.people = searcher_custodians(counting->scope->searcher);
     counter.counts = g_tree_new_full(
         compare_values, GINT_TO_POINTER(field_is_numeric(counter.field)), g_free, g_free);
     g_array_append_val(counting->counters, counter);
     return true;
 }
 
-static void tick(Counter *counter, const char *value, uint32_t slot)
+static Tick *tick_of(Counter *counter, const char *value)
 {
     Tick *known = g_tree_lookup(counter->counts, value);
     if (!known)
         g_tree_insert(counter->counts, g_strdup(value), known = g_new0(Tick, 1));
-    known->count += known->count == 0 || known->last_slot != slot;
-    known->last_slot = slot;
+    return known;
+}
+
+static bool goes_by_column(const Counter *counter)
+{
+    return field_column(counter->field) != TILE_COLUMNS &&
+           (counter->periods || !field_is_numeric(counter->field));
 }
 
 static bool count_hit(void *context, const Hit *hit, GError **error)
@@ -72,19 +84,65 @@ static bool count_hit(void *context, const Hit *hit, GError **error)
     Value *value = &counting->value;
     for (unsigned i = 0; i < counting->counters->len; i++) {
         Counter *counter = &g_array_index(counting->counters, Counter, i);
+        if (goes_by_column(counter))
+            continue;
         if (!value_read(counting->scope, counter->field, hit, value, error))
             return false;
+        if (counter->periods) {
+            periods_count(counter->periods, value->number);
+            continue;
+        }
         g_autofree char *number = field_is_numeric(counter->field)
                                       ? value_text(counting->scope, counter->field, value)
                                       : NULL;
-        if (number && counter->field->kind == VALUE_TIME)
-            number[counter->kept] = '\0';
         value_add(value, number);
         counter->without += value->texts->len == 0;
-        for (unsigned j = 0; j < value->texts->len; j++)
-            tick(counter, value->texts->pdata[j], hit->item->slot);
+        for (unsigned j = 0; j < value->texts->len; j++) {
+            Tick *tick = tick_of(counter, value->texts->pdata[j]);
+            tick->count += tick->count == 0 || tick->last_slot != hit->item->slot;
+            tick->last_slot = hit->item->slot;
+        }
     }
     return interrupt_check(error);
+}
+
+static void add_count(void *context, const char *text, uint64_t items)
+{
+    Counter *counter = context;
+    text = counter->people ? custodians_person(counter->people, text) : text;
+    *(text ? &tick_of(counter, text)->count : &counter->without) += items;
+}
+
+static void count_times(void *periods, const Tile *tile, const Strip *strip)
+{
+    itemset_for_each (row, tile->rows)
+        periods_count(periods, strip->values[row]);
+}
+
+static bool count_all(Counting *counting, const ItemSet *items, GError **error)
+{
+    Searcher *searcher = counting->scope->searcher;
+    Counter *counters = (Counter *)counting->counters->data;
+    bool by_rows = false;
+    for (unsigned i = 0; i < counting->counters->len; i++) {
+        TileColumn column = field_column(counters[i].field);
+        if (!goes_by_column(&counters[i]))
+            by_rows = true;
+        else if (!(counters[i].periods
+                       ? columns_each(searcher, column, items, count_times, counters[i].periods,
+                                      error)
+                       : columns_count(searcher, column, items, add_count, &counters[i], error)))
+            return false;
+    }
+    if (by_rows && !searcher_each(searcher, items, count_hit, counting, error))
+        return false;
+    for (unsigned i = 0; i < counting->counters->len; i++) {
+        if (counters[i].periods) {
+            periods_each(counters[i].periods, add_count, &counters[i]);
+            counters[i].without = periods_unknown(counters[i].periods);
+        }
+    }
+    return true;
 }
 
 static void clear_bucket(void *bucket)
@@ -127,7 +185,7 @@ GArray *facets_count(Scope *scope, const ItemSet *items, const char *names, GErr
     for (char **name = each; *name; name++)
         if (!add_counter(&counting, g_strstrip(*name), error))
             return NULL;
-    if (!searcher_each(scope->searcher, items, count_hit, &counting, error))
+    if (!count_all(&counting, items, error))
         return NULL;
     GArray *facets = g_array_new(false, false, sizeof(Facet));
     g_array_set_clear_func(facets, clear_facet);

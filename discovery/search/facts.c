@@ -7,6 +7,7 @@
 #include "discovery/index/kinship.h"
 #include "discovery/search/batch_fields.h"
 #include "discovery/search/bates.h"
+#include "discovery/search/columns.h"
 #include "discovery/search/copies.h"
 #include "discovery/search/custody.h"
 #include "discovery/search/family_facts.h"
@@ -70,11 +71,10 @@ static bool goes_by_people(const Trial *trial)
            custody_has_directory(trial->scope->searcher);
 }
 
-static bool people_pass(Trial *trial, const Record *record)
+static bool people_pass(Trial *trial, const char *recorded)
 {
     Searcher *searcher = trial->scope->searcher;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(2, NULL, true);
-    const char *recorded = custodians_of(searcher_custodians(searcher), record);
     if (recorded)
         g_ptr_array_add(names, (char *)recorded);
     g_ptr_array_extend(names, trial->value.texts, NULL, NULL);
@@ -93,13 +93,14 @@ static bool try_hit(void *context, const Hit *hit, GError **error)
     Trial *trial = context;
     if (!value_read(trial->scope, trial->condition->field, hit, &trial->value, error))
         return false;
-    bool passes = goes_by_people(trial) ? people_pass(trial, hit->record) : value_passes(trial);
+    const Custodians *custodians = searcher_custodians(trial->scope->searcher);
+    bool passes = goes_by_people(trial) ? people_pass(trial, custodians_of(custodians, hit->record))
+                                        : value_passes(trial);
     if (passes && hit->item)
         itemset_add(trial->items, hit->item->slot);
     else if (passes)
         numberset_add(trial->records, hit->record->entry);
-    return custodians_check(searcher_custodians(trial->scope->searcher), error) &&
-           interrupt_check(error);
+    return custodians_check(custodians, error) && interrupt_check(error);
 }
 
 static ItemSet *select_by_item(Scope *scope, const Condition *condition, const ItemSet *among,
@@ -133,10 +134,34 @@ static ItemSet *select_by_record(Scope *scope, const Condition *condition, const
     if (itemset_count(among) < catalog_totals(catalog)->records / 2)
         return select_by_item(scope, condition, among, error);
     g_auto(Trial) trial = {scope, condition, .records = numberset_new()};
-    const Roster *roster = searcher_roster(scope->searcher, error);
-    return roster && catalog_each_record(catalog, 0, try_record, &trial, error)
-               ? roster_in_records(roster, trial.records, among)
+    return catalog_each_record(catalog, 0, try_record, &trial, error)
+               ? index_in_records(searcher_index(scope->searcher), trial.records, among, error)
                : NULL;
+}
+
+static bool try_text(void *context, const char *text)
+{
+    Trial *trial = context;
+    const Custodians *custodians = searcher_custodians(trial->scope->searcher);
+    bool of_people = trial->condition->field->fact == FACT_CUSTODIAN;
+    value_reset(&trial->value);
+    value_add(&trial->value, of_people ? custodians_person(custodians, text) : text);
+    return goes_by_people(trial) ? people_pass(trial, text) : value_passes(trial);
+}
+
+static ItemSet *select_by_column(Scope *scope, const Condition *condition, const ItemSet *among,
+                                 GError **error)
+{
+    const Field *field = condition->field;
+    TileColumn column = field_column(field);
+    if (column == TILE_COLUMNS)
+        return select_by_item(scope, condition, among, error);
+    if (field_is_numeric(field))
+        return index_between(searcher_index(scope->searcher), column,
+                             judge_range(&scope->judge, field, condition->low, condition->high),
+                             among, error);
+    g_auto(Trial) trial = {scope, .condition = condition};
+    return columns_select(scope->searcher, column, among, try_text, &trial, error);
 }
 
 /* A typed one goes by item, so that its warning counts only records that were asked about. */
@@ -152,7 +177,7 @@ static ItemSet *select_by_name(Scope *scope, const Condition *condition, const I
                                GError **error)
 {
     return warn_of_strangers(scope, condition, error)
-               ? select_by_record(scope, condition, among, error)
+               ? select_by_column(scope, condition, among, error)
                : NULL;
 }
 
@@ -256,12 +281,12 @@ static const struct {
     FactReader *read; /* NULL if it can only be searched */
     FactSelector *select;
 } KINDS[FACTS] = {
-    [FACT_NONE] = {NULL, select_by_item}, /* the whole value of a field in the index */
+    [FACT_NONE] = {NULL, select_by_column}, /* the whole value of a field in the index */
     [FACT_CUSTODIAN] = {read_record, select_by_name},
     [FACT_SOURCE] = {read_record, select_by_name},
     [FACT_VERSION] = {read_record, select_by_record},
-    [FACT_CAPTURED] = {read_record, select_by_record},
-    [FACT_MODIFIED] = {read_record, select_by_record},
+    [FACT_CAPTURED] = {read_record, select_by_column},
+    [FACT_MODIFIED] = {read_record, select_by_column},
     [FACT_ID] = {read_id, select_id},
     [FACT_FAMILY] = {read_family, select_id},
     [FACT_FAMILY_DATE] = {read_family, select_family_date},

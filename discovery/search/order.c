@@ -6,6 +6,7 @@
 #include "base/order.h"
 #include "base/timestamp.h"
 #include "discovery/query/relevance.h"
+#include "discovery/search/columns.h"
 #include "discovery/search/values.h"
 
 enum { KEYS_MOST = 8 };
@@ -84,11 +85,18 @@ static char *collation_key(const char *text)
     return g_string_free(key, false);
 }
 
+static bool is_in_columns(const Key *key)
+{
+    return key->numbers && field_column(key->field) != TILE_COLUMNS;
+}
+
 static bool read_keys(void *context, const Hit *hit, GError **error)
 {
     Sorting *sorting = context;
     for (Key *key = sorting->keys; key < sorting->keys + sorting->count; key++) {
-        if (key->field && !value_read(sorting->scope, key->field, hit, &sorting->value, error))
+        if (!key->field || is_in_columns(key))
+            continue;
+        if (!value_read(sorting->scope, key->field, hit, &sorting->value, error))
             return false;
         if (key->numbers)
             key->numbers[hit->item->slot] = sorting->value.number;
@@ -118,20 +126,23 @@ static bool score(Sorting *sorting, const Result *result, GError **error)
 
 static bool prepare(Sorting *sorting, const Result *result, GError **error)
 {
-    const ItemSet *results = result->items;
-    bool by_fields = false;
+    Searcher *searcher = result->scope->searcher;
+    g_autoptr(ItemSet) keyed = sorting->roster ? roster_heads(sorting->roster, result->items)
+                                               : itemset_copy(result->items);
+    bool by_rows = false;
     for (Key *key = sorting->keys; key < sorting->keys + sorting->count; key++) {
-        by_fields |= key->field != NULL;
         if (key->field && field_is_numeric(key->field))
-            key->numbers = g_new(int64_t, results->bound + 1);
+            key->numbers = g_new(int64_t, keyed->bound + 1);
         else if (key->field)
-            key->texts = g_new0(const char *, results->bound + 1);
+            key->texts = g_new0(const char *, keyed->bound + 1);
         else if (!sorting->scores && !score(sorting, result, error))
             return false;
+        if (!is_in_columns(key))
+            by_rows |= key->field != NULL;
+        else if (!columns_read(searcher, field_column(key->field), keyed, key->numbers, error))
+            return false;
     }
-    g_autoptr(ItemSet) heads = sorting->roster ? roster_heads(sorting->roster, results) : NULL;
-    return !by_fields || searcher_each(result->scope->searcher, heads ? heads : results, read_keys,
-                                       sorting, error);
+    return !by_rows || searcher_each(searcher, keyed, read_keys, sorting, error);
 }
 
 static int compare_by(const Sorting *sorting, const Key *key, uint32_t a, uint32_t b)

@@ -14,23 +14,34 @@ typedef struct {
     GArray *relatives;
 } Enrolment;
 
-static bool enrol(void *context, const Item *item, GError **error)
+static bool enrol(void *context, Tile *tile, GError **error)
 {
     const Enrolment *enrolment = context;
     Roster *roster = enrolment->roster;
-    if (item_kinship(item))
-        g_array_append_vals(enrolment->relatives,
-                            &(Relative){item_kinship(item), item->record, item->slot}, 1);
-    /* `parent` holds the parent's number until all are known. */
-    roster->items[item->slot] = (RosterItem){.record = item->record,
-                                             .date = item->measures[MEASURE_DATE],
-                                             .number = (uint32_t)item->number,
-                                             .parent = (uint32_t)item->parent,
-                                             .head = item->slot,
-                                             .container = item->container};
-    roster->by_id[roster->count++] = item->slot;
-    if (item->reason)
-        itemset_add(roster->exceptions, item->slot);
+    const Strip *records = tile_strip(tile, TILE_RECORD, error);
+    const Strip *dates = records ? tile_strip(tile, TILE_DATE, error) : NULL;
+    const Strip *numbers = dates ? tile_strip(tile, TILE_NUMBER, error) : NULL;
+    const Strip *parents = numbers ? tile_strip(tile, TILE_PARENT, error) : NULL;
+    const Strip *flags = parents ? tile_strip(tile, TILE_FLAGS, error) : NULL;
+    if (!flags)
+        return false;
+    itemset_for_each (row, tile->rows) {
+        uint32_t slot = tile->first_slot + row;
+        uint64_t record = (uint64_t)records->values[row], parent = (uint64_t)parents->values[row];
+        /* In place of a parent, a record has its kinship. */
+        if (parent && !numbers->values[row])
+            g_array_append_vals(enrolment->relatives, &(Relative){parent, record, slot}, 1);
+        /* `parent` holds the parent's number until all are known. */
+        roster->items[slot] = (RosterItem){.record = record,
+                                           .date = dates->values[row],
+                                           .number = (uint32_t)numbers->values[row],
+                                           .parent = (uint32_t)parent,
+                                           .head = slot,
+                                           .container = flags->values[row] & TILE_IS_CONTAINER};
+        roster->by_id[roster->count++] = slot;
+        if (flags->values[row] & TILE_IS_EXCEPTION)
+            itemset_add(roster->exceptions, slot);
+    }
     return interrupt_check(error);
 }
 
@@ -46,16 +57,44 @@ int roster_compare(const Roster *roster, uint32_t a, uint32_t b)
     return compare_with(&roster->items[a], roster->items[b].record, roster->items[b].number);
 }
 
-static int compare_slots(const void *a, const void *b, void *roster)
+/* A merge sort that moves only what is out of order, which is seldom much. */
+static void sort_by_id(const Roster *roster, uint32_t *slots, size_t count)
 {
-    return roster_compare(roster, *(const uint32_t *)a, *(const uint32_t *)b);
+    size_t sorted = 1;
+    while (sorted < count && roster_compare(roster, slots[sorted - 1], slots[sorted]) <= 0)
+        sorted++;
+    if (sorted >= count)
+        return;
+    size_t half = count / 2, to = half;
+    if (sorted < half)
+        sort_by_id(roster, slots, half);
+    sort_by_id(roster, slots + half, count - half);
+    while (to && roster_compare(roster, slots[to - 1], slots[half]) > 0)
+        to--;
+    size_t waiting = half - to;
+    g_autofree uint32_t *left = g_memdup2(slots + to, waiting * sizeof *slots);
+    for (size_t i = 0, right = half; i < waiting; to++)
+        slots[to] = right < count && roster_compare(roster, slots[right], left[i]) < 0
+                        ? slots[right++]
+                        : left[i++];
+}
+
+/* A record's items are mostly numbered without gaps, which tells where to look first. */
+static uint32_t find_parent(const Roster *roster, size_t rank, size_t first_of_record)
+{
+    const RosterItem *item = &roster->items[roster->by_id[rank]];
+    size_t guess = first_of_record + item->parent;
+    return guess < rank && roster->items[roster->by_id[guess]].number == item->parent
+               ? roster->by_id[guess]
+               : roster_slot(roster, item->record, item->parent);
 }
 
 /* The head is the outermost item around it that is no container. Parents come first. */
-static void link_item(Roster *roster, uint32_t slot)
+static void link_item(Roster *roster, size_t rank, size_t first_of_record)
 {
+    uint32_t slot = roster->by_id[rank];
     RosterItem *item = &roster->items[slot];
-    item->parent = item->number ? roster_slot(roster, item->record, item->parent) : SLOT_NONE;
+    item->parent = item->number ? find_parent(roster, rank, first_of_record) : SLOT_NONE;
     uint32_t above = item->parent == SLOT_NONE ? item->head : roster->items[item->parent].head;
     item->head = roster->items[above].container ? slot : above;
 }
@@ -91,12 +130,15 @@ Roster *roster_load(const Index *index, GError **error)
     *roster = (Roster){g_new0(RosterItem, current->bound), g_new(uint32_t, current->bound), 0,
                        itemset_new(current->bound)};
     g_autoptr(GArray) relatives = g_array_new(false, false, sizeof(Relative));
-    if (!index_each(index, current, enrol, &(Enrolment){roster, relatives}, error))
+    if (!index_each_tile(index, current, enrol, &(Enrolment){roster, relatives}, error))
         return NULL;
     link_relatives(roster, relatives);
-    g_qsort_with_data(roster->by_id, (int)roster->count, sizeof(uint32_t), compare_slots, roster);
-    for (size_t i = 0; i < roster->count; i++)
-        link_item(roster, roster->by_id[i]);
+    sort_by_id(roster, roster->by_id, roster->count);
+    for (size_t rank = 0, first = 0; rank < roster->count; rank++) {
+        if (roster->items[roster->by_id[rank]].record != roster->items[roster->by_id[first]].record)
+            first = rank;
+        link_item(roster, rank, first);
+    }
     return g_steal_pointer(&roster);
 }
 

@@ -3,8 +3,6 @@
 #include "base/numberset.h"
 #include "discovery/index/index.h"
 
-#define SLOT_NONE UINT32_MAX
-
 typedef struct {
     uint64_t record;
     int64_t date;

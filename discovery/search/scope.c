@@ -3,6 +3,7 @@
 
 #include "base/fault.h"
 #include "base/timestamp.h"
+#include "discovery/index/sift.h"
 #include "discovery/query/hits.h"
 #include "discovery/search/casework.h"
 #include "discovery/search/known.h"
@@ -28,35 +29,24 @@ static bool choose_dialect(Scope *scope, GError **error)
     return dialect->zone || !inquiry->zone;
 }
 
-typedef struct {
-    int64_t time;
-    NumberSet *records;
-} Capturing;
-
-static bool note_if_in_force_by(void *context, const Record *record, G_GNUC_UNUSED GError **error)
-{
-    Capturing *capturing = context;
-    if (record->effective <= capturing->time)
-        numberset_add(capturing->records, record->entry);
-    return true;
-}
-
 static bool narrow_to_versions(Scope *scope, GError **error)
 {
     const char *as_of = scope->inquiry->as_of;
     if (!as_of && !scope->inquiry->latest)
         return true;
-    Catalog *catalog = searcher_catalog(scope->searcher);
-    g_autoptr(NumberSet) records = numberset_new();
-    Capturing by = {INT64_MAX, records};
-    if (as_of && !timestamp_parse_in(as_of, scope->dialect.zone, &(int64_t){0}, &by.time, error))
+    Between by = {INT64_MIN, INT64_MAX, false};
+    if (as_of && !timestamp_parse_in(as_of, scope->dialect.zone, &(int64_t){0}, &by.high, error))
         return false;
-    if (!catalog_each_record(catalog, 0, note_if_in_force_by, &by, error) ||
-        !visible_drop_outdated(scope->searcher, by.time, as_of != NULL, records, error))
-        return catalog_advise_rebuild(error);
-    const Roster *roster = searcher_roster(scope->searcher, error);
-    return roster &&
-           itemset_replace(&scope->items, roster_in_records(roster, records, scope->items));
+    const Index *index = searcher_index(scope->searcher);
+    g_autoptr(ItemSet) in_force =
+        as_of ? index_between(index, TILE_EFFECTIVE, by, index_current(index), error)
+              : itemset_copy(index_current(index));
+    g_autoptr(NumberSet) records = numberset_new();
+    return (in_force && index_add_records(index, in_force, records, error) &&
+            visible_drop_outdated(scope->searcher, by.high, as_of != NULL, records, error) &&
+            itemset_replace(&scope->items,
+                            index_in_records(index, records, scope->items, error))) ||
+           catalog_advise_rebuild(error);
 }
 
 static bool narrow_to_query(Scope *scope, GError **error)
@@ -125,11 +115,10 @@ ItemSet *scope_match_part(Scope *scope, const Query *query, const Node *node, co
 
 const ItemSet *scope_unsearchable(Scope *scope, GError **error)
 {
-    const Roster *roster = scope->unsearchable ? NULL : searcher_roster(scope->searcher, error);
-    if (roster) {
-        scope->unsearchable = itemset_copy(roster->exceptions);
-        itemset_intersect(scope->unsearchable, scope->items);
-    }
+    if (!scope->unsearchable)
+        scope->unsearchable = index_flawed(searcher_index(scope->searcher), scope->items, error);
+    if (!scope->unsearchable)
+        catalog_advise_rebuild(error);
     return scope->unsearchable;
 }
 

@@ -56,7 +56,7 @@ uint64_t searcher_words_entry(const Searcher *searcher);
 /* A warning that other site words are waiting for a rebuild; NULL if none are. */
 const char *searcher_words_wait(const Searcher *searcher);
 
-/* It reads every row the first time. */
+/* The first time, it takes 36 bytes for every item. For a few items, see sift.h. */
 const Roster *searcher_roster(Searcher *searcher, GError **error);
 
 /* The same, whatever it is confined to. */

@@ -3,6 +3,7 @@
 #include "archive/catalog/aliases.h"
 #include "base/text_tree.h"
 #include "discovery/query/reading.h"
+#include "discovery/search/columns.h"
 #include "discovery/search/custody.h"
 #include "discovery/search/visible.h"
 
@@ -34,15 +35,11 @@ static void add_names(GArray *names, Condition condition)
     }
 }
 
-static bool call_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+static void call(Roll *roll, const char *now, const char *then)
 {
-    Roll *roll = context;
-    const Custodians *custodians = searcher_custodians(roll->searcher);
-    const char *now = roll->of_sources ? record->source : custodians_of(custodians, record);
-    const char *then = roll->of_sources ? NULL : record->custodian;
     g_autofree char *pair = g_strconcat(now ? now : "", "\n", then, NULL);
     if (g_tree_lookup_node(roll->tried, pair))
-        return true;
+        return;
     g_tree_insert(roll->tried, g_steal_pointer(&pair), NULL);
     for (unsigned i = roll->unmet->len; i--;) {
         Name *name = &g_array_index(roll->unmet, Name, i);
@@ -52,6 +49,20 @@ static bool call_record(void *context, const Record *record, G_GNUC_UNUSED GErro
         else if (!name->now && condition_passes_text(&name->condition, then))
             name->now = g_strdup(now);
     }
+}
+
+static void call_indexed(void *roll, const char *now, G_GNUC_UNUSED uint64_t items)
+{
+    call(roll, now, NULL);
+}
+
+static bool call_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
+{
+    Roll *roll = context;
+    if (roll->of_sources)
+        call(roll, record->source, NULL);
+    else
+        call(roll, custodians_of(searcher_custodians(roll->searcher), record), record->custodian);
     return roll->unmet->len > 0;
 }
 
@@ -78,7 +89,11 @@ bool warn_of_strangers(Scope *scope, const Condition *condition, GError **error)
     for (unsigned i = 0; condition->field->fact == FACT_CUSTODIAN && i < unmet->len; i++)
         warn_of_namesakes(scope, &g_array_index(unmet, Name, i).condition);
     Roll roll = {scope->searcher, condition->field->fact == FACT_SOURCE, unmet, tried};
-    if (!visible_each_record(scope->searcher, call_record, &roll, error))
+    /* The columns are quick. The catalog also has former names, and what is not yet indexed. */
+    if (!columns_count(scope->searcher, field_column(condition->field),
+                       index_current(searcher_index(scope->searcher)), call_indexed, &roll,
+                       error) ||
+        (unmet->len && !visible_each_record(scope->searcher, call_record, &roll, error)))
         return false;
     for (unsigned i = 0; i < unmet->len; i++) {
         const Name *name = &g_array_index(unmet, Name, i);

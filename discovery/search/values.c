@@ -67,13 +67,18 @@ static bool read_evidence(Scope *scope, const char *name, const Hit *hit, Value 
     return true;
 }
 
-bool value_read(Scope *scope, const Field *field, const Hit *hit, Value *value, GError **error)
+void value_reset(Value *value)
 {
     value->number = TIMESTAMP_UNKNOWN;
     if (value->texts)
         g_ptr_array_set_size(value->texts, 0);
     else
         value->texts = g_ptr_array_new_with_free_func(g_free);
+}
+
+bool value_read(Scope *scope, const Field *field, const Hit *hit, Value *value, GError **error)
+{
+    value_reset(value);
     if (field->home == HOME_OUTSIDE)
         return fact_read(scope, field, hit, value, error);
     if (field->home == HOME_POSTINGS)

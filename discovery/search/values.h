@@ -25,5 +25,8 @@ void value_add(Value *value, const char *text);
 /* All of it, joined by "; ", with a time in the scope's zone. NULL if it has none. */
 char *value_text(const Scope *scope, const Field *field, const Value *value);
 
+/* Makes it no value, ready for value_add. */
+void value_reset(Value *value);
+
 void value_clear(Value *value);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Value, value_clear)

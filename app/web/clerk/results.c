@@ -76,22 +76,44 @@ static bool add_row(Listing *listing, uint32_t slot, const GArray *versions, GEr
     return added;
 }
 
+typedef struct {
+    Json *ids;
+    GHashTable *places; /* in `ids`, by slot */
+} Queue;
+
+static bool name_queued(void *context, Tile *tile, GError **error)
+{
+    const Queue *queue = context;
+    const Strip *epochs = tile_strip(tile, TILE_EPOCH, error);
+    const Strip *records = epochs ? tile_strip(tile, TILE_RECORD, error) : NULL;
+    const Strip *numbers = records ? tile_strip(tile, TILE_NUMBER, error) : NULL;
+    if (!numbers)
+        return catalog_advise_rebuild(error);
+    itemset_for_each (row, tile->rows) {
+        Id id = {(uint64_t)epochs->values[row], (uint64_t)records->values[row],
+                 (uint64_t)numbers->values[row]};
+        void *place = g_hash_table_lookup(queue->places, GUINT_TO_POINTER(tile->first_slot + row));
+        json_array_set_new(queue->ids, GPOINTER_TO_SIZE(place), json_string(id_text(id).text));
+    }
+    return true;
+}
+
 /* A document stands where its best version ranks, and shows its newest. */
-static bool put_rows(Json *page, Request *request, const Result *result, const Columns *columns,
-                     GError **error)
+static bool put_rows(Json *page, Request *request, const Result *result, GError **error)
 {
     Searcher *searcher = result->scope->searcher;
     g_autoptr(ItemSet) shown = itemset_new(result->items->bound);
     g_autoptr(Folding) folding =
         folding_find(searcher, request->unfolded ? shown : result->items, error);
-    const Roster *roster = folding ? searcher_roster(searcher, error) : NULL;
     uint64_t end = request->first + QUEUE_MOST;
     g_autoptr(GArray) ranked =
-        roster ? result_order(result, request->sort, end + folding_count(folding), error) : NULL;
+        folding ? result_order(result, request->sort, end + folding_count(folding), error) : NULL;
     if (!ranked)
         return false;
-    Json *queue = json_array();
-    json_put(page, "queue", queue);
+    g_autoptr(ItemSet) queued = itemset_new(shown->bound);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    Queue queue = {json_array(), places};
+    json_put(page, "queue", queue.ids);
     json_put(page, "total", json_of_count(itemset_count(result->items) - folding_count(folding)));
     for (uint64_t i = 0, place = 0; i < ranked->len && place < end; i++) {
         uint32_t slot = g_array_index(ranked, Ranked, i).slot;
@@ -102,14 +124,15 @@ static bool put_rows(Json *page, Request *request, const Result *result, const C
         itemset_add(shown, slot);
         if (place++ < request->first)
             continue;
-        Id id = {columns->by_slot[slot].epoch, roster->items[slot].record,
-                 roster->items[slot].number};
-        json_array_append_new(queue, json_string(id_text(id).text));
+        itemset_add(queued, slot);
+        g_hash_table_insert(places, GUINT_TO_POINTER(slot),
+                            GSIZE_TO_POINTER(json_array_size(queue.ids)));
+        json_array_append_new(queue.ids, json_null());
         if (place <= request->first + request->most &&
             !add_row(&request->listing, slot, versions, error))
             return false;
     }
-    return true;
+    return index_each_tile(searcher_index(searcher), queued, name_queued, &queue, error);
 }
 
 static bool run(Invocation *invocation, GError **error)
@@ -120,8 +143,8 @@ static bool run(Invocation *invocation, GError **error)
         !inquiry_open(asked, invocation, invocation->operands, error))
         return false;
     g_autoptr(Result) result = result_find(asked->searcher, &asked->inquiry, error);
-    g_autoptr(Columns) columns = result ? columns_of(asked->searcher, result->items, error) : NULL;
-    if (!columns || !explain_if_no_hits(result, error))
+    g_autoptr(Json) facets = result ? breakdown_facets(result, error) : NULL;
+    if (!facets || !explain_if_no_hits(result, error))
         return false;
     visitor_note_hits(itemset_count(result->hits));
 
@@ -129,17 +152,17 @@ static bool run(Invocation *invocation, GError **error)
     g_autoptr(Json) page = tally_json(result);
     json_put(page, "query", json_of_bytes(asked->inquiry.query));
     json_put(page, "reading", json_of_bytes(reading));
-    json_put(page, "facets", breakdown_facets(result, columns));
+    json_put(page, "facets", g_steal_pointer(&facets));
     json_put(page, "rows", request.listing.rows = json_array());
     bool tags = !searcher_confinement(asked->searcher)->without_casework;
     request.listing.fields = g_strdup(tags ? "subject,from,tag" : "subject,from");
-    Json *times = breakdown_times(result, columns, request.times, error);
+    Json *times = breakdown_times(result, request.times, error);
     if (!times)
         return false;
     json_put(page, "times", times);
     if (!listing_begin(&request.listing, invocation, result->scope, result->query, result->hits,
                        error) ||
-        !put_rows(page, &request, result, columns, error))
+        !put_rows(page, &request, result, error))
         return false;
     print_json(page);
     return check_searched_all(asked->searcher, error) && listing_end(&request.listing, error);
