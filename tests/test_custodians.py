@@ -92,6 +92,27 @@ def test_a_merger_moves_old_and_new_records(archive, share):
     assert "no record" in archive.refusal("custodian", "merge", "Roy", "Lee", "--reason", "x")
 
 
+def test_moves_reach_every_message_of_a_large_mailbox(archive, share):
+    """Its messages fill more than one tile of the index, and share the last with other records."""
+    write(share / "x/big.mbox", "".join(
+        f"From a@example.com Mon Jan  1 00:00:00 2018\nFrom: a@example.com\nSubject: s\n"
+        f"Date: 1 Jan {2018 + n // 4000} 12:00 +0000\n\nneedle {n}\n\n" for n in range(4200)))
+    for name in "ab":
+        write(share / f"y/{name}.txt", f"needle {name}")
+    archive.ingest(share / "x", "--custodian", "A. Lee")
+    archive.ingest(share / "y", "--custodian", "Roy")
+
+    archive.run("custodian", "merge", "A. Lee", "Lee", "--reason", "one person")
+    archive.run("custodian", "correct", "Lee", archive.only("name:b.txt")["id"], "--reason", "his")
+
+    facets = archive.summary("search", "needle", "--by", "custodian,year")["facets"]
+    assert [[tuple(part.values()) for part in facets[name]] for name in ("custodian", "year")] == [
+        [("Lee", 4201), ("Roy", 1)], [("2018", 4000), ("2019", 200), (None, 2)]]
+    assert archive.count('needle AND custodian:="Lee" AND NOT date:2018') == 201
+    assert archive.count('needle AND custodian:="A. Lee"') == 0
+    assert archive.names("custodian:roy") == ["a.txt"]
+
+
 def test_a_crawl_fills_a_blank_custodian_and_replaces_none(archive, share):
     write(share / "a.txt", "needle")
     archive.ingest(share)
