@@ -72,6 +72,7 @@ SHIM_OBJECTS := $(BUILD)/obj/discovery/extract/language.o
 FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
 QUERY_FUZZ_OBJECTS := $(call objects,tests/fuzz/queries/*.c)
 USHER_OBJECTS := $(call objects,tests/usher/*.c)
+GENERATOR_OBJECTS := $(call objects,tests/bench/generator/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/*.c)
 VISITOR_OBJECTS := $(call objects,tests/tools/as_user.c)
 UNIT_PROGRAMS := $(UNIT_OBJECTS:$(BUILD)/obj/tests/unit/%.o=$(BUILD)/tests/%)
@@ -79,6 +80,7 @@ OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(NET_OBJECTS) $(WORKER_OBJECTS
 	$(FUZZ_OBJECTS) $(QUERY_FUZZ_OBJECTS) $(VISITOR_OBJECTS) $(USHER_OBJECTS)
 OBJECTS += $(SQL_OBJECTS)
 OBJECTS += $(SMB_OBJECTS)
+OBJECTS += $(GENERATOR_OBJECTS)
 
 # $(call step,LABEL) starts a recipe line: it shows the label, or with V=1 the command.
 step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) mkdir -p $(@D);
@@ -134,6 +136,9 @@ $(BUILD)/tests/as-user: $(VISITOR_OBJECTS) $(call objects,app/net/alert*.c app/a
 $(BUILD)/tests/usher: $(USHER_OBJECTS) $(filter-out %/main.o,$(PROGRAM_OBJECTS)) $(BUILD)/libmuniment.a
 	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
 
+$(BUILD)/tests/generate: $(GENERATOR_OBJECTS) $(BUILD)/libmuniment.a
+	$(call step,link) $(LINK) $^ $(call link_flags,$(PROGRAM_LIBRARIES)) -o $@
+
 $(BUILD)/muniment-fuzzer: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/obj/app/%,$(WORKER_OBJECTS)) \
 		$(SHIM_OBJECTS) $(filter-out %/http.o,$(call objects,base/*.c)) \
 		$(call objects,discovery/worker_protocol.c discovery/worker_setup.c discovery/worker_utf8.c)
@@ -169,7 +174,7 @@ $(foreach name,SOURCE QUERY CORPUS SEEDS,$(eval override export $(name) := $$(va
 demo: all
 	@scripts/demo $(BUILD)/muniment $(BUILD)/demo
 
-bench: all need-bench
+bench: all $(BUILD)/tests/generate need-bench
 	@scripts/servers build/servers
 	@$(PYTHON) tests/bench $(BUILD)/muniment $(if $(RUNS),--runs $(RUNS)) $(GOAL)
 
