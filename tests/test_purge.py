@@ -154,7 +154,8 @@ def test_what_survivors_share_is_still_stored_and_read_once(after, tmp_path):
     part = after.path / "index/catalog-000001.db"
     with sqlite3.connect(f"file:{part}?immutable=1", uri=True) as catalog:
         key = int.from_bytes(hashlib.sha256(SHARED).digest()[:8], "little", signed=True)
-        assert len(catalog.execute("SELECT 1 FROM readings WHERE hash = ?", [key]).fetchall()) == 1
+        readings = catalog.execute("SELECT 1 FROM objects WHERE hash = ? AND reading", [key])
+        assert len(readings.fetchall()) == 1
 
 
 def test_commands_say_that_a_record_was_destroyed(after, tmp_path):

@@ -12,8 +12,11 @@ enum {
     ROW_OVERHEAD = 200, /* with its entry and twice its detail, more than an event's rows take */
 };
 
+/* Whatever the cap, so that its rows can be numbered in 32 bits. */
+#define PART_MOST UINT64_C(50000000000)
+
 static const SeriesLayout LAYOUT = {
-    "catalog", 6,
+    "catalog", 7,
     "CREATE TABLE totals(records, documents, bytes, extracted, last_extraction, gaps);"
     "INSERT INTO totals VALUES (0,0,0,0,0,0);"
     "CREATE TABLE gaps(entry INTEGER PRIMARY KEY);" RECORDS_SCHEMA DOCUMENTS_SCHEMA HISTORY_SCHEMA
@@ -136,7 +139,7 @@ static bool make_room(Catalog *catalog, uint64_t cap, GError **error)
     uint64_t size = 0;
     if (!database_size(last, &size, error))
         return false;
-    if (size > cap / 4)
+    if (size > MIN(cap / 4, PART_MOST))
         return series_roll(catalog->series, error);
     g_autofree char *log = g_strconcat(database_path(last), "-wal", NULL);
     struct stat status;
@@ -151,7 +154,9 @@ static bool follow_one_transaction(Catalog *catalog, GError **error)
     if (!make_room(catalog, cap, error))
         return false;
     Database *last = series_begin(catalog->series, error);
-    if (!last || !database_run(last, "PRAGMA cache_size = -16000", error))
+    uint64_t filed = 0;
+    if (!last || !database_run(last, "PRAGMA cache_size = -16000", error) ||
+        !objects_last_row(last, &filed, error))
         return false;
     g_auto(Event) event = {0};
     Totals before = catalog->totals;
@@ -162,7 +167,8 @@ static bool follow_one_transaction(Catalog *catalog, GError **error)
         written += ROW_OVERHEAD + 2 * event.detail_bytes->len + event.entry_bytes->len;
     }
     Mark mark;
-    return catalog_save_totals(catalog, catalog_parts(catalog) - 1, &before, error) &&
+    return (objects_file(last, filed, error) || catalog_advise_rebuild(error)) &&
+           catalog_save_totals(catalog, catalog_parts(catalog) - 1, &before, error) &&
            ledger_mark(ledger, position, &mark, error) &&
            series_commit(catalog->series, mark, error);
 }

@@ -79,8 +79,6 @@ static bool forget_in_part(Catalog *catalog, size_t part, const Destroyed *destr
     static const char *const by_record[] = {
         "DELETE FROM documents WHERE has(?, record)",
         "DELETE FROM editions WHERE has(?, record)",
-        "DELETE FROM objects WHERE has(?, record)",
-        "DELETE FROM readings WHERE has(?, record)",
         "DELETE FROM reassignments WHERE has(?, record)",
         "DELETE FROM acts WHERE entry IN (SELECT entry FROM links WHERE has(?, subject))",
     };
@@ -92,6 +90,7 @@ static bool forget_in_part(Catalog *catalog, size_t part, const Destroyed *destr
     Totals before = catalog->totals;
     bool done = forget_records(catalog, part, destroyed->records, error) &&
                 documents_forget(catalog, part, destroyed, error) &&
+                objects_forget(series_part(catalog->series, part), destroyed->records, error) &&
                 cards_forget(catalog, part, destroyed, error) &&
                 forget_gaps(catalog, part, destroyed, error);
     for (size_t i = 0; done && i < G_N_ELEMENTS(by_record); i++)

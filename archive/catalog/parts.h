@@ -4,6 +4,7 @@
  * right.
  */
 #pragma once
+#include "archive/catalog/hash_tree.h"
 #include "archive/catalog/records.h"
 #include "archive/destroyed.h"
 
@@ -105,9 +106,14 @@ bool history_succeed(Catalog *catalog, uint64_t previous, const Entry *capture, 
                      GError **error);
 
 #define OBJECTS_SCHEMA                                                                             \
-    "CREATE TABLE objects(hash, entry, record, address, PRIMARY KEY(hash, entry)) WITHOUT ROWID;"  \
-    "CREATE TABLE readings(hash, entry, record, item, PRIMARY KEY(hash, entry)) WITHOUT ROWID;"
+    "CREATE TABLE objects(id INTEGER PRIMARY KEY, hash, record, reading, item, "                   \
+    "address);" HASH_TREE_SCHEMA
 bool objects_take(Catalog *catalog, const Event *event, GError **error);
+bool objects_forget(Database *part, const NumberSet *records, GError **error);
+
+/* New rows are found by their hashes only once they are filed, all those `after` one at a time. */
+bool objects_last_row(Database *part, uint64_t *last, GError **error);
+bool objects_file(Database *part, uint64_t after, GError **error);
 
 #define CUSTODIANS_SCHEMA                                                                          \
     "CREATE TABLE reassignments(entry INTEGER PRIMARY KEY, record, former, custodian);"
