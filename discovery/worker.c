@@ -14,11 +14,11 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-enum { TINY_MOST = 1000 };
 enum {
     TURN_MS = 50,
     SEND_AHEAD = 128 * 1024,
     RESIDENT_MOST = 128 * 1000 * 1000, /* between jobs */
+    LOOK_EVERY = 5 * 1000,
     FALSE_STARTS_MOST = 4,
     FAREWELL_MS = 5000, /* a leak check at exit takes a while */
 };
@@ -43,6 +43,7 @@ typedef struct {
     unsigned false_starts; /* how often in a row */
     Answer *answer;        /* to jobs[done] */
     int64_t waited;        /* for that answer, in microseconds */
+    int64_t looked;        /* at the worker's memory */
 } Batch;
 
 Worker *worker_new(const char *scratch, const WorkerSetup *setup)
@@ -154,6 +155,16 @@ static Answer *current_answer(Batch *batch)
     return batch->answer;
 }
 
+/* To look takes as long as to read a small item, and it cannot grow much in a moment. */
+static bool is_swollen(Batch *batch)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now - batch->looked < LOOK_EVERY && batch->done < batch->queued)
+        return false;
+    batch->looked = now;
+    return worker_process_resident(&batch->worker->process) > RESIDENT_MOST;
+}
+
 static bool finish_job(Batch *batch, GError **error)
 {
     g_autoptr(Answer) answer = g_steal_pointer(&batch->answer);
@@ -164,11 +175,8 @@ static bool finish_job(Batch *batch, GError **error)
     batch->false_starts = 0;
     /* A worker that reports a crash may have lost its launcher, which later items would need. */
     bool crashed = g_strcmp0(answer->reading->reason, REASON_CRASHED) == 0;
-    /* To look at its memory takes as long as to read a tiny item, such as a table's row. */
-    bool tiny = spool_size(answer->job->content) <= TINY_MOST && batch->done < batch->queued;
     if (answer->state == ANSWER_REFUSED || early || crashed ||
-        (!answer->reading->verbatim && !tiny &&
-         worker_process_resident(&batch->worker->process) > RESIDENT_MOST))
+        (!answer->reading->verbatim && is_swollen(batch)))
         dismiss(batch);
     return batch->handler->done(batch->handler->context, answer->job, answer->reading, error);
 }

@@ -20,10 +20,12 @@ enum { TURN_MS = 50, START_TURNS = 60 * 1000 / TURN_MS };
 
 static GStrv environment(void)
 {
-    static const char *const kept[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE"};
+    static const char *const kept[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"};
     GStrv variables = g_environ_setenv(NULL, "TZ", "UTC0", true);
     /* Tesseract would start threads, which the sandbox refuses. */
     variables = g_environ_setenv(variables, "OMP_THREAD_LIMIT", "1", true);
+    /* With the cache below, malloc is quicker than GLib's own allocator. */
+    variables = g_environ_setenv(variables, "G_SLICE", "always-malloc", true);
     /* What one item frees, the next will need: it is kept at hand, not given back to the kernel. */
     variables =
         g_environ_setenv(variables, "GLIBC_TUNABLES",

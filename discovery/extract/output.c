@@ -158,10 +158,12 @@ static char *fit(Output *output, const char *text, size_t most)
 
 void output_property(Output *output, const char *name, const char *value)
 {
-    if (!value || !*value)
+    Slice text = slice_of_text(value);
+    if (text.size == 0)
         return;
-    g_autofree char *valid = fit(output, value, PROPERTY_MOST);
-    put_texts(output, FACT_NAME, name, valid);
+    bool fits = text.size <= PROPERTY_MOST && text_is_clean(text);
+    g_autofree char *valid = fits ? NULL : fit(output, value, PROPERTY_MOST);
+    put_texts(output, FACT_NAME, name, fits ? value : valid);
     flush_if_large(output);
 }
 
@@ -328,7 +330,10 @@ void output_child(Output *output, const Child *child, Source content)
     if (!source_stream(content, (Sink){write_child, output}, &error))
         output_reason(output, REASON_CORRUPT, "cannot unpack %s: %s", name, error->message);
     frame_put(output->frames, FRAME_CHILD_END, (Slice){0});
-    output_flush(output);
+    if (child->quick)
+        flush_if_large(output);
+    else
+        output_flush(output);
 }
 
 void output_tap(Output *output, const OutputTap *tap)

@@ -68,6 +68,7 @@ typedef struct {
     const char *folder;  /* within a mailbox or an archive, with slashes; or NULL */
     GDateTime *date;     /* counts if the child has none of its own; or NULL */
     const char *content_id, *location; /* by which HTML may name a MIME part; or NULL */
+    bool quick; /* the next comes so soon and so surely that they may be sent together */
 } Child;
 
 /* If `content` fails, the child keeps what came, and the item gets REASON_CORRUPT. */

@@ -109,6 +109,35 @@ static void test_mangled(void)
     assert_survives_mangling(BYTES(MESSAGE));
 }
 
+static char *properties_without_to(const char *people, const char *more)
+{
+    g_autofree char *message = g_strconcat(
+        "To: ", people, more, "\nDate: Fri, 15 Mar 2019 10:30:00 +0100\n\nwords\n", NULL);
+    g_autoptr(Result) result = read_bytes(slice_of_text(message));
+    g_autoptr(GRegex) lines =
+        g_regex_new("^(to|bodyspan|language)=.*$", G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(lines, result->properties->str, -1, 0, "", 0, NULL);
+}
+
+/* A closing comma names nobody, and leaves the list to GMime. */
+static void test_plain_addresses(void)
+{
+    static const char *const lists[] = {
+        "A.b+c@Example.ORG",
+        "Ann O'Neil-Lee <ann_lee@a-b.example>,\r\n\t<bo@192.0.2.1> , cy@example",
+        "\"Lee, Ann <not@this.example>; (x):\" <ann@example.org>",
+        "ann@xn--bcher-kva.example",
+        "ann@example.org bo@example.com",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autofree char *plain = properties_without_to(lists[i], "");
+        g_autofree char *parsed = properties_without_to(lists[i], ",");
+        assert_holds(plain, "todomain=");
+        assert_holds(plain, "mailhash=");
+        g_assert_cmpstr(plain, ==, parsed);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -118,5 +147,6 @@ int main(int argc, char **argv)
     g_test_add_func("/mail/odd-mail-hides-nothing", test_odd_mail_hides_nothing);
     g_test_add_func("/mail/raw-header-takes-body-charset", test_raw_header_takes_body_charset);
     g_test_add_func("/mail/mangled", test_mangled);
+    g_test_add_func("/mail/plain-addresses", test_plain_addresses);
     return g_test_run();
 }

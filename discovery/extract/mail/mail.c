@@ -426,6 +426,7 @@ const Extractor extractor_mail = {
     .name = "mail",
     .version = 5,
     .type = "message/rfc822",
+    .quick = true,
     .match = match_mail,
     .identify = identify_mail,
     .extract = extract_mail,

@@ -4,6 +4,7 @@
 #include "base/text_tree.h"
 #include "base/wire.h"
 #include "discovery/extract/mail/mail_headers.h"
+#include "discovery/extract/mail/plain_addresses.h"
 #include "discovery/worker_protocol.h"
 
 #include <inttypes.h>
@@ -40,20 +41,27 @@ struct MailHash {
     OutputTap tap;
 };
 
+/* It has no branch for a space, which would be mispredicted at each word. */
 static void put_spaced(GString *out, Slice text, bool *gap)
 {
+    size_t size = out->len;
+    char *words = g_string_set_size(out, size + text.size + 2)->str;
+    bool waiting = *gap;
     for (size_t i = 0; i < text.size; i++) {
-        bool unbroken = text.data[i] == 0xc2 && i + 1 < text.size && text.data[i + 1] == 0xa0;
-        if (unbroken || g_ascii_isspace(text.data[i])) {
-            i += unbroken;
-            *gap = true;
-            continue;
+        uint8_t c = text.data[i];
+        if (c == 0xc2 && i + 1 < text.size && text.data[i + 1] == 0xa0) {
+            c = ' ';
+            i++;
         }
-        if (*gap)
-            g_string_append_c(out, ' ');
-        g_string_append_c(out, (char)text.data[i]);
-        *gap = false;
+        bool space = g_ascii_isspace(c);
+        words[size] = ' ';
+        size += waiting & !space;
+        words[size] = (char)c;
+        size += !space;
+        waiting = space;
     }
+    *gap = waiting;
+    g_string_truncate(out, size);
 }
 
 /* With one space before each word, and none after the last. */
@@ -67,7 +75,7 @@ static GString *spaced(const char *text)
 static void take_text(void *context, Slice text)
 {
     MailHash *hash = context;
-    g_autoptr(GString) words = g_string_sized_new(text.size + 1);
+    g_autoptr(GString) words = g_string_sized_new(text.size + 2);
     put_spaced(words, text, &hash->part.gap);
     if (words->len && !hash->part.text)
         hash->part.text = hasher_new(HASH_SHA256);
@@ -217,6 +225,12 @@ static void add_mailbox(void *people, InternetAddressMailbox *mailbox)
 /* Their addresses. Where the parser passes over something, all that was written counts. */
 static void add_people(GTree *people, const char *raw)
 {
+    g_autoptr(GPtrArray) plain = plain_addresses(raw);
+    if (plain) {
+        while (plain->len)
+            g_tree_insert(people, g_ptr_array_steal_index(plain, plain->len - 1), NULL);
+        return;
+    }
     g_autoptr(AddressList) list = mail_headers_addresses(raw);
     g_autofree char *parsed = list ? internet_address_list_to_string(list, NULL, false) : NULL;
     g_autofree char *written = mime_decode(raw);

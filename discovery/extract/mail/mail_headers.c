@@ -1,6 +1,7 @@
 #include "discovery/extract/mail/mail_headers.h"
 
 #include "base/text_tree.h"
+#include "discovery/extract/mail/plain_addresses.h"
 
 enum { STRAY_LINES_MOST = 3 };
 
@@ -65,8 +66,9 @@ bool mail_headers_is_line(Slice line)
 static unsigned starts_among(Slice line, const char *const *names, size_t count)
 {
     unsigned found = 0;
-    for (size_t i = 0; i < count; i++)
-        found |= (unsigned)slice_starts_any_case(line, names[i]) << i;
+    for (size_t i = 0; line.size && i < count; i++)
+        if ((line.data[0] | 0x20) == (names[i][0] | 0x20))
+            found |= (unsigned)slice_starts_any_case(line, names[i]) << i;
     return found;
 }
 
@@ -137,24 +139,34 @@ static void put_domain(Domains *domains, const char *property, const char *addre
     const char *at = address ? strrchr(address, '@') : NULL;
     if (!at)
         return;
-    g_autofree char *valid = g_utf8_make_valid(at + 1, -1);
-    g_autofree char *domain = g_utf8_strdown(valid, -1);
+    g_autofree char *valid = g_str_is_ascii(at) ? NULL : g_utf8_make_valid(at + 1, -1);
+    g_autofree char *domain = valid ? g_utf8_strdown(valid, -1) : g_ascii_strdown(at + 1, -1);
     unsigned known = (unsigned)g_tree_nnodes(domains->given);
     g_tree_insert(domains->given, g_strconcat(property, " ", domain, NULL), NULL);
     if ((unsigned)g_tree_nnodes(domains->given) > known)
         output_property(domains->output, property, domain);
 }
 
-/* An international domain is given both in its own letters and as it is sent. */
-static void put_domains(void *context, InternetAddressMailbox *mailbox)
+static void put_address(Domains *domains, const char *address)
 {
-    Domains *domains = context;
-    const char *forms[] = {internet_address_mailbox_get_addr(mailbox),
-                           internet_address_mailbox_get_idn_addr(mailbox)};
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        put_domain(domains, domains->property, forms[i]);
-        put_domain(domains, "domain", forms[i]);
-    }
+    put_domain(domains, domains->property, address);
+    put_domain(domains, "domain", address);
+}
+
+/* An international domain is given both in its own letters and as it is sent. */
+static void put_mailbox(void *domains, InternetAddressMailbox *mailbox)
+{
+    put_address(domains, internet_address_mailbox_get_addr(mailbox));
+    put_address(domains, internet_address_mailbox_get_idn_addr(mailbox));
+}
+
+static void put_domains(Domains *domains, const char *raw)
+{
+    g_autoptr(GPtrArray) plain = plain_addresses(raw);
+    for (unsigned i = 0; plain && i < plain->len; i++)
+        put_address(domains, plain->pdata[i]);
+    g_autoptr(AddressList) list = plain ? NULL : mail_headers_addresses(raw);
+    mime_each_mailbox(list, put_mailbox, domains);
 }
 
 static void read_dates(GMimeHeaderList *headers, Output *output)
@@ -231,11 +243,9 @@ void mail_headers_read_main(GMimeObject *message, Output *output)
             put_header(MAIN[wanted].name, value, output);
             if (MAIN[wanted].property)
                 output_property(output, MAIN[wanted].property, value);
-            if (!MAIN[wanted].domain)
-                continue;
-            g_autoptr(AddressList) list =
-                mail_headers_addresses(g_mime_header_get_raw_value(header));
-            mime_each_mailbox(list, put_domains, &(Domains){output, MAIN[wanted].domain, given});
+            if (MAIN[wanted].domain)
+                put_domains(&(Domains){output, MAIN[wanted].domain, given},
+                            g_mime_header_get_raw_value(header));
         }
     }
     output_text(output, slice_of_text("\n"));

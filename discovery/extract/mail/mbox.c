@@ -199,7 +199,8 @@ static bool extract_mbox(const Input *input, Output *output, G_GNUC_UNUSED GErro
         g_autofree char *labels = mail_headers_find(headers, "X-Gmail-Labels");
         g_autofree char *name = mail_file_name(subject);
         g_autofree char *place = g_strdup_printf("%" PRIu64, ++number);
-        output_child(output, &(Child){.name = name, .place = place, .folder = labels},
+        output_child(output,
+                     &(Child){.name = name, .place = place, .folder = labels, .quick = true},
                      (Source){stream_message, &message});
         offset = message.next;
     }

@@ -86,9 +86,11 @@ static size_t requote_word(const char *rest, GString *value)
 char *mime_header_text(const char *raw, const char *declared, Output *output)
 {
     Slice bytes = slice_of_text(raw);
-    g_autoptr(GString) text = g_string_new(NULL);
     Charset charset;
     charset_detect(source_of_slice(&bytes), declared, &charset, NULL);
+    if (charset.exact)
+        return slice_dup_text(bytes);
+    g_autoptr(GString) text = g_string_new(NULL);
     charset_decode(source_of_slice(&bytes), &charset, buffer_sink(text), output, NULL);
     return g_string_free(g_steal_pointer(&text), false);
 }
@@ -96,6 +98,8 @@ char *mime_header_text(const char *raw, const char *declared, Output *output)
 char *mime_unfold(const char *raw)
 {
     g_autofree char *line = g_mime_utils_header_unfold(raw ? raw : "");
+    if (!strstr(line, "=?"))
+        return g_steal_pointer(&line);
     GString *value = g_string_new(NULL);
     Slice rest = slice_of_text(line);
     for (Slice word; (word = slice_after(rest, "=?")).data;) {
@@ -113,6 +117,8 @@ char *mime_decode(const char *raw)
 {
     mime_start();
     g_autofree char *line = mime_unfold(raw);
+    if (!strstr(line, "=?") && g_str_is_ascii(line))
+        return g_steal_pointer(&line);
     return g_mime_utils_header_decode_text(NULL, line);
 }
 
