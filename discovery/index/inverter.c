@@ -4,6 +4,7 @@
 
 #include <sodium.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -52,10 +53,26 @@ struct Inverter {
     uint8_t secret[XXH3_SECRET_SIZE_MIN]; /* so that no text can be made to collide */
 };
 
+/* Words are looked up all over the memory, which with small pages costs a second miss each. */
+static void *allocate_large(size_t size)
+{
+    enum { HUGE_PAGE = 2 * 1024 * 1024 };
+    if (size < HUGE_PAGE)
+        return g_aligned_alloc(1, size, sizeof(uint64_t));
+    void *memory = g_aligned_alloc(1, size, HUGE_PAGE);
+    madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+static Slot *slots_new(size_t count)
+{
+    return memset(allocate_large(count * sizeof(Slot)), 0, count * sizeof(Slot));
+}
+
 static void reset(Inverter *inverter)
 {
-    g_free(inverter->slots);
-    inverter->slots = g_new0(Slot, FIRST_SLOTS);
+    g_aligned_free(inverter->slots);
+    inverter->slots = slots_new(FIRST_SLOTS);
     inverter->slot_count = FIRST_SLOTS;
     inverter->entry_count = 0;
     inverter->spent = false;
@@ -68,7 +85,7 @@ Inverter *inverter_new(size_t budget)
     Inverter *inverter = g_new0(Inverter, 1);
     inverter->budget = budget;
     inverter->arena =
-        g_malloc(budget + 2 * WORD_MOST + QUEUE_LENGTH * 3 * (FIRST_LINK << LAST_LEVEL));
+        allocate_large(budget + 2 * WORD_MOST + QUEUE_LENGTH * 3 * (FIRST_LINK << LAST_LEVEL));
     inverter->fields = g_ptr_array_new_with_free_func(g_free);
     randombytes_buf(inverter->secret, sizeof inverter->secret);
     reset(inverter);
@@ -98,10 +115,10 @@ static uint32_t allocate(Inverter *inverter, size_t size)
 
 static void grow_slots(Inverter *inverter)
 {
-    g_autofree Slot *old = inverter->slots;
+    Slot *old = inverter->slots;
     size_t old_count = inverter->slot_count, mask = 2 * old_count - 1;
     inverter->slot_count = mask + 1;
-    inverter->slots = g_new0(Slot, mask + 1);
+    inverter->slots = slots_new(mask + 1);
     for (size_t i = 0; i < old_count; i++) {
         if (!old[i].entry)
             continue;
@@ -110,6 +127,7 @@ static void grow_slots(Inverter *inverter)
             at = (at + 1) & mask;
         inverter->slots[at] = old[i];
     }
+    g_aligned_free(old);
 }
 
 static Entry *add_entry(Inverter *inverter, Slot *slot, uint32_t hash, Slice text)
@@ -368,8 +386,8 @@ bool inverter_drain(Inverter *inverter, SegmentWriter *out, Extent *extent, GErr
 
 void inverter_free(Inverter *inverter)
 {
-    g_free(inverter->arena);
-    g_free(inverter->slots);
+    g_aligned_free(inverter->arena);
+    g_aligned_free(inverter->slots);
     g_ptr_array_unref(inverter->fields);
     g_free(inverter);
 }
