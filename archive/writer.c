@@ -1,12 +1,12 @@
 #include "archive/writer.h"
 
 #include "archive/catalog/objects.h"
+#include "base/digest_table.h"
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/random_pool.h"
 #include "base/wire.h"
-
-#include <sodium.h>
 
 enum { DUE_EVENTS = 2048, DUE_BYTES = 64 * 1000 * 1000, DUE_AGE = G_USEC_PER_SEC };
 
@@ -21,10 +21,11 @@ struct Writer {
     Objects *objects;
     Batch *batch;
     const Keys *signer;
-    GTree *kept;    /* since the last commit: address by its own first bytes, the content's hash */
-    uint64_t bytes; /* stored since the last commit */
-    bool unsettled; /* packs may hold bytes that no commit covers */
-    bool broken;    /* a commit has failed */
+    RandomPool salts;
+    GHashTable *kept; /* since the last commit: address by its first bytes, the content's hash */
+    uint64_t bytes;   /* stored since the last commit */
+    bool unsettled;   /* packs may hold bytes that no commit covers */
+    bool broken;      /* a commit has failed */
     GString *message, *address;
 };
 
@@ -57,11 +58,6 @@ static bool sweep(Writer *writer, GError **error)
            ledger_check_newest(ledger, error) && volumes_sweep(&writer->volumes, inventory, error);
 }
 
-static int compare_hashes(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-    return memcmp(a, b, DIGEST_SIZE);
-}
-
 static void free_buffer(void *buffer)
 {
     g_string_free(buffer, true);
@@ -77,7 +73,7 @@ Writer *writer_open(Catalog *catalog, GError **error)
                  .volumes = {archive->volumes, ledger_head(archive->ledger)->cap, archive->keys},
                  .batch = batch_new(),
                  .signer = archive->keys,
-                 .kept = g_tree_new_full(compare_hashes, NULL, NULL, free_buffer),
+                 .kept = digest_table_new(NULL, free_buffer),
                  .message = g_string_new(NULL),
                  .address = g_string_new(NULL)};
     writer->packer = packer_new(&writer->volumes, lock_head, writer);
@@ -106,7 +102,7 @@ static bool find_copy(Writer *writer, const Digest *sha256, GString *address, GE
 
 bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address, GError **error)
 {
-    const GString *known = g_tree_lookup(writer->kept, &blob->sha256);
+    const GString *known = g_hash_table_lookup(writer->kept, &blob->sha256);
     if (known) {
         buffer_append(g_string_truncate(address, 0), slice_of_buffer(known));
         return true;
@@ -119,10 +115,10 @@ bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address,
         if (!objects_put(writer->objects, VOLUME_CONTENT, blob, base, address, error))
             return false;
     }
-    if (g_tree_nnodes(writer->kept) == KEPT_MOST)
-        g_tree_remove_all(writer->kept);
+    if (g_hash_table_size(writer->kept) == KEPT_MOST)
+        g_hash_table_remove_all(writer->kept);
     GString *copy = g_string_new_len(address->str, (gssize)address->len);
-    g_tree_insert(writer->kept, copy->str, copy);
+    g_hash_table_insert(writer->kept, copy->str, copy);
     return true;
 }
 
@@ -147,7 +143,7 @@ static bool add_detailed(Writer *writer, Entry entry, const Member *members, con
                          GError **error)
 {
     uint8_t salts[2][SALT_SIZE];
-    randombytes_buf(salts, sizeof salts);
+    random_pool_take(&writer->salts, salts, sizeof salts);
     Capture salted;
     Digest commitment;
     if (entry.action == ACTION_CAPTURED) {
@@ -258,7 +254,7 @@ bool writer_commit_with(Writer *writer, CommitFunc *last_word, void *context, ui
         return false;
     writer->unsettled = false;
     writer->bytes = 0;
-    g_tree_remove_all(writer->kept);
+    g_hash_table_remove_all(writer->kept);
     return catalog_follow(writer->catalog, NULL, error);
 }
 
@@ -282,7 +278,7 @@ void writer_free(Writer *writer)
     if (writer->unsettled)
         sweep(writer, NULL);
     batch_free(writer->batch);
-    g_tree_unref(writer->kept);
+    g_hash_table_unref(writer->kept);
     free_buffer(writer->message);
     free_buffer(writer->address);
     g_free(writer);

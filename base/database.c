@@ -92,11 +92,8 @@ bool database_run(Database *database, const char *sql, GError **error)
 bool database_size(Database *database, uint64_t *size, GError **error)
 {
     g_auto(Statement) pages = database_statement(database, "PRAGMA page_count");
-    g_auto(Statement) page = database_statement(database, "PRAGMA page_size");
-    *size = statement_step(&pages) && statement_step(&page)
-                ? statement_count(&pages, 0) * statement_count(&page, 0)
-                : 0;
-    return statement_finish(&pages, error) && statement_finish(&page, error);
+    *size = statement_step(&pages) ? statement_count(&pages, 0) * GUARDED_PAGE_SIZE : 0;
+    return statement_finish(&pages, error);
 }
 
 bool database_flush(Database *database, GError **error)

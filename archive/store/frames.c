@@ -1,6 +1,7 @@
 #include "archive/store/frames.h"
 
 #include "base/fault.h"
+#include "base/random_pool.h"
 
 #include <sodium.h>
 
@@ -39,6 +40,7 @@ uint64_t frames_bound(uint64_t payload)
 struct Sealer {
     const uint8_t *key;
     Sink out;
+    RandomPool ids;
     Nonce nonce;
     size_t filled;
     uint8_t frame[FULL_FRAME];
@@ -48,6 +50,7 @@ Sealer *sealer_new(const uint8_t *key)
 {
     Sealer *sealer = g_new(Sealer, 1);
     sealer->key = key;
+    sealer->ids = (RandomPool){0};
     return sealer;
 }
 
@@ -56,7 +59,7 @@ void sealer_begin(Sealer *sealer, Sink out)
     sealer->out = out;
     sealer->filled = 0;
     sealer->nonce.position = 0;
-    randombytes_buf(sealer->nonce.id, ID_SIZE);
+    random_pool_take(&sealer->ids, sealer->nonce.id, ID_SIZE);
 }
 
 static bool emit(Sealer *sealer, bool last, GError **error)

@@ -8,6 +8,9 @@
 
 enum {
     LEVEL = 3,
+    /* A small object has so little to find that this loses 2% of room, in 3/4 of the time. */
+    SMALL_LEVEL = 1,
+    SMALL_MOST = 64 * 1024,
     PATCH_LEVEL = 3,
     TOO_SHORT_TO_COMPRESS = 512, /* most details: they would gain a few bytes for much time */
     STREAM_BUFFER = 256 * 1024,
@@ -50,8 +53,15 @@ Encoder *encoder_new(void)
 {
     Encoder *encoder = g_new(Encoder, 1);
     encoder->context = ZSTD_createCCtx();
-    require(ZSTD_CCtx_setParameter(encoder->context, ZSTD_c_compressionLevel, LEVEL));
     return encoder;
+}
+
+static ZSTD_CCtx *context_for(const Encoder *encoder, uint64_t size)
+{
+    require(ZSTD_CCtx_reset(encoder->context, ZSTD_reset_session_only));
+    require(ZSTD_CCtx_setParameter(encoder->context, ZSTD_c_compressionLevel,
+                                   size <= SMALL_MOST ? SMALL_LEVEL : LEVEL));
+    return encoder->context;
 }
 
 static void append_compressed(ZSTD_CCtx *context, Slice content, GString *out)
@@ -70,13 +80,14 @@ void encoder_whole(Encoder *encoder, Slice content, GString *out)
     if (plain)
         buffer_append(out, content);
     else
-        append_compressed(encoder->context, content, out);
+        append_compressed(context_for(encoder, content.size), content, out);
 }
 
 static bool compresses_within(Encoder *encoder, Slice content, size_t room)
 {
     g_autofree void *trial = g_malloc(room);
-    return !ZSTD_isError(ZSTD_compress2(encoder->context, trial, room, content.data, content.size));
+    ZSTD_CCtx *context = context_for(encoder, content.size);
+    return !ZSTD_isError(ZSTD_compress2(context, trial, room, content.data, content.size));
 }
 
 bool encoder_patch(Encoder *encoder, const Preamble *preamble, Slice base, Slice content,
@@ -102,7 +113,7 @@ bool encoder_patch(Encoder *encoder, const Preamble *preamble, Slice base, Slice
 
 bool encoder_begin(Encoder *encoder, Sink out, GError **error)
 {
-    require(ZSTD_CCtx_reset(encoder->context, ZSTD_reset_session_only));
+    context_for(encoder, UINT64_MAX);
     encoder->out = out;
     return sink_write(out, slice_of(&(uint8_t){ENCODING_ZSTD}, 1), error);
 }
