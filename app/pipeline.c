@@ -48,8 +48,8 @@ static void *run_indexer(void *context)
 {
     Stage *stage = context;
     Line *line = stage->line;
-    if (!indexer_follow(stage->archive, &line->extracted, &line->pipeline->progress->indexing,
-                        &stage->error))
+    if (!indexer_follow(stage->archive, &line->extracted, line->extraction.texts,
+                        &line->pipeline->progress->indexing, &stage->error))
         interrupt_request();
     return NULL;
 }
@@ -86,6 +86,7 @@ static void line_start(Line *line, const Pipeline *pipeline, ExtractionRun extra
                    .workers = workers ? workers : MIN(g_get_num_processors(), USUAL_WORKERS_MOST)};
     line->extraction.captured = &line->captured;
     line->extraction.extracted = &line->extracted;
+    line->extraction.texts = fresh_texts_new();
     line->extractors = g_new(Stage, line->workers);
     for (size_t i = 0; i < line->workers; i++)
         stage_start(&line->extractors[i], line, "extract", run_extraction);
@@ -103,6 +104,7 @@ static void line_finish(Line *line, GError **cause)
     stage_join(&line->indexer, cause);
     relay_clear(&line->captured);
     relay_clear(&line->extracted);
+    fresh_texts_free(line->extraction.texts);
     g_free(line->extractors);
 }
 

@@ -41,6 +41,7 @@ static bool extract(Follower *follower, const GArray *work, GError **error)
             return false;
         follower->unpacker =
             unpacker_new(follower->writer, follower->catalog, follower->run->options);
+        unpacker_offer_texts(follower->unpacker, follower->run->texts);
     }
 
     /* What is done does not wait behind a large record, nor get lost with it to an interruption. */

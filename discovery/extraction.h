@@ -2,6 +2,7 @@
 #pragma once
 #include "base/relay.h"
 #include "discovery/backlog.h"
+#include "discovery/fresh_texts.h"
 #include "discovery/read_options.h"
 #include "discovery/rework.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Relay *captured;  /* says that the backlog may have grown */
     Relay *extracted; /* signalled after each commit */
     Progress *progress;
+    FreshTexts *texts;
 } ExtractionRun;
 
 /* One thread's share, with an archive of its own, until `captured` is closed and none are left. */

@@ -29,6 +29,7 @@ typedef struct {
     Event extraction, capture;
     Record record;
     GString *text;
+    FreshTexts *fresh;
 } Indexer;
 
 static void indexer_clear(Indexer *indexer)
@@ -123,6 +124,8 @@ static bool preview_text(Indexer *indexer, Slice text, bool *loaded, GError **er
     if (!address_parse(&address, text, error))
         return false;
     *loaded = address.size <= SPOOL_MEMORY;
+    if (fresh_texts_take(indexer->fresh, text, indexer->text))
+        return true;
     return *loaded ? store_load(indexer->archive->store, text, indexer->text, error)
                    : store_check(indexer->archive->store, text, error);
 }
@@ -308,10 +311,11 @@ static bool catch_up(Indexer *indexer, uint64_t *position, uint64_t end, Progres
     return true;
 }
 
-bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error)
+bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progress *progress,
+                    GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open_writable(archive, NULL, error);
-    g_auto(Indexer) indexer = {archive, catalog, .text = g_string_new(NULL)};
+    g_auto(Indexer) indexer = {archive, catalog, .text = g_string_new(NULL), .fresh = texts};
     if (!catalog || !open_writer(&indexer, archive->index, error) ||
         !erase_if_behind(&indexer, error) || !choose_words(&indexer, error))
         return false;

@@ -3,12 +3,14 @@
 #include "archive/catalog/catalog.h"
 #include "base/progress.h"
 #include "base/relay.h"
+#include "discovery/fresh_texts.h"
 
 /*
  * For the holder of the ingest lock, with an archive of its own. Reads only register volumes.
- * Goes on until `extracted` is closed and the whole ledger is indexed.
+ * Goes on until `extracted` is closed and the whole ledger is indexed. `texts` may be NULL.
  */
-bool indexer_follow(Archive *archive, Relay *extracted, Progress *progress, GError **error);
+bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progress *progress,
+                    GError **error);
 
 /* Makes another index in the empty `folder`, of the entries before `position`. */
 bool indexer_build(Catalog *catalog, const char *folder, uint64_t position, uint64_t words_entry,

@@ -22,6 +22,7 @@ struct Unpacker {
     Worker *worker;
     char *extractors; /* NULL until the worker is first needed */
     Twins twins;
+    FreshTexts *texts; /* or NULL */
     GString *address, *properties, *property;
 };
 
@@ -83,6 +84,11 @@ Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *opti
     return unpacker;
 }
 
+void unpacker_offer_texts(Unpacker *unpacker, FreshTexts *texts)
+{
+    unpacker->texts = texts;
+}
+
 /* `text`, if not NULL, is still to be stored; with `verbatim` it is the item's own bytes. */
 static bool finish_task(Run *run, Task *task, const Spool *text, bool verbatim, GError **error)
 {
@@ -104,6 +110,7 @@ static bool finish_task(Run *run, Task *task, const Spool *text, bool verbatim, 
         if (!writer_keep_text(unpacker->writer, text, twin, unpacker->address, error))
             return false;
         item.text = slice_of_buffer(unpacker->address);
+        fresh_texts_offer(unpacker->texts, item.text, text);
     }
     return !changed || findings_describe(findings_of(run, task), &item, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "archive/writer.h"
 #include "discovery/assignment.h"
+#include "discovery/fresh_texts.h"
 #include "discovery/read_options.h"
 
 /* Use it from one thread, which must outlive it. */
@@ -9,6 +10,9 @@ typedef struct Unpacker Unpacker;
 
 /* All three are borrowed for its life. */
 Unpacker *unpacker_new(Writer *writer, Catalog *catalog, const ReadOptions *options);
+
+/* From now on it offers each text that it stores to `texts`, which it borrows. */
+void unpacker_offer_texts(Unpacker *unpacker, FreshTexts *texts);
 
 /*
  * Adds the extraction events of an array of Assignment. After a failure, of this or the next, the

@@ -19,7 +19,7 @@ bool recovery_index(Archive *archive, RecoveryProgress *progress, GError **error
 {
     progress->fetching.finished = progress->catalog.finished = true;
     Relay nothing_more = {.state.closed = true};
-    bool done = indexer_follow(archive, &nothing_more, &progress->indexing, error);
+    bool done = indexer_follow(archive, &nothing_more, NULL, &progress->indexing, error);
     relay_clear(&nothing_more);
     progress->indexing.finished = true;
     return done;

@@ -24,7 +24,7 @@ static bool purge_state(Archive *archive, GError **error)
 static bool purge_index(Archive *archive, GError **error)
 {
     Relay nothing_more = {.state.closed = true};
-    bool followed = indexer_follow(archive, &nothing_more, &(Progress){0}, error);
+    bool followed = indexer_follow(archive, &nothing_more, NULL, &(Progress){0}, error);
     relay_clear(&nothing_more);
     g_autoptr(Catalog) catalog = followed ? catalog_open_writable(archive, NULL, error) : NULL;
     return catalog && catalog_scrub(catalog, error) &&
