@@ -33,17 +33,19 @@ typedef struct {
     uint64_t offset, size; /* of its positions, among the word's */
 } ItemCursor;
 
-static inline bool item_cursor_next(ItemCursor *cursor)
+G_ALWAYS_INLINE static inline bool item_cursor_next(ItemCursor *cursor)
 {
-    /* Most listings are one byte, or two with their size. */
+    /* Most listings are one byte, or two with their size. No branch could guess which. */
     const uint8_t *at = cursor->rest.data;
-    if (cursor->rest.size >= 2 && at[0] < 0x80 && (at[0] & 3 || at[1] < 0x80)) {
-        size_t length = at[0] & 3 ? 1 : 2;
-        *cursor = (ItemCursor){{at + length, cursor->rest.size - length},
-                               cursor->place + (at[0] >> 2),
-                               cursor->offset + cursor->size,
-                               length == 1 ? at[0] & 3 : at[1]};
-        return true;
+    if (G_LIKELY(cursor->rest.size >= 2)) {
+        size_t sized = (at[0] & 3) == 0, size = (at[0] & 3) | (at[1] & -sized);
+        if (G_LIKELY((at[0] | size) < 0x80)) {
+            *cursor = (ItemCursor){{at + 1 + sized, cursor->rest.size - 1 - sized},
+                                   cursor->place + (at[0] >> 2),
+                                   cursor->offset + cursor->size,
+                                   size};
+            return true;
+        }
     }
     Slice rest = cursor->rest;
     uint64_t head = 0, size = 0;

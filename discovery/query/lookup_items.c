@@ -89,8 +89,8 @@ bool lookup_each_word(Lookup *lookup, const Term *term, const char *const *field
 }
 
 /* Reads all of a word's postings at once. */
-static bool open_all(Lookup *lookup, const Posted *posted, ItemCursor *cursor, Slice *positions,
-                     GError **error)
+static inline bool open_all(Lookup *lookup, const Posted *posted, ItemCursor *cursor,
+                            Slice *positions, GError **error)
 {
     const Postings *postings = &posted->postings;
     if (!block_reader_read(lookup->blocks, posted->extent, postings->offset,
@@ -103,23 +103,32 @@ static bool open_all(Lookup *lookup, const Posted *posted, ItemCursor *cursor, S
     return true;
 }
 
-static Slice positions_at(Slice all, const ItemCursor *cursor)
+/* Each varint ends in a byte whose top bit is clear. */
+static inline uint32_t count_positions(Slice all, const ItemCursor *cursor)
 {
-    return slice_first(slice_from(all, MIN(cursor->offset, all.size)), cursor->size);
-}
-
-/* Each ends in a byte whose top bit is clear. */
-static uint32_t count_varints(Slice bytes)
-{
-    uint64_t count = 0, eight = 0;
-    size_t at = 0;
-    for (; at + sizeof eight <= bytes.size; at += sizeof eight) {
-        memcpy(&eight, bytes.data + at, sizeof eight);
+    uint64_t count = 0, eight = 0, at = cursor->offset;
+    if (cursor->size - 1 < sizeof eight && at + sizeof eight <= all.size) {
+        memcpy(&eight, all.data + at, sizeof eight);
+        uint64_t ends = ~GUINT64_FROM_LE(eight) << (64 - 8 * cursor->size);
+        return (uint32_t)((ends >> 7 & 0x0101010101010101) * 0x0101010101010101 >> 56);
+    }
+    Slice own = slice_first(slice_from(all, MIN(at, all.size)), cursor->size);
+    for (at = 0; at + sizeof eight <= own.size; at += sizeof eight) {
+        memcpy(&eight, own.data + at, sizeof eight);
         count += (~eight >> 7 & 0x0101010101010101) * 0x0101010101010101 >> 56;
     }
-    for (; at < bytes.size; at++)
-        count += bytes.data[at] < 0x80;
+    for (; at < own.size; at++)
+        count += own.data[at] < 0x80;
     return (uint32_t)count;
+}
+
+/* As counts_in, with no branch. */
+static inline uint32_t if_counted(const Posted *posted, const ItemSet *among, uint64_t place,
+                                  uint32_t count)
+{
+    const ItemSet *only = posted->only ? posted->only : among;
+    return count *
+           (uint32_t)((among->words[place / 64] & only->words[place / 64]) >> place % 64 & 1);
 }
 
 bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
@@ -132,15 +141,34 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
         Slice all;
         if (!open_all(lookup, posted, &cursor, &all, error))
             return false;
-        while (item_cursor_next(&cursor) && cursor.place < among->bound) {
-            Slice own =
-                counts_in(posted, among, cursor.place) ? positions_at(all, &cursor) : (Slice){0};
-            counts[cursor.place] += count_varints(own);
-        }
+        while (item_cursor_next(&cursor) && cursor.place < among->bound)
+            counts[cursor.place] +=
+                if_counted(posted, among, cursor.place, count_positions(all, &cursor));
         if (!check_stop(lookup, &cursor, among->bound, error))
             return false;
     }
     return matched != NULL;
+}
+
+/* Each item has one position, of as many bytes as its listing says. */
+static void add_lengths(ItemCursor cursor, Slice all, const ItemSet *among, const ItemSet *wanted,
+                        uint32_t *lengths, LengthSum *sum)
+{
+    LengthSum total = *sum;
+    uint32_t unwanted = 0;
+    while (item_cursor_next(&cursor) && cursor.place < among->bound && cursor.offset < all.size) {
+        const uint8_t *at = all.data + cursor.offset;
+        uint64_t length = 0;
+        if (cursor.size <= 2 && cursor.offset + 1 < all.size)
+            length = (at[0] & 0x7fU) | (uint64_t)(at[1] << 7) * (at[0] >> 7);
+        else
+            varint_take(&(Slice){at, all.size - cursor.offset}, &length);
+        uint64_t counted = itemset_has(among, (uint32_t)cursor.place);
+        total = (LengthSum){total.texts + counted, total.words + counted * length};
+        uint32_t *const targets[] = {&unwanted, &lengths[cursor.place]};
+        *targets[itemset_has(wanted, (uint32_t)cursor.place)] = (uint32_t)length;
+    }
+    *sum = total;
 }
 
 bool lookup_lengths(Lookup *lookup, const ItemSet *among, const ItemSet *wanted, uint32_t *lengths,
@@ -154,18 +182,7 @@ bool lookup_lengths(Lookup *lookup, const ItemSet *among, const ItemSet *wanted,
         Slice all;
         if (!open_all(lookup, &g_array_index(matched->words, Posted, i), &cursor, &all, error))
             return false;
-        /* Each item has one position, so the two lists run side by side. */
-        LengthSum total = *sum;
-        ItemCursor at = cursor;
-        Slice rest = all;
-        for (uint64_t length = 0;
-             item_cursor_next(&at) && at.place < among->bound && varint_take(&rest, &length);) {
-            if (itemset_has(among, (uint32_t)at.place))
-                total = (LengthSum){total.texts + 1, total.words + length};
-            if (itemset_has(wanted, (uint32_t)at.place))
-                lengths[at.place] = (uint32_t)length;
-        }
-        *sum = total;
+        add_lengths(cursor, all, among, wanted, lengths, sum);
     }
     return matched != NULL;
 }

@@ -82,8 +82,12 @@ static inline bool add_items(Lookup *lookup, const Posted *posted, const ItemSet
     ItemCursor cursor;
     if (!open_items(lookup, posted, &cursor, error))
         return false;
-    while (item_cursor_next(&cursor) && cursor.place < among->bound)
-        if (counts_in(posted, among, cursor.place))
-            itemset_add(found, (uint32_t)cursor.place);
-    return check_stop(lookup, &cursor, among->bound, error);
+    const ItemSet *only = posted->only ? posted->only : among;
+    uint32_t bound = among->bound;
+    while (item_cursor_next(&cursor) && cursor.place < bound) {
+        size_t word = cursor.place / 64;
+        found->words[word] |=
+            among->words[word] & only->words[word] & UINT64_C(1) << cursor.place % 64;
+    }
+    return check_stop(lookup, &cursor, bound, error);
 }

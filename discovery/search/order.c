@@ -196,8 +196,12 @@ GArray *result_order(const Result *result, const char *keys, uint64_t most, GErr
     /* Whenever twice the wanted number have gathered, the last that is kept bars the rest. */
     GArray *ranked = g_array_new(false, false, sizeof(Ranked));
     Ranked bar = {SLOT_NONE, 0};
+    bool best_first =
+        !sorting.roster && sorting.count && !sorting.keys[0].field && sorting.keys[0].descending;
     itemset_for_each (slot, result->items) {
         Ranked next = {slot, sorting.scores ? sorting.scores[slot] : 0};
+        if (best_first && next.score < bar.score)
+            continue;
         if (most == 0 || (bar.slot != SLOT_NONE && compare(&next, &bar, &sorting) > 0))
             continue;
         g_array_append_val(ranked, next);
