@@ -11,12 +11,10 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all clean demo bench fuzz test test-full test-sanitize test-programs install uninstall deb
-.PHONY: FORCE
+.PHONY: all clean demo bench fuzz install uninstall deb FORCE
+.PHONY: test test-full test-sanitize test-programs test-tools sanitized-programs
 
-PROGRAMS = $(BUILD)/muniment $(BUILD)/muniment-net $(BUILD)/muniment-worker
-PROGRAMS += $(BUILD)/muniment-sql
-PROGRAMS += $(BUILD)/muniment-smb
+PROGRAMS = $(addprefix $(BUILD)/,muniment muniment-net muniment-worker muniment-sql muniment-smb)
 all: $(PROGRAMS)
 
 clean:
@@ -54,19 +52,17 @@ COMPILE = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(HARDENING) -ffile-prefix-map="$$
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
+# A source belongs to the program whose folder it is below, and otherwise to the library.
+SOURCES := $(shell find base archive policy ingest discovery retention app -name '*.c')
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-LIBRARY_OBJECTS := $(call objects,base/*.c archive/*.c archive/*/*.c policy/*.c ingest/*.c \
-	ingest/*/*.c ingest/*/*/*.c \
-	discovery/*.c discovery/index/*.c discovery/query/*.c discovery/search/*.c \
-	discovery/review/*.c discovery/people/*.c discovery/imaging/*.c discovery/produce/*.c discovery/export/*.c \
-	retention/*.c retention/*/*.c)
-PROGRAM_OBJECTS := $(call objects,app/*.c app/cli/*.c app/users/*.c)
-NET_OBJECTS := $(call objects,app/net/*.c app/daemon/*.c app/alerts/*.c app/web/*.c \
-	app/web/*/*.c app/federation/*.c)
-WORKER_OBJECTS := $(call objects,app/worker/*.c app/worker/*/*.c discovery/extract/*.c \
-	discovery/extract/*/*.c)
-SMB_OBJECTS := $(call objects,app/smb/*.c)
-SQL_OBJECTS := $(call objects,app/sql/*.c)
+objects_below = $(call objects,$(filter $(addsuffix /%,$(1)),$(SOURCES)))
+NET_OBJECTS := $(call objects_below,app/net app/daemon app/alerts app/web app/federation)
+WORKER_OBJECTS := $(call objects_below,app/worker discovery/extract)
+SMB_OBJECTS := $(call objects_below,app/smb)
+SQL_OBJECTS := $(call objects_below,app/sql)
+HELPER_OBJECTS := $(NET_OBJECTS) $(WORKER_OBJECTS) $(SMB_OBJECTS) $(SQL_OBJECTS)
+PROGRAM_OBJECTS := $(filter-out $(HELPER_OBJECTS),$(call objects_below,app))
+LIBRARY_OBJECTS := $(filter-out $(HELPER_OBJECTS) $(PROGRAM_OBJECTS),$(call objects,$(SOURCES)))
 # CLD2 has no interface for C.
 SHIM_OBJECTS := $(BUILD)/obj/discovery/extract/language.o
 FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
@@ -76,14 +72,11 @@ GENERATOR_OBJECTS := $(call objects,tests/bench/generator/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/*.c)
 VISITOR_OBJECTS := $(call objects,tests/tools/as_user.c)
 UNIT_PROGRAMS := $(UNIT_OBJECTS:$(BUILD)/obj/tests/unit/%.o=$(BUILD)/tests/%)
-OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(NET_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS) \
-	$(FUZZ_OBJECTS) $(QUERY_FUZZ_OBJECTS) $(VISITOR_OBJECTS) $(USHER_OBJECTS)
-OBJECTS += $(SQL_OBJECTS)
-OBJECTS += $(SMB_OBJECTS)
-OBJECTS += $(GENERATOR_OBJECTS)
+OBJECTS := $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(HELPER_OBJECTS) $(UNIT_OBJECTS) \
+	$(FUZZ_OBJECTS) $(QUERY_FUZZ_OBJECTS) $(VISITOR_OBJECTS) $(USHER_OBJECTS) $(GENERATOR_OBJECTS)
 
 # $(call step,LABEL) starts a recipe line: it shows the label, or with V=1 the command.
-step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) mkdir -p $(@D);
+step = $(if $(V),,@printf '  %-7s %s\n' $(1) $(or $(2),$@);) test -d $(@D) || mkdir -p $(@D);
 # $(call remember,TEXT) rewrites the target only when TEXT differs, so that what depends on it is
 # made again when a flag changes or a source file goes.
 remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
@@ -95,10 +88,18 @@ $(BUILD)/obj/compile.flags: need-build
 $(BUILD)/obj/link.flags: need-build
 	$(call remember,$(LINK) $(NET_LIBRARIES) $(WORKER_LIBRARIES) $(SMB_LIBRARIES) $(OBJECTS:$(BUILD)/%=%))
 
+# The system's headers that most sources read. They are precompiled anew in each run, since an
+# upgrade does not make them look newer.
+COMMON_HEADERS = glib.h jansson.h stdatomic.h stdbool.h stdint.h stdio.h
+PRECOMPILED = $(if $(filter yes,$(PRECOMPILE)),$(BUILD)/obj/common.h)
+$(BUILD)/obj/common.h.gch: need-build
+	@mkdir -p $(@D); printf '#include <%s>\n' $(COMMON_HEADERS) >$(basename $@)
+	$(call step,compile) $(COMPILE) -x c-header -c $(basename $@) -o $@
+
 # Its warnings are kept for `make lint`.
-$(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags
-	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@ 2>$@.warnings; \
-		status=$$?; cat $@.warnings >&2; exit $$status
+$(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/compile.flags | $(PRECOMPILED:=.gch)
+	$(call step,compile,$<) $(COMPILE) $(PRECOMPILED:%=-include %) -MMD -MP -c $< -o $@ \
+		2>$@.warnings; status=$$?; test ! -s $@.warnings || cat $@.warnings >&2; exit $$status
 
 $(SHIM_OBJECTS): $(BUILD)/obj/%.o: %.cc %.h $(BUILD)/obj/compile.flags
 	$(call step,compile,$<) $(subst -std=gnu17,-std=gnu++17,$(COMPILE)) -fno-exceptions -c $< -o $@
@@ -180,18 +181,24 @@ bench: all $(BUILD)/tests/generate need-bench
 
 test-programs: all $(UNIT_PROGRAMS) $(BUILD)/tests/as-user $(BUILD)/tests/usher
 
-test-full: MARKERS = -m ''
-# One more than there are cores, since many tests wait for a server or a schedule.
-test test-full: test-programs need-test
+test-tools: need-build need-test
 	@scripts/minio build/minio
 	@scripts/servers build/servers
 	@scripts/web-tools
+
+test-full: MARKERS = -m ''
+# One more than there are cores, since many tests wait for a server or a schedule.
+test test-full: test-programs test-tools
 	@MUNIMENT=$(BUILD)/muniment $(PYTHON) -m pytest -n $$(($$(nproc) + 1)) $(MARKERS) $(TESTS)
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Unoptimised, it builds in little over half the time, and no access is optimised away unchecked.
+SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O0 -g1 $(SANITIZERS)'
+sanitized-programs:
+	@$(MAKE) test-programs $(SANITIZED)
+
 test-sanitize:
-	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O0 -g1 $(SANITIZERS)'
+	@$(MAKE) test $(SANITIZED)
 
 fuzz: need-fuzz
 	@$(MAKE) $(BUILD)/fuzz/muniment-fuzzer $(BUILD)/fuzz/muniment-query-fuzzer \

@@ -8,9 +8,12 @@ C_SOURCES := $(filter %.c,$(C_FILES))
 SHELL_FILES = $(shell grep -rIlE '^(.!/bin/(ba)?sh|. shellcheck shell=bash)$$' $(CODE) --exclude='*.py')
 TYPED_PYTHON = $(shell find $(filter-out tests,$(CODE)) tests/bench -name '*.py')
 
-FORMATTED := $(C_FILES:%=$(BUILD)/lint/%.formatted)
-COMPILED := $(C_SOURCES:%=$(BUILD)/lint/%.compiled)
-TIDIED := $(C_SOURCES:%=$(BUILD)/lint/%.tidied)
+# Starting clang-tidy costs a fifth of checking a file, so it is given a folder at a time. But its
+# checks of va_list work only in the first file of a run, so a file that has one goes alone.
+ALONE := $(shell grep -l va_list $(C_SOURCES))
+TOGETHER := $(filter-out $(ALONE),$(C_SOURCES))
+FOLDERS := $(sort $(dir $(TOGETHER)))
+TIDIED := $(FOLDERS:%=$(BUILD)/lint/%tidied) $(ALONE:%=$(BUILD)/lint/%.tidied)
 
 # The static analyzer's budget for one function, a ninth of its default. Time is in proportion.
 ANALYZER_NODES ?= 25000
@@ -20,7 +23,7 @@ lint: need-build need-lint
 	@$(MAKE) --keep-going --output-sync lint-all
 	@echo 'lint found nothing'
 
-lint-all: lint-scripts lint-web $(FORMATTED) $(COMPILED) $(TIDIED)
+lint-all: lint-scripts lint-web $(BUILD)/lint/formatted $(TIDIED)
 
 lint-scripts:
 	@status=0; \
@@ -39,15 +42,26 @@ lint-web:
 		|| { echo "web/schemas.json is behind the types; run 'make format'"; status=1; }; \
 	exit $$status
 
-$(FORMATTED): $(BUILD)/lint/%.formatted: % .clang-format
-	@mkdir -p $(@D); clang-format --dry-run --Werror $< && touch $@
+# $(call unchecked,SETTINGS) is the other prerequisites that have changed; or all, if SETTINGS have.
+unchecked = $(filter-out $(1),$(if $(filter $(1),$?),$^,$?))
 
-$(COMPILED): $(BUILD)/lint/%.c.compiled: $(BUILD)/obj/%.o
-	@mkdir -p $(@D); cat $<.warnings >&2 && test ! -s $<.warnings && touch $@
+$(BUILD)/lint/formatted: $(C_FILES) .clang-format
+	@mkdir -p $(@D); clang-format --dry-run --Werror $(call unchecked,.clang-format) && touch $@
 
-$(TIDIED): $(BUILD)/lint/%.tidied: % $(BUILD)/lint/%.compiled .clang-tidy lint.mk
-	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(CPPFLAGS) $(ANALYZER) \
-		-fno-caret-diagnostics && touch $@
+# It gets no precompiled header, and so notices a source that lacks an include of its own.
+TIDY_SETTINGS = .clang-tidy lint.mk
+untidied = $(call unchecked,$(TIDY_SETTINGS))
+tidy = grep -h '' $(untidied:=.warnings) >&2; none=$$?; \
+	clang-tidy --quiet $(patsubst $(BUILD:./%=%)/obj/%.o,%.c,$(untidied)) -- $(LANGUAGE_FLAGS) \
+		$(CPPFLAGS) $(ANALYZER) -fno-caret-diagnostics && test $$none = 1 && touch $@
+
+$(BUILD)/lint/%.c.tidied: $(BUILD)/obj/%.o $(TIDY_SETTINGS)
+	$(call step,tidy,$*.c) $(tidy)
+
+$(foreach folder,$(FOLDERS),$(eval $(BUILD)/lint/$(folder)tidied: \
+	$(call objects,$(filter-out $(ALONE),$(wildcard $(folder)*.c)))))
+$(FOLDERS:%=$(BUILD)/lint/%tidied): $(BUILD)/lint/%/tidied: $(TIDY_SETTINGS)
+	$(call step,tidy,$*) $(tidy)
 
 format: need-lint
 	@clang-format -i $(C_FILES)
