@@ -57,7 +57,7 @@ static bool find_operand(Searcher *searcher, const char *operand, uint32_t *slot
 {
     Id id;
     return visible_operand(searcher, searcher_catalog(searcher), operand, &id, error) &&
-           slot_of_id(searcher, id_text(id).text, slot, error);
+           slot_of_id(searcher, id_text(id).text, slot, error) && searcher_roster(searcher, error);
 }
 
 static bool parse_version(const char *text, unsigned count, uint64_t *number, GError **error)

@@ -16,7 +16,8 @@ static bool run(Invocation *invocation, GError **error)
     if (!invocation_parse(invocation, options, 1, 2, error) ||
         !percent_parse(invocation->operands[1], 1, &percent, error) ||
         !inquiry_open(&asked, invocation, NULL, error) ||
-        !slot_of_id(asked.searcher, invocation->operands[0], &slot, error))
+        !slot_of_id(asked.searcher, invocation->operands[0], &slot, error) ||
+        !searcher_roster(asked.searcher, error))
         return false;
     g_autoptr(Scope) scope = scope_open(asked.searcher, &asked.inquiry, error);
     if (!scope)

@@ -235,10 +235,12 @@ bool slot_of_id(Searcher *searcher, const char *text, uint32_t *slot, GError **e
 {
     Id id;
     g_auto(Record) record = {0};
-    const Roster *roster = id_parse(&id, text, error) ? searcher_roster(searcher, error) : NULL;
-    if (!roster || !catalog_record(searcher_catalog(searcher), id.entry, &record, error))
+    const Index *index = searcher_index(searcher);
+    if (!id_parse(&id, text, error) ||
+        !catalog_record(searcher_catalog(searcher), id.entry, &record, error))
         return false;
-    *slot = roster_slot(roster, id.entry, id.item);
+    if (!index_find(index, id.entry, id.item, index_current(index), slot, error))
+        return catalog_advise_rebuild(error);
     if (*slot == SLOT_NONE && !searcher_confinement(searcher)->items &&
         !archive_check_record_kept(catalog_archive(searcher_catalog(searcher)), id.entry, error))
         return false;
@@ -255,10 +257,14 @@ static ItemSet *select_id(Scope *scope, const Condition *condition, const ItemSe
     uint32_t slot = 0;
     if (!slot_of_id(scope->searcher, condition->whole, &slot, error))
         return NULL;
+    const Roster *roster = NULL;
+    if (condition->field->fact == FACT_FAMILY &&
+        !(roster = searcher_roster(scope->searcher, error)))
+        return NULL;
     ItemSet *found = itemset_new(among->bound);
     itemset_add(found, slot);
-    if (condition->field->fact == FACT_FAMILY)
-        itemset_replace(&found, roster_families(searcher_roster(scope->searcher, NULL), found));
+    if (roster)
+        itemset_replace(&found, roster_families(roster, found));
     itemset_intersect(found, among);
     return found;
 }

@@ -216,6 +216,11 @@ const Roster *searcher_roster(Searcher *searcher, GError **error)
     return searcher->confined->roster;
 }
 
+bool searcher_has_roster(const Searcher *searcher)
+{
+    return searcher->whole.roster;
+}
+
 static Knowledge *knowledge_for(const Searcher *searcher, const Derivation *derivation)
 {
     return derivation->lasting || !searcher->confined ? (Knowledge *)&searcher->whole

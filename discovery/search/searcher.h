@@ -59,7 +59,9 @@ const char *searcher_words_wait(const Searcher *searcher);
 /* The first time, it takes 36 bytes for every item. For a few items, see sift.h. */
 const Roster *searcher_roster(Searcher *searcher, GError **error);
 
-/* The same, whatever it is confined to. */
+bool searcher_has_roster(const Searcher *searcher);
+
+/* As searcher_roster, whatever it is confined to. */
 const Roster *searcher_whole_roster(Searcher *searcher, GError **error);
 
 /* Something that is worked out from the whole archive, and so is worth keeping. */

@@ -10,6 +10,7 @@ import copies
 import crawl
 import formats
 import mail
+import millions
 import people
 import produce
 import retention
@@ -29,6 +30,7 @@ GOALS["rows"] = rows.rows
 GOALS["smb"] = smb.smb
 GOALS["people"] = people.people
 GOALS["imap"] = mail.imap
+GOALS["millions"] = millions.millions
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 

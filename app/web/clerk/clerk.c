@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "discovery/search/facts.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -119,12 +120,8 @@ static bool put_name(void *end, const Hit *hit, G_GNUC_UNUSED GError **error)
 static void note_name(void)
 {
     const char *text = json_text_of(errand->order, "named");
-    Id id;
-    const Roster *roster = text && id_parse(&id, text, NULL) && impose_sight(NULL)
-                               ? searcher_roster(errand->kept->searcher, NULL)
-                               : NULL;
-    uint32_t slot = roster ? roster_slot(roster, id.entry, id.item) : SLOT_NONE;
-    if (slot != SLOT_NONE)
+    uint32_t slot = 0;
+    if (text && impose_sight(NULL) && slot_of_id(errand->kept->searcher, text, &slot, NULL))
         searcher_visit(errand->kept->searcher, slot, put_name, errand->end, NULL);
 }
 

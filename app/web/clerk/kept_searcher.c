@@ -24,12 +24,19 @@ void kept_searcher_tidy(KeptSearcher *kept)
     }
 }
 
+/* Opening costs little, unless the roster, and so perhaps who may read what, must be found again.
+ */
+static int64_t lenience_of(const Searcher *searcher)
+{
+    int64_t items = index_unconfined(searcher_index(searcher))->bound;
+    return MIN(items * LENIENCE_AN_ITEM,
+               searcher_has_roster(searcher) ? G_TIME_SPAN_MINUTE : G_TIME_SPAN_SECOND);
+}
+
 /* False if it must be opened again. */
 static bool follow(KeptSearcher *kept, bool lenient)
 {
-    int64_t items = index_unconfined(searcher_index(kept->searcher))->bound;
-    bool may_lag = lenient && g_get_monotonic_time() - kept->opened <
-                                  MIN(items * LENIENCE_AN_ITEM, G_TIME_SPAN_MINUTE);
+    bool may_lag = lenient && g_get_monotonic_time() - kept->opened < lenience_of(kept->searcher);
     bool acted = false;
     g_auto(Event) event = {0};
     for (; kept->seen < ledger_size(kept->archive->ledger); kept->seen++) {
