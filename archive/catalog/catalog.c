@@ -16,7 +16,7 @@ enum {
 #define PART_MOST UINT64_C(50000000000)
 
 static const SeriesLayout LAYOUT = {
-    "catalog", 7,
+    "catalog", 8,
     "CREATE TABLE totals(records, documents, bytes, extracted, last_extraction, gaps);"
     "INSERT INTO totals VALUES (0,0,0,0,0,0);"
     "CREATE TABLE gaps(entry INTEGER PRIMARY KEY);" RECORDS_SCHEMA DOCUMENTS_SCHEMA HISTORY_SCHEMA

@@ -2,7 +2,7 @@
 
 /*
  * A node is named by the first `bits` of its hashes, after a one. It holds them in order, and is
- * kept when empty, so that a search can end at the first node that is missing.
+ * marked as `divided` once it has had children.
  */
 enum { ROOT_BITS = 8, STEP_BITS = 4, NODE_MOST = 250 };
 
@@ -20,7 +20,7 @@ static uint64_t node_of(uint64_t hash, unsigned bits)
 
 static Statement select_node(Database *database, uint64_t node)
 {
-    Statement row = database_statement(database, "SELECT data FROM hash_tree WHERE node = ?");
+    Statement row = database_statement(database, "SELECT data, divided FROM hash_tree WHERE node = ?");
     statement_bind_count(&row, node);
     return row;
 }
@@ -67,9 +67,10 @@ static bool add_to_node(Database *database, Stretch leads, unsigned bits, GError
         return false;
     bool full = count > NODE_MOST;
     g_auto(Statement) save =
-        database_statement(database, exists ? "UPDATE hash_tree SET data = ? WHERE node = ?"
-                                            : "INSERT INTO hash_tree(data, node) VALUES (?,?)");
+        database_statement(database, exists ? "UPDATE hash_tree SET data = ?, divided = divided OR ? WHERE node = ?"
+                                            : "INSERT INTO hash_tree(data, divided, node) VALUES (?,?,?)");
     statement_bind_bytes(&save, slice_of(all, full ? 0 : count * sizeof *all));
+    statement_bind_count(&save, full);
     statement_bind_count(&save, node);
     return statement_run(&save, error) &&
            (!full || share_out(database, (Stretch){all, all + count}, bits + STEP_BITS, error));
@@ -118,10 +119,11 @@ static uint32_t row_in(Slice data, uint64_t hash, HashRow kind)
 bool hash_tree_find(Database *database, uint64_t hash, HashRow kind, uint32_t *row, GError **error)
 {
     *row = 0;
-    bool exists = true;
-    for (unsigned bits = ROOT_BITS; exists && !*row && bits < 64; bits += STEP_BITS) {
+    bool divided = true;
+    for (unsigned bits = ROOT_BITS; divided && !*row && bits < 64; bits += STEP_BITS) {
         g_auto(Statement) node = select_node(database, node_of(hash, bits));
-        exists = statement_step(&node);
+        bool exists = statement_step(&node);
+        divided = exists && statement_count(&node, 1);
         *row = exists ? row_in(statement_bytes(&node, 0), hash, kind) : 0;
         if (!statement_finish(&node, error))
             return false;

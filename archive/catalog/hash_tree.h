@@ -6,7 +6,7 @@
 #pragma once
 #include "base/database.h"
 
-#define HASH_TREE_SCHEMA "CREATE TABLE hash_tree(node INTEGER PRIMARY KEY, data BLOB);"
+#define HASH_TREE_SCHEMA "CREATE TABLE hash_tree(node INTEGER PRIMARY KEY, divided, data BLOB);"
 
 typedef enum { HASH_ROW_OBJECT, HASH_ROW_READING, HASH_ROWS } HashRow;
 

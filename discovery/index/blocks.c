@@ -11,6 +11,7 @@ struct BlockWriter {
     uint64_t cap;
     Database *overflow; /* the one being filled */
     GString *block;
+    uint64_t sure; /* how many more of this run fit into the open file without asking */
 };
 
 static bool remove_leftovers(const Shard *shard, GError **error)
@@ -85,13 +86,27 @@ static Database *open_file(const BlockWriter *writer)
     return writer->overflow ? writer->overflow : writer->shard->database;
 }
 
+/* To ask a file's size takes as long as to add a block. */
+static bool make_room(BlockWriter *writer, GError **error)
+{
+    if (writer->sure) {
+        writer->sure--;
+        return true;
+    }
+    bool closed = !writer->overflow && writer->shard->overflows->len;
+    uint64_t used = 0;
+    if (!database_size(open_file(writer), &used, error))
+        return false;
+    if (closed || used + BLOCK_SIZE > file_most(writer))
+        return start_overflow(writer, error);
+    writer->sure = (file_most(writer) - used) / (4 * BLOCK_SIZE);
+    return true;
+}
+
 static bool write_block(BlockWriter *writer, GError **error)
 {
     Shard *shard = writer->shard;
-    bool closed = !writer->overflow && shard->overflows->len;
-    uint64_t used = 0;
-    if (!database_size(open_file(writer), &used, error) ||
-        ((closed || used + BLOCK_SIZE > file_most(writer)) && !start_overflow(writer, error)))
+    if (!make_room(writer, error))
         return false;
     shard_seal(shard, ROW_BLOCK, shard->next_block, writer->block);
     g_auto(Statement) insert =
@@ -117,7 +132,9 @@ bool block_writer_add(BlockWriter *writer, Slice bytes, GError **error)
 
 bool block_writer_end_run(BlockWriter *writer, GError **error)
 {
-    return writer->block->len == 0 || write_block(writer, error);
+    bool written = writer->block->len == 0 || write_block(writer, error);
+    writer->sure = 0;
+    return written;
 }
 
 static uint64_t last_block(const Extent *extent)

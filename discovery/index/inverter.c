@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOTS = 1024, FIRST_LINK = 8, LAST_LEVEL = 7, QUEUE_LENGTH = 64 };
+enum { FIRST_SLOTS = 1024, FIRST_LINK = 8, LAST_LEVEL = 7, QUEUE_LENGTH = 64, FEW_KEYS = 24 };
 
 /*
  * A word in the arena. Its text is followed by a chain of ever larger links, each ending in the
@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     uint64_t text[WORD_READABLE / sizeof(uint64_t)]; /* padded with zeros */
     uint32_t size, hash, position;
+    Entry *entry;
 } Queued;
 
 struct Inverter {
@@ -130,7 +131,7 @@ static void grow_slots(Inverter *inverter)
     g_aligned_free(old);
 }
 
-static Entry *add_entry(Inverter *inverter, Slot *slot, uint32_t hash, Slice text)
+G_GNUC_NO_INLINE static Entry *add_entry(Inverter *inverter, Slot *slot, uint32_t hash, Slice text)
 {
     uint32_t offset = allocate(inverter, sizeof(Entry) + text.size + FIRST_LINK + sizeof(uint32_t));
     uint32_t link = offset + (uint32_t)(sizeof(Entry) + text.size);
@@ -208,7 +209,7 @@ static void append_across_links(Inverter *inverter, Entry *entry, Slice bytes)
     }
 }
 
-static void append_occurrence(Inverter *inverter, Entry *entry, bool first, uint32_t distance,
+G_GNUC_NO_INLINE static void append_occurrence(Inverter *inverter, Entry *entry, bool first, uint32_t distance,
                               uint32_t step)
 {
     uint8_t bytes[1 + 2 * VARINT_MOST] = {0};
@@ -245,18 +246,25 @@ static inline void add_occurrence(Inverter *inverter, Entry *entry, uint32_t pos
     entry->at += head + 1 + (step > 0x7f);
 }
 
-static void empty_queue(Inverter *inverter)
+/* Each pass asks for the memory that the next needs. Flattened, for the hash's one size. */
+__attribute__((flatten)) static void empty_queue(Inverter *inverter)
 {
-    for (size_t i = 0; i < inverter->queued; i++) {
-        const Slot *slot = &inverter->slots[inverter->queue[i].hash & (inverter->slot_count - 1)];
+    Queued *const queue = inverter->queue, *const end = queue + inverter->queued;
+    for (Queued *word = queue; word < end; word++) {
+        word->hash = hash_of(inverter, word->text, sizeof word->text);
+        __builtin_prefetch(&inverter->slots[word->hash & (inverter->slot_count - 1)]);
+    }
+    for (const Queued *word = queue; word < end; word++) {
+        const Slot *slot = &inverter->slots[word->hash & (inverter->slot_count - 1)];
         __builtin_prefetch(entry_at(inverter, slot->entry));
         __builtin_prefetch(entry_at(inverter, slot->entry)->text + WORD_READABLE - 1);
     }
-    for (size_t i = 0; i < inverter->queued; i++) {
-        const Queued *word = &inverter->queue[i];
-        add_occurrence(inverter, find_entry(inverter, slice_of(word->text, word->size), word->hash),
-                       word->position);
+    for (Queued *word = queue; word < end; word++) {
+        word->entry = find_entry(inverter, slice_of(word->text, word->size), word->hash);
+        __builtin_prefetch(inverter->arena + word->entry->at, 1);
     }
+    for (const Queued *word = queue; word < end; word++)
+        add_occurrence(inverter, word->entry, word->position);
     inverter->queued = 0;
     inverter->spent = inverter_memory(inverter) >= inverter->budget;
 }
@@ -271,31 +279,27 @@ void inverter_select(Inverter *inverter, uint32_t place, const char *field)
     }
 }
 
-/* Flattened, so that the hash of a short word is compiled for its one size. */
-__attribute__((flatten)) static uint32_t hash_of_queued(const Inverter *inverter,
-                                                        const Queued *word)
+/* It may pass the queue, in which no word is the same. */
+G_GNUC_NO_INLINE static void add_long_word(Inverter *inverter, const Word *word)
 {
-    return hash_of(inverter, word->text, sizeof word->text);
+    Slice text = word->text;
+    Entry *entry = find_entry(inverter, text, hash_of(inverter, text.data, text.size));
+    add_occurrence(inverter, entry, word->position);
+    inverter->spent = inverter_memory(inverter) >= inverter->budget;
 }
 
 bool inverter_add(Inverter *inverter, const Word *word)
 {
-    Slice text = word->text;
-    if (text.size > WORD_READABLE) {
-        /* It may pass the queue, in which no word is the same. */
-        Entry *entry = find_entry(inverter, text, hash_of(inverter, text.data, text.size));
-        add_occurrence(inverter, entry, word->position);
-        inverter->spent = inverter_memory(inverter) >= inverter->budget;
-    } else {
-        Queued *queued = &inverter->queue[inverter->queued++];
-        pad(queued->text, text.data, text.size);
-        queued->size = (uint32_t)text.size;
-        queued->position = word->position;
-        queued->hash = hash_of_queued(inverter, queued);
-        __builtin_prefetch(&inverter->slots[queued->hash & (inverter->slot_count - 1)]);
-        if (inverter->queued == QUEUE_LENGTH)
-            empty_queue(inverter);
+    if (word->text.size > WORD_READABLE) {
+        add_long_word(inverter, word);
+        return !inverter->spent;
     }
+    Queued *queued = &inverter->queue[inverter->queued++];
+    pad(queued->text, word->text.data, word->text.size);
+    queued->size = (uint32_t)word->text.size;
+    queued->position = word->position;
+    if (inverter->queued == QUEUE_LENGTH)
+        empty_queue(inverter);
     return !inverter->spent;
 }
 
@@ -310,6 +314,43 @@ static int compare_keys(const void *first, const void *second, void *inverter)
     return key_compare(slice_of(x->text, x->size), slice_of(y->text, y->size));
 }
 
+static uint8_t digit_of(const SortKey *key, unsigned place)
+{
+    return (uint8_t)(place < sizeof key->field_rank
+                         ? key->field_rank >> (24 - 8 * place)
+                         : key->prefix >> (56 - 8 * (place - sizeof key->field_rank)));
+}
+
+/* By one byte after another from `place` on, since a comparison is mispredicted half the time. */
+static void sort_keys(Inverter *inverter, SortKey *keys, SortKey *scratch, size_t count,
+                      unsigned place)
+{
+    if (count <= FEW_KEYS) {
+        for (size_t i = 1, to; i < count; i++) {
+            SortKey key = keys[i];
+            for (to = i; to && compare_keys(&key, &keys[to - 1], inverter) < 0; to--)
+                keys[to] = keys[to - 1];
+            keys[to] = key;
+        }
+        return;
+    }
+    if (place == sizeof keys->field_rank + sizeof keys->prefix) {
+        qsort_r(keys, count, sizeof *keys, compare_keys, inverter);
+        return;
+    }
+    uint32_t ends[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        ends[digit_of(&keys[i], place) + 1]++;
+    for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+        ends[digit] += ends[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        scratch[ends[digit_of(&keys[i], place)]++] = keys[i];
+    memcpy(keys, scratch, count * sizeof *keys);
+    for (size_t digit = 0, start = 0; start < count; start = ends[digit++])
+        if (ends[digit] - start > 1)
+            sort_keys(inverter, keys + start, scratch, ends[digit] - start, place + 1);
+}
+
 static SortKey *sorted_keys(Inverter *inverter)
 {
     const GPtrArray *fields = inverter->fields;
@@ -318,17 +359,22 @@ static SortKey *sorted_keys(Inverter *inverter)
         for (unsigned j = 0; j < fields->len; j++)
             ranks[i] += strcmp(fields->pdata[j], fields->pdata[i]) < 0;
 
-    SortKey *keys = g_new0(SortKey, inverter->entry_count), *next = keys;
+    /* Only after this pass is the arena read, so that its memory can be asked for ahead. */
+    size_t count = 0;
+    SortKey *keys = g_new(SortKey, inverter->entry_count + 1);
     for (size_t i = 0; i < inverter->slot_count; i++) {
-        uint32_t offset = inverter->slots[i].entry;
-        if (!offset)
-            continue;
-        const Entry *entry = entry_at(inverter, offset);
-        uint64_t prefix = 0;
-        memcpy(&prefix, entry->text, MIN(entry->size, sizeof prefix));
-        *next++ = (SortKey){GUINT64_FROM_BE(prefix), ranks[entry->field], offset};
+        keys[count].entry = inverter->slots[i].entry;
+        count += inverter->slots[i].entry != 0;
     }
-    qsort_r(keys, inverter->entry_count, sizeof *keys, compare_keys, inverter);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(entry_at(inverter, keys[MIN(i + 16, count - 1)].entry)->text);
+        const Entry *entry = entry_at(inverter, keys[i].entry);
+        uint64_t start[2];
+        pad(start, entry->text, MIN(entry->size, WORD_READABLE));
+        keys[i] = (SortKey){GUINT64_FROM_BE(start[0]), ranks[entry->field], keys[i].entry};
+    }
+    g_autofree SortKey *scratch = g_new(SortKey, count);
+    sort_keys(inverter, keys, scratch, count, 0);
     return keys;
 }
 
@@ -342,23 +388,40 @@ static void copy_chain(const Inverter *inverter, const Entry *entry, GString *ou
     buffer_append(out, slice_of(inverter->arena + link, entry->at - link));
 }
 
-/* Moves a chain's items to `items`, and leaves its positions. */
-static void split_chain(GString *chain, GString *items)
+/* Copies up to a zero, in steps of eight bytes that may go past it. Gives how many are before it. */
+static size_t copy_positions(uint8_t *out, const uint8_t *in)
 {
-    Slice rest = slice_of_buffer(chain);
-    char *out = chain->str;
-    while (rest.size) {
+    for (size_t size = 0;; size += sizeof(uint64_t)) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, in + size, sizeof bytes);
+        memcpy(out + size, &bytes, sizeof bytes);
+        bytes = GUINT64_FROM_LE(bytes);
+        uint64_t zeros = (bytes - 0x0101010101010101) & ~bytes & 0x8080808080808080;
+        if (zeros)
+            return size + (size_t)__builtin_ctzll(zeros) / 8;
+    }
+}
+
+/* `room` gets both results. An item's listing is at most twice as long as its part of the chain. */
+static void split_chain(GString *chain, GString *room, Slice *items, Slice *positions)
+{
+    size_t size = chain->len;
+    buffer_append(chain, slice_of(&(uint64_t){0}, sizeof(uint64_t)));
+    if (room->len < 3 * chain->len)
+        g_string_set_size(room, 3 * chain->len);
+    uint8_t *const first_position = (uint8_t *)room->str, *const first_item = first_position + chain->len;
+    uint8_t *position = first_position, *item = first_item;
+    for (Slice rest = slice_of(chain->str, size); rest.size;) {
         uint64_t distance = 0;
         rest = slice_from(rest, 1);
         varint_take(&rest, &distance);
-        /* The string's own closing zero ends the last item. */
-        size_t size = 0;
-        for (; rest.data[size]; size++)
-            *out++ = (char)rest.data[size];
-        postings_put_item(items, (uint32_t)distance, size);
-        rest = slice_from(rest, size);
+        size_t copied = copy_positions(position, rest.data);
+        position += copied;
+        item += postings_encode_item(item, (uint32_t)distance, copied);
+        rest = slice_from(rest, copied);
     }
-    g_string_truncate(chain, (size_t)(out - chain->str));
+    *items = slice_of(first_item, (size_t)(item - first_item));
+    *positions = slice_of(first_position, (size_t)(position - first_position));
 }
 
 bool inverter_drain(Inverter *inverter, SegmentWriter *out, Extent *extent, GError **error)
@@ -366,16 +429,18 @@ bool inverter_drain(Inverter *inverter, SegmentWriter *out, Extent *extent, GErr
     empty_queue(inverter);
     g_autofree SortKey *keys = sorted_keys(inverter);
     g_autoptr(GString) key = g_string_new(NULL);
-    g_autoptr(GString) items = g_string_new(NULL);
+    g_autoptr(GString) room = g_string_new(NULL);
     g_autoptr(GString) chain = g_string_new(NULL);
     for (size_t i = 0; i < inverter->entry_count; i++) {
-        __builtin_prefetch(entry_at(inverter, keys[MIN(i + 4, inverter->entry_count - 1)].entry));
+        const Entry *ahead = entry_at(inverter, keys[MIN(i + 6, inverter->entry_count - 1)].entry);
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead->text + WORD_READABLE);
         const Entry *entry = entry_at(inverter, keys[i].entry);
         key_set(key, inverter->fields->pdata[entry->field], slice_of(entry->text, entry->size));
         copy_chain(inverter, entry, g_string_truncate(chain, 0));
-        split_chain(chain, g_string_truncate(items, 0));
-        if (!segment_writer_add(out, slice_of_buffer(key), slice_of_buffer(items),
-                                slice_of_buffer(chain), error))
+        Slice items, positions;
+        split_chain(chain, room, &items, &positions);
+        if (!segment_writer_add(out, slice_of_buffer(key), items, positions, error))
             return false;
     }
     extent->first_item = inverter->first_place;

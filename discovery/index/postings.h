@@ -15,13 +15,18 @@ typedef struct {
     uint32_t items_size, positions_size;
 } Postings;
 
+/* Writes at most 2 * VARINT_MOST bytes and returns how many. */
+static inline size_t postings_encode_item(uint8_t *out, uint32_t distance, size_t positions_size)
+{
+    bool brief = positions_size < 4;
+    size_t size = varint_encode(out, (uint64_t)distance << 2 | (brief ? positions_size : 0));
+    return brief ? size : size + varint_encode(out + size, positions_size);
+}
+
 static inline void postings_put_item(GString *items, uint32_t distance, size_t positions_size)
 {
     uint8_t bytes[2 * VARINT_MOST];
-    bool brief = positions_size < 4;
-    size_t size = varint_encode(bytes, (uint64_t)distance << 2 | (brief ? positions_size : 0));
-    if (!brief)
-        size += varint_encode(bytes + size, positions_size);
+    size_t size = postings_encode_item(bytes, distance, positions_size);
     for (size_t i = 0; i < size; i++)
         g_string_append_c(items, (char)bytes[i]);
 }
