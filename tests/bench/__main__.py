@@ -9,6 +9,7 @@ import capture
 import copies
 import crawl
 import formats
+import growth
 import mail
 import people
 import produce
@@ -29,6 +30,7 @@ GOALS["rows"] = rows.rows
 GOALS["smb"] = smb.smb
 GOALS["people"] = people.people
 GOALS["imap"] = mail.imap
+GOALS["growth"] = growth.growth
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
