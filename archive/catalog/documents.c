@@ -51,19 +51,30 @@ bool catalog_document(Catalog *catalog, const char *space, const char *path, Doc
     return true;
 }
 
+/* It leaps from each to the next, where DISTINCT would read every document. */
+static bool add_spaces(Catalog *catalog, size_t part, GPtrArray *spaces, GError **error)
+{
+    for (const char *last = ""; last;) {
+        g_auto(Statement) row = catalog_select(
+            catalog, part, "SELECT space FROM documents WHERE space > ? ORDER BY space LIMIT 1");
+        statement_bind_text(&row, last);
+        const char *space = statement_step(&row) ? statement_text(&row, 0) : NULL;
+        unsigned at = spaces->len;
+        if (space && !g_ptr_array_find_with_equal_func(spaces, space, g_str_equal, &at))
+            g_ptr_array_add(spaces, g_strdup(space));
+        last = space ? spaces->pdata[at] : NULL;
+        if (!statement_finish(&row, error))
+            return false;
+    }
+    return true;
+}
+
 GPtrArray *catalog_spaces(Catalog *catalog, GError **error)
 {
     g_autoptr(GPtrArray) spaces = g_ptr_array_new_with_free_func(g_free);
-    for (size_t part = 0; part < catalog_parts(catalog); part++) {
-        g_auto(Statement) rows =
-            catalog_select(catalog, part, "SELECT DISTINCT space FROM documents WHERE space > ''");
-        while (statement_step(&rows))
-            if (!g_ptr_array_find_with_equal_func(spaces, statement_text(&rows, 0), g_str_equal,
-                                                  NULL))
-                g_ptr_array_add(spaces, g_strdup(statement_text(&rows, 0)));
-        if (!statement_finish(&rows, error))
+    for (size_t part = 0; part < catalog_parts(catalog); part++)
+        if (!add_spaces(catalog, part, spaces, error))
             return NULL;
-    }
     g_ptr_array_sort(spaces, compare_strings);
     return g_steal_pointer(&spaces);
 }

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "discovery/index/kinship.h"
+#include "discovery/search/roster_fill.h"
 
 /* A record of a received production, whose family is made of records. */
 typedef struct {
@@ -123,15 +124,14 @@ static void link_relatives(Roster *roster, GArray *relatives)
     }
 }
 
-Roster *roster_load(const Index *index, GError **error)
+bool roster_fill(Roster *roster, const Index *index, const ItemSet *slots, bool *related,
+                 GError **error)
 {
-    const ItemSet *current = index_unconfined(index);
-    g_autoptr(Roster) roster = g_new(Roster, 1);
-    *roster = (Roster){g_new0(RosterItem, current->bound), g_new(uint32_t, current->bound), 0,
-                       itemset_new(current->bound)};
     g_autoptr(GArray) relatives = g_array_new(false, false, sizeof(Relative));
-    if (!index_each_tile(index, current, enrol, &(Enrolment){roster, relatives}, error))
-        return NULL;
+    roster->count = 0;
+    if (!index_each_tile(index, slots, enrol, &(Enrolment){roster, relatives}, error))
+        return false;
+    *related = relatives->len > 0;
     link_relatives(roster, relatives);
     sort_by_id(roster, roster->by_id, roster->count);
     for (size_t rank = 0, first = 0; rank < roster->count; rank++) {
@@ -139,7 +139,16 @@ Roster *roster_load(const Index *index, GError **error)
             first = rank;
         link_item(roster, rank, first);
     }
-    return g_steal_pointer(&roster);
+    return true;
+}
+
+Roster *roster_load(const Index *index, GError **error)
+{
+    const ItemSet *current = index_unconfined(index);
+    g_autoptr(Roster) roster = g_new(Roster, 1);
+    *roster = (Roster){g_new0(RosterItem, current->bound), g_new(uint32_t, current->bound), 0,
+                       itemset_new(current->bound)};
+    return roster_fill(roster, index, current, &(bool){0}, error) ? g_steal_pointer(&roster) : NULL;
 }
 
 Roster *roster_narrow(const Roster *whole, const ItemSet *slots)

@@ -88,7 +88,7 @@ static ItemSet *hear(Hearing *hearing, Doubt doubt, const ItemSet *among, GError
 static bool judge_items(Bench *bench, Covered *covered, const NumberSet *scope,
                         const NumberSet *present, GError **error)
 {
-    const HoldRows *rows = bench->rows;
+    HoldRows *rows = bench->rows;
     g_assert(rows); /* bench_prepare loads them if any hold reads items */
     g_autoptr(ItemSet) replaced =
         index_replaced_since(searcher_index(bench->searcher), covered->hold->placed.entry, error);
@@ -114,9 +114,8 @@ static bool judge_items(Bench *bench, Covered *covered, const NumberSet *scope,
     }
     itemset_intersect(held, rows->unsearchable);
     covered->by_tie[TIE_UNSEARCHABLE] = hold_rows_records(rows, held);
-    covered->by_tie[TIE_UNREAD] = numberset_copy(scope);
-    numberset_subtract(covered->by_tie[TIE_UNREAD], rows->read);
-    return true;
+    covered->by_tie[TIE_UNREAD] = hold_rows_unread(rows, scope, all);
+    return hold_rows_check(rows, error);
 }
 
 static bool judge_rule(Bench *bench, Covered *covered, GError **error)
@@ -151,7 +150,9 @@ static bool judge_links(Bench *bench, Covered *covered, GError **error)
     for (Tie tie = 0; tie < TIES; tie++)
         if (covered->by_tie[tie])
             numberset_unite(held, covered->by_tie[tie]);
-    g_autoptr(NumberSet) kin = hold_census_families(bench->census, held);
+    g_autoptr(NumberSet) kin = hold_census_families(bench->census, held, error);
+    if (!kin)
+        return false;
     numberset_unite(held, kin);
     numberset_intersect(held, hold_census_records(bench->census));
     covered->by_tie[TIE_LINKED] =
@@ -159,24 +160,16 @@ static bool judge_links(Bench *bench, Covered *covered, GError **error)
     return covered->by_tie[TIE_LINKED];
 }
 
-/* Leaves in `*set` what is wanted and not yet `taken`, in no more room than that needs. */
+/* Leaves in `*set` what is wanted and not yet `taken`, or NULL if that is nothing. */
 static void sort_out(NumberSet **set, NumberSet *taken, const NumberSet *wanted)
 {
-    g_autoptr(NumberSet) own = g_steal_pointer(set);
-    if (!own)
+    if (!*set)
         return;
-    numberset_subtract(own, taken);
-    numberset_unite(taken, own);
-    numberset_intersect(own, wanted);
-    uint64_t last = 0;
-    for (uint64_t record = 0; numberset_next(own, &record); record++)
-        last = record;
-    if (!last)
-        return;
-    *set = numberset_new();
-    numberset_add(*set, last);
-    for (uint64_t record = 0; numberset_next(own, &record); record++)
-        numberset_add(*set, record);
+    numberset_subtract(*set, taken);
+    numberset_unite(taken, *set);
+    numberset_intersect(*set, wanted);
+    if (numberset_count(*set) == 0)
+        g_clear_pointer(set, numberset_free);
 }
 
 static bool judge(Bench *bench, Covered *covered, const NumberSet *wanted, bool links,
@@ -199,10 +192,10 @@ static bool judge(Bench *bench, Covered *covered, const NumberSet *wanted, bool 
         bench_warn(bench, hold, "no record meets its terms so far");
     g_autoptr(NumberSet) taken = numberset_new();
     for (Tie tie = 0; tie < TIES; tie++) {
-        if (tie == TIE_VERSION)
-            by_tie[tie] = hold_census_kin(bench->census, taken);
-        if (tie == TIE_FAMILY)
-            by_tie[tie] = hold_census_families(bench->census, taken);
+        if ((tie == TIE_VERSION && !(by_tie[tie] = hold_census_kin(bench->census, taken, error))) ||
+            (tie == TIE_FAMILY &&
+             !(by_tie[tie] = hold_census_families(bench->census, taken, error))))
+            return false;
         sort_out(&by_tie[tie], taken, wanted);
     }
     return true;
@@ -218,17 +211,15 @@ static void bench_clear(Bench *bench)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
-static bool bench_prepare(Bench *bench, const GPtrArray *holds, const NumberSet *few,
-                          GError **error)
+static bool bench_prepare(Bench *bench, const GPtrArray *holds, CensusKind kind, const NumberSet *among, GError **error)
 {
     Searcher *searcher = bench->searcher;
-    bench->census = hold_census_take(searcher_catalog(searcher), searcher_custodians(searcher),
-                                     holds, few, error);
+    bench->census = hold_census_take(searcher, holds, kind, among, error);
     for (unsigned i = 0; bench->census && i < holds->len; i++) {
         const Hold *hold = holds->pdata[i];
         if (!reads_items(hold))
             continue;
-        bench->rows = hold_rows_load(searcher, bench->census, hold->placed.entry, error);
+        bench->rows = hold_rows_load(searcher, hold->placed.entry, error);
         bench->lexicons = bench->rows ? hold_lexicons_load(searcher, error) : NULL;
         return bench->lexicons;
     }
@@ -236,13 +227,13 @@ static bool bench_prepare(Bench *bench, const GPtrArray *holds, const NumberSet 
 }
 
 static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *holds,
-                      const NumberSet *among, bool few, GError **error)
+                      const NumberSet *among, CensusKind kind, GError **error)
 {
     g_auto(Bench) bench = {searcher, coverage->holds->definitions, .tags = hold_tags_new(),
                            .warnings = coverage->warnings};
     bool links = false; /* any record at all may be the one that links to those asked about */
     if (!hold_links_may_reach(searcher_catalog(searcher), holds, among, &links, error) ||
-        !bench_prepare(&bench, holds, few && !links ? among : NULL, error))
+        !bench_prepare(&bench, holds, kind == CENSUS_OF_FEW && links ? CENSUS_FULL : kind, among, error))
         return false;
     g_autoptr(NumberSet) wanted = numberset_copy(hold_census_records(bench.census));
     if (among)
@@ -262,7 +253,7 @@ static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *h
     return true;
 }
 
-static Coverage *find(Searcher *searcher, const GPtrArray *only, const NumberSet *among, bool few,
+static Coverage *find(Searcher *searcher, const GPtrArray *only, const NumberSet *among, CensusKind kind,
                       GError **error)
 {
     Catalog *catalog = searcher_catalog(searcher);
@@ -279,25 +270,25 @@ static Coverage *find(Searcher *searcher, const GPtrArray *only, const NumberSet
     for (unsigned i = 0; !only && i < coverage->holds->all->len; i++)
         if (hold_is_in_force(coverage->holds->all->pdata[i]))
             g_ptr_array_add(holds, coverage->holds->all->pdata[i]);
-    return holds->len == 0 || judge_all(coverage, searcher, holds, among, few, error)
+    return holds->len == 0 || judge_all(coverage, searcher, holds, among, kind, error)
                ? g_steal_pointer(&coverage)
                : NULL;
 }
 
 Coverage *coverage_find(Searcher *searcher, const NumberSet *among, GError **error)
 {
-    return find(searcher, NULL, among, false, error);
+    return find(searcher, NULL, among, CENSUS_FULL, error);
 }
 
 Coverage *coverage_find_one(Searcher *searcher, const Hold *hold, GError **error)
 {
-    return find(searcher, &(GPtrArray){(void **)&hold, 1}, NULL, false, error);
+    return find(searcher, &(GPtrArray){(void **)&hold, 1}, NULL, CENSUS_BY_INDEX, error);
 }
 
 Coverage *coverage_find_for_few(Searcher *searcher, const GPtrArray *holds, const NumberSet *few,
                                 GError **error)
 {
-    return find(searcher, holds, few, true, error);
+    return find(searcher, holds, few, CENSUS_OF_FEW, error);
 }
 
 const NumberSet *coverage_records(const Coverage *coverage)

@@ -11,7 +11,7 @@ typedef struct Coverage Coverage;
  */
 Coverage *coverage_find(Searcher *searcher, const NumberSet *among, GError **error);
 
-/* The same for one hold, which it borrows, and which may be only proposed. */
+/* For showing what one hold keeps. It borrows the hold, which may be only proposed. */
 Coverage *coverage_find_one(Searcher *searcher, const Hold *hold, GError **error);
 
 /*

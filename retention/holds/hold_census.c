@@ -1,6 +1,5 @@
 #include "retention/holds/hold_census.h"
 
-#include "archive/catalog/lineage.h"
 #include "archive/delivery.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
@@ -9,6 +8,9 @@
 #include "base/order.h"
 #include "base/text_tree.h"
 #include "base/url.h"
+#include "base/numbermap.h"
+#include "retention/holds/hold_kin.h"
+#include "retention/holds/hold_roll.h"
 
 /* What many records have in common. */
 typedef struct {
@@ -18,13 +20,10 @@ typedef struct {
 
 struct HoldCensus {
     const Custodians *custodians;
-    uint32_t bound;
-    NumberSet *records;
+    uint64_t bound;
     GPtrArray *origins;
-    uint32_t *origin_of; /* by record: 1 more than its place in `origins` */
-    int64_t *captured;   /* by record */
-    uint32_t *elder;     /* by record: the first of its kin; 0 if it has none */
-    uint32_t *clan;      /* the same, where received families count as well */
+    NumberMap *origin_of; /* by record: 1 more than its place in `origins` */
+    HoldKin *kin;
     GStringChunk *strings;
 };
 
@@ -35,6 +34,7 @@ typedef struct {
     GTree *by_key;
     Origin origin;
     GString *key;
+    unsigned last; /* the origin of the last record */
     GHashTable *families; /* to the first record of each */
 } Counting;
 
@@ -109,27 +109,12 @@ static void describe(Counting *counting, const Record *record)
     }
 }
 
-static uint32_t eldest(uint32_t *elder, uint32_t record)
-{
-    if (!elder[record])
-        elder[record] = record;
-    while (elder[record] != record)
-        record = elder[record] = elder[elder[record]];
-    return record;
-}
-
-static void join(uint32_t *elder, uint32_t record, uint32_t other)
-{
-    uint32_t a = eldest(elder, record), b = eldest(elder, other);
-    elder[MAX(a, b)] = MIN(a, b);
-}
-
 static void join_family(Counting *counting, const Record *record)
 {
     uint64_t family = delivery_family(record->space, record->properties);
     void *first = g_hash_table_lookup(counting->families, &family);
     if (first)
-        join(counting->census->clan, GPOINTER_TO_UINT(first), (uint32_t)record->entry);
+        hold_kin_add_family(counting->census->kin, GPOINTER_TO_SIZE(first), record->entry);
     else if (family)
         g_hash_table_insert(counting->families, g_memdup2(&family, sizeof family),
                             GSIZE_TO_POINTER(record->entry));
@@ -140,7 +125,7 @@ static bool count_record(void *context, const Record *record, GError **error)
     Counting *counting = context;
     HoldCensus *census = counting->census;
     if (record->entry >= census->bound)
-        return false;
+        return true;
     describe(counting, record);
     join_family(counting, record);
     unsigned origin = GPOINTER_TO_UINT(g_tree_lookup(counting->by_key, counting->key->str));
@@ -148,27 +133,46 @@ static bool count_record(void *context, const Record *record, GError **error)
         origin = add_origin(census, &counting->origin);
         g_tree_insert(counting->by_key, g_strdup(counting->key->str), GUINT_TO_POINTER(origin));
     }
-    census->origin_of[record->entry] = origin;
-    census->captured[record->entry] = record->captured;
-    numberset_add(census->records, record->entry);
+    numbermap_put(census->origin_of, record->entry, counting->last = origin);
     return interrupt_check(error);
 }
 
-static bool count_these(Counting *counting, Catalog *catalog, const NumberSet *records,
-                        GError **error)
+static void count_again(void *context, uint64_t record)
 {
+    const Counting *counting = context;
+    numbermap_put(counting->census->origin_of, record, counting->last);
+}
+
+/* Leaves `*counted` false if one is of a received family, whose members only a full pass finds. */
+static bool count_few(Counting *counting, Catalog *catalog, const NumberSet *few, bool *counted,
+                      GError **error)
+{
+    g_autoptr(NumberSet) kin = hold_kin_reach(counting->census->kin, few, false, error);
     g_auto(Record) record = {0};
-    for (uint64_t entry = 0; numberset_next(records, &entry) && entry < counting->census->bound;
-         entry++)
-        if (!catalog_record(catalog, entry, &record, error) ||
-            (record.entry && !count_record(counting, &record, error)))
+    for (uint64_t entry = 0; kin && numberset_next(kin, &entry); entry++) {
+        if (!catalog_record(catalog, entry, &record, error))
             return false;
+        if (record.entry && is_delivered(record.space))
+            return true;
+        if (record.entry && !count_record(counting, &record, error))
+            return false;
+    }
+    *counted = true;
+    return kin;
+}
+
+static bool count_by_index(Counting *counting, Searcher *searcher, bool *counted, GError **error)
+{
+    Roll roll = {count_record, count_again, counting, counting->folders};
+    if (!hold_roll_call(searcher, &roll, counted, error))
+        return false;
+    *counted &= numberset_count(hold_census_records(counting->census)) ==
+                catalog_totals(searcher_catalog(searcher))->records;
     return true;
 }
 
-/* With NULL for `only`, all. */
-static bool count_records(HoldCensus *census, Catalog *catalog, const GPtrArray *holds,
-                          const NumberSet *only, GError **error)
+static bool count_records(HoldCensus *census, Searcher *searcher, const GPtrArray *holds,
+                          CensusKind kind, const NumberSet *few, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
     for (unsigned i = 0; i < holds->len; i++) {
@@ -181,89 +185,37 @@ static bool count_records(HoldCensus *census, Catalog *catalog, const GPtrArray 
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GHashTable) families =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Counting counting = {census, holds, folders, by_key, origin_new(), key, families};
-    bool done = only ? count_these(&counting, catalog, only, error)
-                     : catalog_each_record(catalog, 0, count_record, &counting, error);
+    Counting counting = {census, holds, folders, by_key, origin_new(), key, 0, families};
+    Catalog *catalog = searcher_catalog(searcher);
+    bool counted = false;
+    bool done = (kind != CENSUS_OF_FEW || count_few(&counting, catalog, few, &counted, error)) &&
+                (kind != CENSUS_BY_INDEX || count_by_index(&counting, searcher, &counted, error)) &&
+                (counted || catalog_each_record(catalog, 0, count_record, &counting, error));
     origin_clear(&counting.origin);
     return done || catalog_advise_rebuild(error);
 }
 
-static void join_kin(void *context, uint64_t record, uint64_t other)
-{
-    HoldCensus *census = context;
-    if (MAX(record, other) >= census->bound)
-        return;
-    join(census->elder, (uint32_t)record, (uint32_t)other);
-    join(census->clan, (uint32_t)record, (uint32_t)other);
-}
-
-/* Leaves `*kin` NULL if one is of a received family, whose members only a full pass finds. */
-static bool find_kin(HoldCensus *census, Catalog *catalog, const NumberSet *few, NumberSet **kin,
-                     GError **error)
-{
-    g_autoptr(NumberSet) found = numberset_new();
-    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(uint64_t));
-    g_auto(Record) record = {0};
-    for (uint64_t entry = 0; numberset_next(few, &entry); entry++)
-        g_array_append_val(queue, entry);
-    for (unsigned i = 0; i < queue->len; i++) {
-        uint64_t entry = g_array_index(queue, uint64_t, i);
-        unsigned known = queue->len;
-        if (numberset_has(found, entry))
-            continue;
-        numberset_add(found, entry);
-        if (!catalog_record(catalog, entry, &record, error) ||
-            !catalog_fate(catalog, entry, &(Fate){0}, queue, error))
-            return false;
-        if (record.entry && is_delivered(record.space))
-            return true;
-        for (; known < queue->len; known++)
-            join_kin(census, entry, g_array_index(queue, uint64_t, known));
-    }
-    *kin = g_steal_pointer(&found);
-    return true;
-}
-
-HoldCensus *hold_census_take(Catalog *catalog, const Custodians *custodians, const GPtrArray *holds,
+HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusKind kind,
                              const NumberSet *few, GError **error)
 {
-    uint64_t bound = catalog_horizon(catalog);
-    if (bound >= UINT32_MAX) {
+    if (searcher_position(searcher) >= UINT32_MAX) {
         fault_set(error, FAULT_FAILED, "holds cannot be judged on a ledger of 2^32 entries");
         return NULL;
     }
     g_autoptr(HoldCensus) census = g_new(HoldCensus, 1);
-    *census = (HoldCensus){custodians,
-                           (uint32_t)bound,
-                           numberset_new(),
+    *census = (HoldCensus){searcher_custodians(searcher),
+                           searcher_position(searcher),
                            g_ptr_array_new_with_free_func(free_origin),
-                           g_new0(uint32_t, bound),
-                           g_new0(int64_t, bound),
-                           g_new0(uint32_t, bound),
-                           g_new0(uint32_t, bound),
+                           numbermap_new(),
+                           hold_kin_new(searcher_catalog(searcher)),
                            g_string_chunk_new(4096)};
-    g_autoptr(NumberSet) kin = NULL;
-    if ((few && !find_kin(census, catalog, few, &kin, error)) ||
-        !count_records(census, catalog, holds, kin, error) ||
-        (!kin && !catalog_each_kinship(catalog, join_kin, census, error)))
-        return NULL;
-    for (uint32_t record = 0; record < census->bound; record++) {
-        if (census->elder[record])
-            census->elder[record] = census->elder[census->elder[record]];
-        if (census->clan[record])
-            census->clan[record] = census->clan[census->clan[record]];
-    }
-    return g_steal_pointer(&census);
+    return count_records(census, searcher, holds, kind, few, error) ? g_steal_pointer(&census)
+                                                                    : NULL;
 }
 
 const NumberSet *hold_census_records(const HoldCensus *census)
 {
-    return census->records;
-}
-
-int64_t hold_census_captured(const HoldCensus *census, uint64_t record)
-{
-    return record < census->bound ? census->captured[record] : 0;
+    return numbermap_numbers(census->origin_of);
 }
 
 static bool any_passes(const GPtrArray *names, NameTest *test, const void *context)
@@ -301,12 +253,7 @@ NumberSet *hold_census_select(const HoldCensus *census, const Hold *hold, Origin
     g_autofree bool *passes = g_new0(bool, census->origins->len + 1);
     for (unsigned i = 0; i < census->origins->len; i++)
         passes[i + 1] = origin_passes(census, census->origins->pdata[i], hold, kind, test, context);
-    NumberSet *records = numberset_new();
-    /* From the top down, a set is no larger than it need be. */
-    for (uint32_t record = census->bound; record--;)
-        if (passes[census->origin_of[record]])
-            numberset_add(records, record);
-    return records;
+    return numbermap_select(census->origin_of, passes);
 }
 
 bool hold_census_knows(const HoldCensus *census, const Hold *hold, OriginKind kind, NameTest *test,
@@ -354,8 +301,8 @@ const char *hold_census_nearest(const HoldCensus *census, bool of_sources, const
 GPtrArray *hold_census_names(const HoldCensus *census, bool of_sources, const NumberSet *records)
 {
     g_autoptr(NumberSet) origins = numberset_new();
-    for (uint64_t record = 0; numberset_next(records, &record) && record < census->bound; record++)
-        numberset_add(origins, census->origin_of[record]);
+    for (uint64_t record = 0; numberset_next(records, &record); record++)
+        numberset_add(origins, numbermap_get(census->origin_of, record));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GPtrArray *names = g_ptr_array_new();
     for (uint64_t origin = 1; numberset_next(origins, &origin); origin++) {
@@ -367,39 +314,32 @@ GPtrArray *hold_census_names(const HoldCensus *census, bool of_sources, const Nu
     return names;
 }
 
-static NumberSet *others_under(const HoldCensus *census, const uint32_t *elder,
-                               const NumberSet *records)
+static NumberSet *others_with(HoldCensus *census, const NumberSet *records, bool families,
+                              GError **error)
 {
-    g_autoptr(NumberSet) elders = numberset_new();
-    for (uint64_t record = 0; numberset_next(records, &record) && record < census->bound; record++)
-        if (elder[record])
-            numberset_add(elders, elder[record]);
-    NumberSet *kin = numberset_new();
-    for (uint32_t record = numberset_count(elders) ? census->bound : 0; record--;)
-        if (elder[record] && numberset_has(elders, elder[record]) && census->origin_of[record] &&
-            !numberset_has(records, record))
-            numberset_add(kin, record);
-    return kin;
+    NumberSet *others = hold_kin_reach(census->kin, records, families, error);
+    if (others) {
+        numberset_subtract(others, records);
+        numberset_intersect(others, hold_census_records(census));
+    }
+    return others;
 }
 
-NumberSet *hold_census_kin(const HoldCensus *census, const NumberSet *records)
+NumberSet *hold_census_kin(HoldCensus *census, const NumberSet *records, GError **error)
 {
-    return others_under(census, census->elder, records);
+    return others_with(census, records, false, error);
 }
 
-NumberSet *hold_census_families(const HoldCensus *census, const NumberSet *records)
+NumberSet *hold_census_families(HoldCensus *census, const NumberSet *records, GError **error)
 {
-    return others_under(census, census->clan, records);
+    return others_with(census, records, true, error);
 }
 
 void hold_census_free(HoldCensus *census)
 {
-    numberset_free(census->records);
     g_ptr_array_unref(census->origins);
-    g_free(census->origin_of);
-    g_free(census->captured);
-    g_free(census->elder);
-    g_free(census->clan);
+    numbermap_free(census->origin_of);
+    hold_kin_free(census->kin);
     g_string_chunk_free(census->strings);
     g_free(census);
 }

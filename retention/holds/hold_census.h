@@ -1,21 +1,21 @@
 /* What all holds need to know of the records, from one pass: whose, from where, and their kin. */
 #pragma once
-#include "archive/catalog/custodians.h"
+#include "discovery/search/searcher.h"
 #include "retention/holds/hold.h"
 
 typedef struct HoldCensus HoldCensus;
 
-/*
- * Up to the catalog's horizon, which must be set. `holds` is an array of Hold, in order. Unless
- * `few` is NULL, it may know no records but those and all through which a hold could keep them.
- */
-HoldCensus *hold_census_take(Catalog *catalog, const Custodians *custodians, const GPtrArray *holds,
+typedef enum {
+    CENSUS_FULL,
+    CENSUS_OF_FEW,   /* it may know only those asked about, and all through which they can be held */
+    CENSUS_BY_INDEX, /* it may go by the index's columns: for showing, and never for destroying */
+} CensusKind;
+
+/* Up to the searcher's position. `holds` is an array of Hold, in order. */
+HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusKind kind,
                              const NumberSet *few, GError **error);
 
 const NumberSet *hold_census_records(const HoldCensus *census);
-
-/* 0 if there is no such record. */
-int64_t hold_census_captured(const HoldCensus *census, uint64_t record);
 
 typedef enum {
     ORIGIN_SOURCE,
@@ -46,10 +46,10 @@ const char *hold_census_nearest(const HoldCensus *census, bool of_sources, const
 GPtrArray *hold_census_names(const HoldCensus *census, bool of_sources, const NumberSet *records);
 
 /* The other versions of their documents, through any rename and past destroyed versions. */
-NumberSet *hold_census_kin(const HoldCensus *census, const NumberSet *records);
+NumberSet *hold_census_kin(HoldCensus *census, const NumberSet *records, GError **error);
 
 /* The other members of their received families, and all versions of those. */
-NumberSet *hold_census_families(const HoldCensus *census, const NumberSet *records);
+NumberSet *hold_census_families(HoldCensus *census, const NumberSet *records, GError **error);
 
 void hold_census_free(HoldCensus *census);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HoldCensus, hold_census_free)

@@ -79,11 +79,11 @@ static ItemSet *search(const HoldText *text, const Node *node, bool surely, cons
     return scope_match_part(text->scope, text->query, node, among, error);
 }
 
-/* Facts come from the roster, which has only current rows; those of a record hold for all. */
+/* Facts are known only of current rows; those of a record hold for all. */
 static ItemSet *match_record(const HoldText *text, const Node *node, bool surely,
                              const ItemSet *among, GError **error)
 {
-    const HoldRows *rows = text->hearing->bench->rows;
+    HoldRows *rows = text->hearing->bench->rows;
     g_autoptr(NumberSet) asked = hold_rows_records(rows, among);
     g_autoptr(ItemSet) current = hold_rows_in(rows, asked, rows->current);
     g_autoptr(ItemSet) found = search(text, node, surely, current, error);
@@ -96,15 +96,18 @@ static ItemSet *match_family(const HoldText *text, const Node *node, bool surely
                              const ItemSet *among, GError **error)
 {
     const Hearing *hearing = text->hearing;
-    const HoldRows *rows = hearing->bench->rows;
+    HoldRows *rows = hearing->bench->rows;
     g_autoptr(ItemSet) current = itemset_copy(among);
     itemset_intersect(current, rows->current);
     ItemSet *found = search(text, node, surely, current, error);
     if (!found || hearing->doubt != DOUBT_ALL)
         return found;
     g_autoptr(ItemSet) unsure = itemset_copy(hearing->replaced);
-    if (node->field->fact == FACT_ATTACHMENT)
-        itemset_unite(unsure, rows->roster->exceptions);
+    if (node->field->fact == FACT_ATTACHMENT) {
+        g_autoptr(ItemSet) flawed = itemset_copy(rows->unsearchable);
+        itemset_intersect(flawed, rows->current);
+        itemset_unite(unsure, flawed);
+    }
     g_autoptr(NumberSet) records = hold_rows_records(rows, unsure);
     g_autoptr(ItemSet) doubtful = hold_rows_in(rows, records, among);
     settle(found, doubtful, among, surely);

@@ -2,23 +2,23 @@
 
 #include "base/timestamp.h"
 #include "retention/holds/hold_freshness.h"
+#include "discovery/index/sift.h"
 
 static bool count_items(HoldSurvey *survey, GError **error)
 {
-    const Roster *roster = searcher_roster(survey->searcher, error);
-    if (!roster)
-        return false;
+    const Index *index = searcher_index(survey->searcher);
     const NumberSet *records = coverage_records(survey->coverage);
-    g_autoptr(ItemSet) items =
-        roster_in_records(roster, records, index_current(searcher_index(survey->searcher)));
+    g_autoptr(ItemSet) items = index_in_records(index, records, index_current(index), error);
+    g_autoptr(ItemSet) flawed = items ? index_flawed(index, items, error) : NULL;
+    g_autoptr(NumberSet) read = numberset_new();
+    if (!flawed || !index_add_records(index, items, read, error))
+        return catalog_advise_rebuild(error);
     survey->items = itemset_count(items);
+    survey->unsearchable_items = itemset_count(flawed);
     survey->unsearchable = numberset_copy(records);
-    itemset_for_each (slot, items)
-        numberset_remove(survey->unsearchable, roster->items[slot].record);
-    itemset_intersect(items, roster->exceptions);
-    survey->unsearchable_items = itemset_count(items);
-    roster_add_records(roster, items, survey->unsearchable);
-    return true;
+    numberset_subtract(survey->unsearchable, read);
+    return index_add_records(index, flawed, survey->unsearchable, error) ||
+           catalog_advise_rebuild(error);
 }
 
 /* Of the custodian's sources, or with NULL of those that the hold names or reaches. */

@@ -69,11 +69,12 @@ ItemSet *hold_tags_match(const Hearing *hearing, uint64_t matter, const Conditio
     Bench *bench = hearing->bench;
     const Tags *tags =
         tags_of(bench, g_str_equal(condition->field->name, "archivetag") ? 0 : matter, error);
-    if (!tags)
+    const Roster *roster = tags ? searcher_roster(bench->searcher, error) : NULL;
+    if (!roster)
         return NULL;
     g_autoptr(NumberSet) ever = numberset_new();
     g_autoptr(ItemSet) always = itemset_new(among->bound);
-    Sifting sifting = {condition, bench->rows->roster,
+    Sifting sifting = {condition, roster,
                        hearing->doubt == DOUBT_ALL ? hearing->hold->placed.entry : UINT64_MAX, ever,
                        always};
     bool by_note = condition->field->fact == FACT_NOTE, used = by_note;

@@ -3,6 +3,7 @@
 #include "retention/schedule/rule_items.h"
 #include "retention/schedule/rule_names.h"
 #include "retention/schedule/rule_query.h"
+#include "discovery/index/sift.h"
 
 typedef struct {
     const Rule *rule;
@@ -73,11 +74,11 @@ Classifier *classifier_new(Scope *scope, const Policy *policy, const Shifts *shi
 bool classifier_begin(Classifier *classifier, const NumberSet *among, GError **error)
 {
     Scope *scope = classifier->scope;
-    const Roster *roster = searcher_roster(scope->searcher, error);
-    if (!roster)
-        return false;
     g_autoptr(ItemSet) items =
-        among ? roster_in_records(roster, among, scope->items) : itemset_copy(scope->items);
+        among ? index_in_records(searcher_index(scope->searcher), among, scope->items, error)
+              : itemset_copy(scope->items);
+    if (!items)
+        return catalog_advise_rebuild(error);
     for (unsigned i = 0; i < classifier->policy->rules->len; i++) {
         Trial *trial = &classifier->trials[i];
         rule_items_clear(&trial->items);

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "discovery/search/casework.h"
 #include "retention/schedule/rule_query.h"
+#include "discovery/index/sift.h"
 
 typedef struct {
     GStrv types;
@@ -51,9 +52,9 @@ static bool narrow_to_query(Scope *scope, const Query *query, RuleItems *items, 
           itemset_replace(&items->with_any_date,
                           rule_query_any_date(scope, query, items->sure, false, error))))
         return false;
-    const Roster *roster = searcher_roster(scope->searcher, NULL);
-    g_autoptr(ItemSet) unread = itemset_copy(items->sure);
-    itemset_intersect(unread, roster->exceptions);
+    g_autoptr(ItemSet) unread = index_flawed(searcher_index(scope->searcher), items->sure, error);
+    if (!unread)
+        return catalog_advise_rebuild(error);
     itemset_subtract(items->sure, unread);
     if (!itemset_replace(&unread, rule_query_bound(scope, query, unread, false, error)) ||
         !itemset_replace(&items->sure, scope_match(scope, query, items->sure, error)))
@@ -99,7 +100,9 @@ static bool narrow_to_tags(Scope *scope, const Rule *rule, uint64_t lock_entry, 
 {
     if (!rule->values[TEST_TAG])
         return true;
-    const Roster *roster = searcher_roster(scope->searcher, NULL);
+    const Roster *roster = searcher_roster(scope->searcher, error);
+    if (!roster)
+        return false;
     const Tags *tags = casework_tags(scope, NULL, error);
     g_autoptr(ItemSet) tagged = itemset_new(items->sure->bound);
     for (char **name = rule->values[TEST_TAG]; tags && *name; name++) {
@@ -172,12 +175,11 @@ static bool recall_words(Scope *scope, const Query *query, const Shifts *shifts,
 bool rule_items_find(Scope *scope, const Rule *rule, RuleQueries queries, const ItemSet *among,
                      const Shifts *shifts, RuleItems *items, GError **error)
 {
-    const Roster *roster = searcher_roster(scope->searcher, error);
-    if (!roster)
-        return false;
-    *items = (RuleItems){itemset_copy(among), itemset_copy(among), .former = numberset_new(),
+    ItemSet *flawed = index_flawed(searcher_index(scope->searcher), among, error);
+    if (!flawed)
+        return catalog_advise_rebuild(error);
+    *items = (RuleItems){itemset_copy(among), flawed, .former = numberset_new(),
                          .recent = itemset_new(among->bound)};
-    itemset_intersect(items->possible, roster->exceptions);
     if (!narrow_to_types(scope, rule, among, items->sure, items->possible, error))
         return false;
     g_autoptr(ItemSet) typed = itemset_copy(items->sure);

@@ -4,8 +4,12 @@
 #include "discovery/dictionaries.h"
 #include "retention/schedule/adoption.h"
 #include "retention/schedule/verdict.h"
+#include "discovery/search/roster_window.h"
 
 #include <inttypes.h>
+
+/* Looking up one record takes as long as reading so many in their order. */
+enum { LOOK_UP_COST = 8 };
 
 struct Schedule {
     Searcher *searcher;
@@ -14,6 +18,7 @@ struct Schedule {
     Lexicon *lexicon; /* as it was when the policy was locked */
     Shifts *shifts;   /* since then */
     Tribunal tribunal;
+    RosterWindow *window;
     GPtrArray *warnings;
     GPtrArray *custodians; /* of the record in hand */
 };
@@ -133,13 +138,18 @@ static bool begin(Schedule *schedule, const NumberSet *among, GError **error)
     if (!tribunal->chronicle)
         tribunal->chronicle = chronicle_load(searcher_catalog(schedule->searcher), tribunal->policy,
                                              tribunal->calendar, error);
-    return tribunal->chronicle && classifier_begin(tribunal->classifier, among, error);
+    g_clear_pointer(&schedule->window, roster_window_free);
+    return tribunal->chronicle &&
+           (schedule->window = roster_window_new(schedule->searcher, among, error)) &&
+           classifier_begin(tribunal->classifier, among, error);
 }
 
 static bool judge(Schedule *schedule, const Record *record, int64_t now, Term *term,
                   GArray *reasons, GError **error)
 {
-    const Roster *roster = searcher_roster(schedule->searcher, NULL);
+    const Roster *roster = roster_window_at(schedule->window, record->entry, error);
+    if (!roster)
+        return false;
     size_t first = roster_rank(roster, record->entry, 0);
     Subject subject = {record,
                        roster,
@@ -179,12 +189,26 @@ static bool list_record(void *context, const Record *record, GError **error)
     return *error ? false : fail(error, FAULT_FAILED, "the listing of records was cut short");
 }
 
+static bool list_records(Listing *listing, GError **error)
+{
+    Catalog *catalog = searcher_catalog(listing->schedule->searcher);
+    if (!listing->among ||
+        numberset_count(listing->among) * LOOK_UP_COST >= catalog_totals(catalog)->records)
+        return catalog_each_record(catalog, 0, list_record, listing, error);
+    g_auto(Record) record = {0};
+    g_autoptr(GError) cause = NULL;
+    for (uint64_t entry = 0; numberset_next(listing->among, &entry); entry++)
+        if (!catalog_record(catalog, entry, &record, &cause) ||
+            (record.entry && !list_record(listing, &record, &cause)))
+            return fail_with(error, &cause);
+    return true;
+}
+
 bool schedule_each(Schedule *schedule, const NumberSet *among, int64_t now, TermFunc *each,
                    void *context, GError **error)
 {
     if (!begin(schedule, among, error) ||
-        !catalog_each_record(searcher_catalog(schedule->searcher), 0, list_record,
-                             &(Listing){schedule, among, now, each, context}, error))
+        !list_records(&(Listing){schedule, among, now, each, context}, error))
         return false;
     if (!among)
         classifier_warn_of_unused(schedule->tribunal.classifier);
@@ -218,6 +242,7 @@ Reasoning *schedule_explain(Schedule *schedule, uint64_t record, int64_t now, GE
 void schedule_free(Schedule *schedule)
 {
     Tribunal *tribunal = &schedule->tribunal;
+    g_clear_pointer(&schedule->window, roster_window_free);
     g_clear_pointer(&tribunal->classifier, classifier_free);
     g_clear_pointer(&tribunal->chronicle, chronicle_free);
     g_clear_pointer(&tribunal->calendar, calendar_free);

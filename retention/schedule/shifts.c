@@ -5,20 +5,24 @@
 #include "discovery/search/unsettled.h"
 #include "policy/calendar.h"
 #include "retention/schedule/rule_query.h"
+#include "discovery/index/sift.h"
 
 typedef struct {
     Shifts *shifts;
-    const Roster *roster;
+    Searcher *searcher;
 } Loading;
 
 static bool take_row(void *context, const Item *item, GError **error)
 {
     const Loading *loading = context;
     Shifts *shifts = loading->shifts;
+    const Roster *roster = searcher_roster(loading->searcher, error);
+    if (!roster)
+        return false;
     FormerRow row = {item->record,
                      item->extraction,
                      item->slot,
-                     roster_slot(loading->roster, item->record, item->number),
+                     roster_slot(roster, item->record, item->number),
                      item->measures[MEASURE_DATE],
                      item->number ? g_string_chunk_insert_const(shifts->names, item->name) : NULL};
     g_array_append_val(shifts->rows, row);
@@ -28,7 +32,7 @@ static bool take_row(void *context, const Item *item, GError **error)
     FormerDate date = shifts_date(shifts, item->record);
     date.latest = MAX(date.latest, row.date);
     bool is_document = !item->container && row.successor != SLOT_NONE &&
-                       roster_is_head(loading->roster, row.successor);
+                       roster_is_head(roster, row.successor);
     date.undated |= is_document && !item->reason && !time_is_plausible(row.date);
     g_hash_table_insert(shifts->dates, GSIZE_TO_POINTER(item->record),
                         g_memdup2(&date, sizeof date));
@@ -38,9 +42,6 @@ static bool take_row(void *context, const Item *item, GError **error)
 Shifts *shifts_load(Searcher *searcher, uint64_t lock_entry, const Configuration *configuration,
                     GError **error)
 {
-    const Roster *roster = searcher_roster(searcher, error);
-    if (!roster)
-        return NULL;
     const Index *index = searcher_index(searcher);
     g_autoptr(Shifts) shifts = g_new(Shifts, 1);
     *shifts = (Shifts){lock_entry,
@@ -52,7 +53,7 @@ Shifts *shifts_load(Searcher *searcher, uint64_t lock_entry, const Configuration
                        g_string_chunk_new(4096),
                        .changed_words = g_ptr_array_new_with_free_func(g_free)};
     if (!shifts->slots ||
-        !index_each(index, shifts->slots, take_row, &(Loading){shifts, roster}, error)) {
+        !index_each(index, shifts->slots, take_row, &(Loading){shifts, searcher}, error)) {
         catalog_advise_rebuild(error);
         return NULL;
     }
@@ -96,19 +97,18 @@ static ItemSet *recall_words(const void *context, const Node *node, bool most, G
     return g_steal_pointer(&found);
 }
 
-/* Facts come from the roster, which has only current rows. */
+/* Facts are known only of current rows. */
 static NumberSet *records_passing(const Recalling *recalling, const Node *node, GError **error)
 {
     Scope *scope = recalling->scope;
-    const Roster *roster = searcher_roster(scope->searcher, NULL);
+    const Index *index = searcher_index(scope->searcher);
     g_autoptr(ItemSet) current =
-        roster_in_records(roster, recalling->shifts->records, scope->items);
-    g_autoptr(ItemSet) found = scope_match_part(scope, recalling->query, node, current, error);
-    if (!found)
-        return NULL;
-    NumberSet *records = numberset_new();
-    roster_add_records(roster, found, records);
-    return records;
+        index_in_records(index, recalling->shifts->records, scope->items, error);
+    g_autoptr(ItemSet) found =
+        current ? scope_match_part(scope, recalling->query, node, current, error) : NULL;
+    g_autoptr(NumberSet) records = numberset_new();
+    return found && index_add_records(index, found, records, error) ? g_steal_pointer(&records)
+                                                                    : NULL;
 }
 
 /*
