@@ -1,5 +1,6 @@
 #include "ingest/persona.h"
 
+#include "archive/space.h"
 #include "base/encoding.h"
 #include "base/name.h"
 #include "base/text_tree.h"
@@ -156,11 +157,12 @@ Persona *persona_new(const char *accounts, const char *groups)
 
 Realm realm_of(const char *space)
 {
-    static const char *const with_own_names[] = {"sharepoint", "graph", "notes",
-                                                 "slack",      "teams", NULL};
+    static const char *const with_own_names[] = {"sharepoint", "graph", "notes", "slack", "teams"};
     const char *colon = strchr(space, ':');
-    g_autofree char *kind = g_strndup(space, strcspn(space, ":"));
-    return (Realm){colon ? name_folded(colon + 1) : NULL, g_strv_contains(with_own_names, kind)};
+    Realm realm = {colon ? name_folded(colon + 1) : NULL, false};
+    for (size_t i = 0; i < G_N_ELEMENTS(with_own_names); i++)
+        realm.own_names |= space_is_of(space, with_own_names[i]);
+    return realm;
 }
 
 static bool is_sid(const char *key)
