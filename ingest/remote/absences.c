@@ -24,6 +24,18 @@ bool present_paths(Accounts *accounts, const char *prefix, const char *after, un
     return true;
 }
 
+/* It has a place of its own, since a start address may also be a document that was met. */
+static char *failure_of(const char *start)
+{
+    return g_strconcat("failed\n", start, NULL);
+}
+
+bool absences_excuse(Queue *queue, uint64_t round, const char *start, GError **error)
+{
+    g_autofree char *place = failure_of(start);
+    return queue_set_presence(queue, place, (Attendance){round, 0}, error);
+}
+
 typedef struct {
     Shelving *shelving;
     Queue *queue;
@@ -50,6 +62,16 @@ static bool is_accounted_for(const Roll *roll, const char *path, bool *is, GErro
     return true;
 }
 
+/* It need not be a part of the path, as a mail domain's is none of its mailboxes'. */
+static bool start_has_failed(const Roll *roll, const char *start, bool *has, GError **error)
+{
+    g_autofree char *place = failure_of(start);
+    Attendance presence = {0};
+    bool known = queue_presence(roll->queue, place, &presence, error);
+    *has = presence.round == roll->round;
+    return known;
+}
+
 static bool count_miss(Roll *roll, const char *path, GError **error)
 {
     Attendance presence;
@@ -67,12 +89,9 @@ static bool call_name(Roll *roll, const char *path, GError **error)
     const CrawlRequest *request = shelving_accounts(roll->shelving)->request;
     int start = source_start_of(request->source.terms, path);
     bool accounted = true;
-    if (start >= 0 && !is_accounted_for(roll, path, &accounted, error))
-        return false;
-
-    /* A domain's address is no part of its mailboxes', and yet they fail with it. */
-    if (!accounted && request->kind == KIND_EXCHANGE &&
-        !is_accounted_for(roll, request->source.terms->starts->pdata[start], &accounted, error))
+    if ((start >= 0 && !is_accounted_for(roll, path, &accounted, error)) ||
+        (!accounted &&
+         !start_has_failed(roll, request->source.terms->starts->pdata[start], &accounted, error)))
         return false;
     g_auto(Ruling) ruling =
         accounted ? (Ruling){0} : rules_judge(request->source.terms, path, false);

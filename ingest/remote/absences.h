@@ -5,6 +5,9 @@
 
 enum { MISSES_FOR_GONE = 3 };
 
+/* Notes that a start address has failed as a whole, so that the round misses nothing of it. */
+bool absences_excuse(Queue *queue, uint64_t round, const char *start, GError **error);
+
 /* For a round that has ended, and whose captures are committed. It may be repeated. */
 bool absences_record(Shelving *shelving, Queue *queue, uint64_t round, GError **error);
 

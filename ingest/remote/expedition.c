@@ -3,6 +3,7 @@
 #include "base/text_tree.h"
 #include "base/url.h"
 #include "ingest/connectors/remote.h"
+#include "ingest/remote/absences.h"
 
 enum {
     THREADS_MOST = 128,
@@ -63,8 +64,11 @@ bool expedition_omit(Expedition *expedition, bool failed, const char *path, cons
     const Onlooker *onlooker = expedition->onlooker;
     if (onlooker)
         onlooker->omit(onlooker->context, failed, path, reason);
+    bool whole = failed && g_ptr_array_find_with_equal_func(expedition->setting.source->starts,
+                                                            path, g_str_equal, NULL);
     return onlooker ||
-           (queue_set_presence(expedition->queue, path, (Attendance){expedition->round, 0},
+           ((!whole || absences_excuse(expedition->queue, expedition->round, path, error)) &&
+            queue_set_presence(expedition->queue, path, (Attendance){expedition->round, 0},
                                error) &&
             shelving_begin(expedition->shelving, error) &&
             accounts_omitted(shelving_accounts(expedition->shelving), failed, path, reason, error));
