@@ -24,7 +24,7 @@ typedef struct {
 } Host;
 
 typedef struct {
-    SmbProcess *process;
+    Child *process;
     char *share; /* the address of the one that it is logged in to, or NULL */
     int64_t used;
 } Helper;
@@ -53,7 +53,7 @@ typedef struct {
 static void free_helper(void *pointer)
 {
     Helper *helper = pointer;
-    smb_process_free(helper->process);
+    child_free(helper->process);
     g_free(helper->share);
     g_free(helper);
 }
@@ -111,7 +111,7 @@ static Helper *take_helper(SmbClient *client, const char *share, GError **error)
         return NULL;
     g_clear_pointer(&locker, g_mutex_locker_free);
     g_autofree char *program = helper_path("muniment-smb", error);
-    SmbProcess *process =
+    Child *process =
         program ? smb_process_start((const char *[]){program, NULL}, client->home, false, error)
                 : NULL;
     return process ? g_memdup2(&(Helper){.process = process}, sizeof(Helper)) : NULL;
@@ -131,8 +131,7 @@ static void release_helper(Turn *turn)
 static bool receive(Turn *turn, size_t size, Sink sink, GError **error)
 {
     for (Slice bytes; size; size -= bytes.size) {
-        if (!smb_process_receive(turn->helper->process, size, turn->client->setting->pace, 0,
-                                 &bytes, error))
+        if (!child_hear(turn->helper->process, size, turn->client->setting->pace, 0, &bytes, error))
             return false;
         turn->ended = turn->spoilt = !bytes.size;
         if (turn->ended)
@@ -153,11 +152,11 @@ static bool converse(Turn *turn, SmbAsk *ask, const char *const *words, Sink sin
     buffer_append(text, slice_of(&frame, sizeof frame));
     for (const char *const *word = words; *word; word++)
         buffer_append(text, slice_of(*word, strlen(*word) + 1));
-    bool sent = smb_process_send(turn->helper->process, slice_of_buffer(text), error);
+    child_tell(turn->helper->process, slice_of_buffer(text));
     explicit_bzero(text->str, text->len);
     turn->lost = true;
     do {
-        if (!sent || !receive(turn, sizeof frame, buffer_sink(g_string_truncate(text, 0)), error))
+        if (!receive(turn, sizeof frame, buffer_sink(g_string_truncate(text, 0)), error))
             return false;
         memcpy(&frame, text->str, sizeof frame);
         turn->bytes += frame.length;
@@ -348,7 +347,7 @@ typedef struct {
     GString *printed;
 } Call;
 
-static SmbProcess *start_rpcclient(const Call *call, const Proof *proof, GError **error)
+static Child *start_rpcclient(const Call *call, const Proof *proof, GError **error)
 {
     const Turn *turn = &call->turn;
     g_autofree char *program = g_find_program_in_path("rpcclient");
@@ -367,11 +366,12 @@ static SmbProcess *start_rpcclient(const Call *call, const Proof *proof, GError 
     if (!proof->secret)
         g_strv_builder_add(builder, "--no-pass");
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autoptr(SmbProcess) process =
+    g_autoptr(Child) process =
         smb_process_start((const char *const *)arguments, turn->client->home, true, error);
-    if (!process || !smb_process_send(process, slice_of_text(proof->secret), error))
+    if (!process)
         return NULL;
-    smb_process_end_input(process);
+    child_tell(process, slice_of_text(proof->secret));
+    child_hang_up(process);
     return g_steal_pointer(&process);
 }
 
@@ -381,17 +381,21 @@ static bool run_rpcclient(void *context, const Proof *proof, GError **error)
     Call *call = context;
     GString *printed = call->printed;
     const Setting *setting = call->turn.client->setting;
-    g_autoptr(SmbProcess) process = start_rpcclient(call, proof, error);
+    g_autoptr(Child) process = start_rpcclient(call, proof, error);
+    if (!process)
+        return false;
+    g_autoptr(GError) cause = NULL;
     Slice bytes = {0};
     do {
-        if (!process || !smb_process_receive(process, SIZE_MAX, setting->pace,
-                                             setting->source->timeout, &bytes, error))
-            return false;
+        if (!child_hear(process, SIZE_MAX, setting->pace, setting->source->timeout, &bytes, &cause))
+            return fault_is(cause, FAULT_OFFLINE)
+                       ? fail(error, FAULT_FAILED, "the server does not answer")
+                       : fail_with(error, &cause);
         buffer_append(printed, bytes);
         if (printed->len > PRINTED_MOST)
             return fail(error, FAULT_FAILED, "rpcclient prints without end");
     } while (bytes.size);
-    if (smb_process_succeeds(process))
+    if (child_status(process) == 0)
         return true;
     const char *last = strrchr(g_strchomp(printed->str), '\n'),
                *status = g_strrstr(printed->str, "result was ");
