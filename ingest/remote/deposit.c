@@ -1,39 +1,19 @@
-#include "ingest/remote/deposit.h"
+#include "ingest/remote/deposit_steps.h"
 
 #include "archive/catalog/editions.h"
 #include "archive/catalog/history.h"
-#include "archive/destroyed.h"
 #include "archive/essence.h"
 #include "base/file.h"
 #include "base/name.h"
 #include "base/timestamp.h"
-#include "ingest/remote/annals.h"
+#include "ingest/bars.h"
 #include "ingest/remote/ranks.h"
 #include "ingest/succession.h"
-
-typedef struct {
-    Depositor *depositor;
-    Shelving *shelving;
-    Accounts *accounts;
-    const Offer *offer;
-    GArray *editions;  /* those that were committed when it began */
-    GString *formerly; /* the identity that they are filed under, if that is another */
-    uint64_t left;     /* the record at the path that the document has left, or 0 */
-    Annals *annals;    /* of what was committed when it began; NULL until a snapshot needs it */
-    bool arrived;      /* a record at its path has been added */
-
-    /* The version in hand. These records are read again whenever the guard has been let go. */
-    const Version *version;
-    Tip tip, from;
-    Record twin; /* what its bytes are set against */
-    GString *address, *properties;
-    uint64_t fingerprint;
-} Deposit;
 
 static void deposit_clear(Deposit *work)
 {
     g_array_unref(work->editions);
-    g_clear_pointer(&work->annals, annals_free);
+    g_clear_pointer(&work->stages, g_array_unref);
     GString *buffers[] = {work->formerly, work->address, work->properties};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         g_string_free(buffers[i], true);
@@ -42,11 +22,6 @@ static void deposit_clear(Deposit *work)
     record_clear(&work->twin);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deposit, deposit_clear)
-
-static bool is_of_snapshot(const Version *version)
-{
-    return version->seen && !version->current;
-}
 
 Download download_new(const char *scratch)
 {
@@ -122,9 +97,6 @@ static bool look(Deposit *work, GError **error)
 static bool find_next(Deposit *work, Record *next, GError **error)
 {
     const Version *version = work->version;
-    if (is_of_snapshot(version))
-        return catalog_record(work->accounts->catalog, annals_next(work->annals, version), next,
-                              error);
     const Edition *least = NULL;
     for (unsigned i = 0; version->rank && !version->current && i < work->editions->len; i++) {
         const Edition *edition = &g_array_index(work->editions, Edition, i);
@@ -142,14 +114,19 @@ static bool find_next(Deposit *work, Record *next, GError **error)
     return true;
 }
 
+/* By its source's history; 0 if that does not tell. */
+static int64_t listed_time(const Deposit *work, bool late)
+{
+    const Version *version = work->version;
+    bool stale = work->twin.entry && !late && version->time <= work->twin.modified;
+    return version->id && version->time > 0 && !stale ? version->time : 0;
+}
+
 /* 0 leaves it at the time of the capture. */
 static uint64_t effective_of(const Deposit *work, bool late)
 {
-    const Version *version = work->version;
-    int64_t time = version->seen ? MIN(version->seen, timestamp_now()) : version->time;
-    if (version->seen ? version->current && work->twin.entry && time <= work->twin.effective
-                      : !version->id || time <= 0 ||
-                            (work->twin.entry && !late && time <= work->twin.modified))
+    int64_t time = work->version->seen ? snapshot_time(work) : listed_time(work, late);
+    if (!time)
         return 0;
     const Record *before[] = {&work->tip.is, &work->from.is};
     for (size_t i = 0; !late && i < G_N_ELEMENTS(before); i++)
@@ -199,36 +176,34 @@ static char *named_custodian(const Deposit *work)
 
 /* Without a `blob`, its bytes are the twin's. */
 static bool store(Deposit *work, const Blob *blob, const char *remark, const Bar *bar,
-                  GError **error)
+                  const Record *next, GError **error)
 {
     const Offer *offer = work->offer;
     const Version *version = work->version;
     const CrawlRequest *request = work->accounts->request;
-    g_auto(Record) next = {0};
     uint64_t previous = 0;
-    if (!find_next(work, &next, error) || !find_previous(work, &next, bar, &previous, error) ||
-        (next.entry && !look(work, error)))
+    if (!find_previous(work, next, bar, &previous, error) || (next->entry && !look(work, error)))
         return false;
-    const Record *from = !next.entry && work->from.is.entry ? &work->from.is : NULL;
-    const Record *beside = next.entry ? &next : (from ? from : &work->tip.is);
+    const Record *from = !next->entry && work->from.is.entry ? &work->from.is : NULL;
+    const Record *beside = next->entry ? next : (from ? from : &work->tip.is);
     g_autofree char *named = named_custodian(work);
-    Capture capture = {.path = next.entry ? next.path : offer->path,
+    Capture capture = {.path = next->entry ? next->path : offer->path,
                        .attributes = {version->time, offer->created,
                                       .identity = slice_of_text(offer->identity),
                                       .access = offer->access, .readers = offer->readers},
                        .remark = remark,
                        .version = version->id,
                        .rank = version->rank,
-                       .effective = effective_of(work, next.entry),
+                       .effective = effective_of(work, next->entry),
                        .formerly = slice_of_buffer(work->formerly),
-                       .precedes = next.entry};
+                       .precedes = next->entry};
     if (!shelving_custodian(work->shelving, beside, named, &capture.custodian, error) ||
         (blob && !keep_bytes(work, blob, beside, error)))
         return false;
     succession_add_former_paths(request->source.terms, capture.path, work->properties);
     capture.content = blob ? slice_of_buffer(work->address) : work->twin.content;
     capture.properties = slice_of_buffer(work->properties);
-    work->arrived |= !next.entry;
+    work->arrived |= !next->entry;
     bool stored =
         shelving_store(work->shelving, &capture, previous, from, work->fingerprint, error);
     g_string_truncate(work->formerly, 0);
@@ -251,8 +226,7 @@ static bool twin_will_do(const Deposit *work, size_t described, bool *will, GErr
 
 static bool keep_twin(Deposit *work, GError **error)
 {
-    if (!is_of_snapshot(work->version))
-        accounts_remember(work->accounts, work->twin.entry, work->fingerprint);
+    accounts_remember(work->accounts, work->twin.entry, work->fingerprint);
     if (!work->version->current) {
         accounts_unchanged(work->accounts, work->twin.entry);
         return true;
@@ -262,119 +236,97 @@ static bool keep_twin(Deposit *work, GError **error)
     return shelving_keep(work->shelving, &work->tip, &permissions, named, error);
 }
 
-/* With `anywhere`, a current version is kept out as a past one is, whatever its path is now. */
-static bool find_bar(Deposit *work, const Digest *content, bool anywhere, Bar *bar,
-                     uint64_t *barring, GError **error)
+bool deposit_fetch(Deposit *work, Fetched *fetched, GError **error)
 {
-    const Version *version = work->version;
-    Accounts *accounts = work->accounts;
-    Bar own = {0};
-    g_autofree char *place =
-        version->id && (anywhere || !version->current)
-            ? tombstone_place(slice_of_text(work->offer->identity), version->id)
-            : tombstone_folder(accounts->space, work->offer->path);
-    if (!graveyard_find(accounts->graveyard, accounts->space, work->offer->path, content, bar,
-                        error) ||
-        (place &&
-         !graveyard_find(accounts->graveyard, accounts->space, place, content, &own, error)))
-        return false;
-    bar->here = place && !version->current ? 0 : bar->here;
-    *barring = own.here ? own.here : (bar->here ? bar->here : bar->anywhere);
-    return true;
-}
-
-static bool fetch(Deposit *work, Download *download, Blob *blob, GError **error)
-{
+    const Offer *offer = work->offer;
+    GError **cause = &fetched->setback;
+    fetched->download = download_new(catalog_archive(work->accounts->catalog)->scratch);
     g_mutex_unlock(work->depositor->guard);
-    bool fetched = work->offer->fetch(work->offer->context, work->version, download, error) &&
-                   blob_of_spool(blob, download->content, error);
+    bool whole = offer->fetch(offer->context, work->version, &fetched->download, cause) &&
+                 blob_of_spool(&fetched->blob, fetched->download.content, cause);
     g_mutex_lock(work->depositor->guard);
-    return fetched;
-}
-
-static bool count_failure(Deposit *work, GError **cause, GError **error)
-{
+    if (work->accounts->broken)
+        return fail(error, FAULT_INTERRUPTED, "the archive cannot be written to");
+    if (whole)
+        return look(work, error);
     if (fault_is(*cause, FAULT_INTERRUPTED) || fault_is(*cause, FAULT_OFFLINE) ||
         fault_is(*cause, FAULT_CHANGED))
         return fail_with(error, cause);
     if (work->version->label)
         g_prefix_error(cause, "version %s: ", work->version->label);
-
-    /* What a snapshot lists and does not give will not come with another try. */
-    bool failed = !is_of_snapshot(work->version) || !fault_is(*cause, FAULT_MISSING);
-    work->depositor->flawed |= failed;
-    return accounts_omitted(work->accounts, failed, work->offer->path, (*cause)->message, error);
+    return true;
 }
 
-/* A version from a snapshot is set against the two that it would come between. */
-static bool choose_neighbour(Deposit *work, Slice content, GError **error)
+bool deposit_omit(Deposit *work, const Fetched *fetched, bool failed, GError **error)
 {
-    uint64_t next = annals_next(work->annals, work->version);
-    Catalog *catalog = work->accounts->catalog;
-    return !next || (catalog_record(catalog, next, &work->twin, error) &&
-                     (address_same_content(work->twin.content, content) ||
-                      (history_step(catalog, &next, false, error) &&
-                       catalog_record(catalog, next, &work->twin, error))));
+    work->depositor->flawed |= failed;
+    return accounts_omitted(work->accounts, failed, work->offer->path, fetched->setback->message,
+                            error);
+}
+
+bool deposit_compare(Deposit *work, Fetched *fetched, size_t described, GError **error)
+{
+    const Record *twin = &work->twin;
+    bool alike = twin->entry &&
+                 essence_is_shared(twin->properties, slice_of_buffer(fetched->download.properties));
+    bool same = alike || (twin->entry &&
+                          address_same_content(twin->content, digest_slice(&fetched->blob.sha256)));
+    if (same && !twin_will_do(work, described, &fetched->needless, error))
+        return false;
+    fetched->moved = alike && !fetched->needless;
+    fetched->remark =
+        fetched->download.remark ? fetched->download.remark : usual_remark(work, same);
+    g_autoptr(GError) cause = NULL;
+    if (fetched->needless && work->accounts->request->reread && !(twin->entry & ENTRY_WAITING) &&
+        !store_check(catalog_archive(work->accounts->catalog)->store, twin->content, &cause) &&
+        !fault_is(cause, FAULT_OFFLINE)) {
+        fetched->needless = false;
+        fetched->remark = "captured again because the stored copy could not be read back";
+    }
+    return true;
+}
+
+bool deposit_admit(Deposit *work, const Fetched *fetched, const Record *next, GError **error)
+{
+    Accounts *accounts = work->accounts;
+    Candidate candidate = {accounts->space,
+                           work->offer->path,
+                           slice_of_text(work->offer->identity),
+                           work->version->id,
+                           work->version->current,
+                           !work->twin.entry,
+                           fetched->blob.sha256,
+                           slice_of_buffer(fetched->download.properties)};
+    Bar bar = {0};
+    uint64_t barring = 0;
+    if (!bars_find(accounts->graveyard, &candidate, &bar, &barring, error))
+        return false;
+    if (barring && !accounts->request->readmit)
+        return accounts_barred(accounts, barring, error);
+    buffer_append(work->properties, candidate.properties);
+
+    /* A message that has only moved keeps the bytes that it was captured with. */
+    bool moved = fetched->moved && !(work->twin.entry & ENTRY_WAITING) &&
+                 store_check(catalog_archive(accounts->catalog)->store, work->twin.content, NULL);
+    return store(work, moved ? NULL : &fetched->blob,
+                 barring ? "readmitted after a record with these bytes was destroyed"
+                         : fetched->remark,
+                 &bar, next, error);
 }
 
 static bool take_fetched(Deposit *work, size_t described, GError **error)
 {
-    Accounts *accounts = work->accounts;
-    g_auto(Download) download = download_new(catalog_archive(accounts->catalog)->scratch);
-    g_autoptr(GError) cause = NULL;
-    Blob blob;
-    bool fetched = fetch(work, &download, &blob, &cause);
-    if (accounts->broken)
-        return fail(error, FAULT_INTERRUPTED, "the archive cannot be written to");
-    if (!fetched)
-        return count_failure(work, &cause, error);
-    if (!look(work, error) || (is_of_snapshot(work->version) &&
-                               !choose_neighbour(work, digest_slice(&blob.sha256), error)))
+    g_auto(Fetched) fetched = {0};
+    g_auto(Record) next = {0};
+    if (!deposit_fetch(work, &fetched, error))
         return false;
-    Slice told = slice_of_buffer(download.properties);
-    bool alike = work->twin.entry && essence_is_shared(work->twin.properties, told);
-    bool same = alike || (work->twin.entry &&
-                          address_same_content(work->twin.content, digest_slice(&blob.sha256)));
-    bool will_do = false;
-    if (same && !twin_will_do(work, described, &will_do, error))
+    if (fetched.setback)
+        return deposit_omit(work, &fetched, true, error);
+    if (!deposit_compare(work, &fetched, described, error))
         return false;
-    const char *remark = download.remark ? download.remark : usual_remark(work, same);
-    if (will_do && accounts->request->reread && !(work->twin.entry & ENTRY_WAITING) &&
-        !store_check(catalog_archive(accounts->catalog)->store, work->twin.content, &cause) &&
-        !fault_is(cause, FAULT_OFFLINE))
-        remark = "captured again because the stored copy could not be read back";
-    else if (will_do)
-        return keep_twin(work, error);
-    Bar bar = {0};
-    uint64_t barring = 0;
-    Digest essence;
-    bool made_anew = essence_find(told, &essence), none_left = !work->twin.entry;
-    if (!find_bar(work, &blob.sha256, false, &bar, &barring, error) ||
-        (!barring && (made_anew || (none_left && outline_find(told, &essence))) &&
-         !find_bar(work, &essence, made_anew && none_left, &bar, &barring, error)))
-        return false;
-    if (barring && !accounts->request->readmit)
-        return accounts_barred(accounts, barring, error);
-    buffer_append(work->properties, told);
-
-    /* A message that has only moved keeps the bytes that it was captured with. */
-    bool moved = alike && !will_do && !(work->twin.entry & ENTRY_WAITING) &&
-                 store_check(catalog_archive(accounts->catalog)->store, work->twin.content, NULL);
-    return store(work, moved ? NULL : &blob,
-                 barring ? "readmitted after a record with these bytes was destroyed" : remark,
-                 &bar, error);
-}
-
-static bool take_from_snapshot(Deposit *work, GError **error)
-{
-    Accounts *accounts = work->accounts;
-    if (!work->annals && !(work->annals = annals_load(accounts->catalog, work->twin.entry, error)))
-        return false;
-    uint64_t known = annals_find(work->annals, work->version);
-    if (!known)
-        return take_fetched(work, 0, error);
-    accounts_unchanged(accounts, known);
-    return true;
+    return fetched.needless
+               ? keep_twin(work, error)
+               : find_next(work, &next, error) && deposit_admit(work, &fetched, &next, error);
 }
 
 static bool take_version(Deposit *work, GError **error)
@@ -390,7 +342,7 @@ static bool take_version(Deposit *work, GError **error)
     const char *name = work->offer->identity ? work->offer->identity : work->offer->path;
     work->fingerprint = fingerprint_of(accounts->fingerprints, name, slice_of_text(version->stamp));
     if (is_of_snapshot(version))
-        return take_from_snapshot(work, error);
+        return snapshot_take(work, error);
     uint64_t twin = work->twin.entry;
     if (!twin || twin & ENTRY_WAITING || accounts->request->reread ||
         !(work->offer->journal ||
@@ -403,13 +355,10 @@ static bool take_version(Deposit *work, GError **error)
         return keep_twin(work, error);
     if (!store_check(catalog_archive(accounts->catalog)->store, work->twin.content, NULL))
         return take_fetched(work, described, error);
-    static const char *const of_bytes[] = {PROPERTY_MADE_FROM, PROPERTY_ESSENCE, PROPERTY_OUTLINE};
-    for (size_t i = 0; i < G_N_ELEMENTS(of_bytes); i++)
-        if (!property_detail_find(&(Slice){(uint8_t *)work->properties->str, work->properties->len},
-                                  of_bytes[i]))
-            property_detail_append(work->properties, of_bytes[i],
-                                   record_property(&work->twin, of_bytes[i]));
-    return store(work, NULL, usual_remark(work, true), &(Bar){0}, error);
+    bars_inherit(work->twin.properties, work->properties);
+    g_auto(Record) next = {0};
+    return find_next(work, &next, error) &&
+           store(work, NULL, usual_remark(work, true), &(Bar){0}, &next, error);
 }
 
 /* A version limit, or a person, has removed what was saved since the last crawl. It is said once.
@@ -431,17 +380,6 @@ static bool report_losses(Deposit *work, GError **error)
     return true;
 }
 
-static bool note_departure(Deposit *work, GError **error)
-{
-    const Offer *offer = work->offer;
-    return shelving_tip(work->shelving, offer->path, &work->tip, error) &&
-           shelving_remove(work->shelving, offer->path,
-                           offer->missed > work->tip.is.effective && offer->missed < timestamp_now()
-                               ? offer->missed
-                               : TIMESTAMP_UNKNOWN,
-                           error);
-}
-
 bool deposit(Depositor *depositor, const Offer *offer, GError **error)
 {
     Accounts *accounts = shelving_accounts(depositor->shelving);
@@ -461,5 +399,6 @@ bool deposit(Depositor *depositor, const Offer *offer, GError **error)
         if (!pace_check_between(accounts->request->pace, error) || !take_version(&work, error) ||
             !accounts_commit_if_due(accounts, error))
             return false;
-    return !is_of_snapshot(&offer->versions[offer->count - 1]) || note_departure(&work, error);
+    return !is_of_snapshot(&offer->versions[offer->count - 1]) ||
+           snapshot_note_departure(&work, error);
 }
