@@ -40,7 +40,10 @@ void batch_add(Batch *batch, const Entry *entry)
                   .body = keep(batch, entry->body),
                   .detail = keep(batch, entry->detail),
                   .commitment = keep(batch, entry->commitment),
-                  .precedes = entry->precedes};
+                  .precedes = entry->precedes,
+                  .instalment = entry->instalment,
+                  .original = entry->original,
+                  .occurred = entry->occurred};
     g_array_append_val(batch->entries, copy);
 }
 
@@ -76,6 +79,7 @@ GString *batch_take(Batch *batch, Head *head)
         entry->epoch = head->epoch;
         entry->time = now;
         entry->subject = entry_settled(entry->subject, head->checkpoint.size);
+        entry->instalment = entry_settled(entry->instalment, head->checkpoint.size);
         if (entry->action == ACTION_RENAMED)
             settle_successor(batch, entry, head->checkpoint.size);
         head->actions.has[entry->action] = true;

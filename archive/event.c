@@ -20,17 +20,12 @@ static const Member CONFIGURATION[] = {
 };
 
 static const Member CRAWL_START[] = {
-    MEMBER(2, NEEDED, CrawlStart, kind),
-    MEMBER(3, NEEDED, CrawlStart, source),
-    MEMBER(4, NEEDED, CrawlStart, address),
-    MEMBER(5, NEEDED, CrawlStart, program),
-    MEMBER(6, NEEDED, CrawlStart, host),
-    MEMBER(7, TEXT, CrawlStart, manifest),
-    MEMBER(8, BYTES, CrawlStart, manifest_sha256),
-    MEMBER(9, TEXT, CrawlStart, mode),
-    MEMBER(10, TEXT, CrawlStart, reason),
-    MEMBER(11, NUMBER, CrawlStart, defined),
-    {0},
+    MEMBER(2, NEEDED, CrawlStart, kind),           MEMBER(3, NEEDED, CrawlStart, source),
+    MEMBER(4, NEEDED, CrawlStart, address),        MEMBER(5, NEEDED, CrawlStart, program),
+    MEMBER(6, NEEDED, CrawlStart, host),           MEMBER(7, TEXT, CrawlStart, manifest),
+    MEMBER(8, BYTES, CrawlStart, manifest_sha256), MEMBER(9, TEXT, CrawlStart, mode),
+    MEMBER(10, TEXT, CrawlStart, reason),          MEMBER(11, NUMBER, CrawlStart, defined),
+    MEMBER(12, TEXT, CrawlStart, collector),       {0},
 };
 
 static const Member CRAWL_END[] = {
@@ -180,6 +175,12 @@ static const Member HASH_LISTING[] = {
 static const Member REFUSAL[] = {
     MEMBER(2, NEEDED, Refusal, attempt),
     MEMBER(3, NEEDED, Refusal, cause),
+    {0},
+};
+
+const Member ORIGINAL_MEMBERS[] = {
+    MEMBER(30, BYTES, Original, entry),
+    MEMBER(31, BYTES, Original, detail),
     {0},
 };
 

@@ -30,9 +30,10 @@ typedef struct {
     const char *host;
     const char *manifest; /* the path of the list that came with a collection */
     Slice manifest_sha256;
-    const char *mode;   /* NULL for a whole folder */
-    const char *reason; /* why it is full though that was not asked for */
-    uint64_t defined;   /* the entry that first defined the source, if any did */
+    const char *mode;      /* NULL for a whole folder */
+    const char *reason;    /* why it is full though that was not asked for */
+    uint64_t defined;      /* the entry that first defined the source, if any did */
+    const char *collector; /* the origin of the archive whose crawl it was, if that is another */
 } CrawlStart;
 
 #define MODE_FULL "full"
@@ -287,6 +288,14 @@ typedef union {
     AlertDefinition alert;
     LocationDefinition location;
 } EventMessage;
+
+/* What an event that was taken in keeps of the collector's. A detail holds it, beside its message.
+ */
+typedef struct {
+    Slice entry, detail;
+} Original;
+
+extern const Member ORIGINAL_MEMBERS[];
 
 /* The field of every detail that holds its salt. */
 enum { DETAIL_SALT_FIELD = 1 };

@@ -308,6 +308,13 @@ uint64_t keys_fingerprint(const Keys *keys, Slice bytes)
     return hash;
 }
 
+Digest keys_receiving_seed(const Keys *keys)
+{
+    Digest seed;
+    derive(seed.bytes, keys, "muniment pouches");
+    return seed;
+}
+
 Keys *keys_ref(Keys *keys)
 {
     g_atomic_ref_count_inc(&keys->references);

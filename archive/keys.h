@@ -62,6 +62,9 @@ uint64_t keys_fingerprint(const Keys *keys, Slice bytes);
 /* A keyed hash that is fit to stand in the ledger for something destroyed. */
 Digest keys_tombstone(const Keys *keys, Slice bytes);
 
+/* The secret from which comes the key that collectors seal to. Wipe it after use. */
+Digest keys_receiving_seed(const Keys *keys);
+
 Keys *keys_ref(Keys *keys);
 void keys_unref(Keys *keys);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keys, keys_unref)

@@ -144,7 +144,7 @@ bool writer_flush(Writer *writer, GError **error)
 }
 
 static bool add_detailed(Writer *writer, Entry entry, const Member *members, const void *message,
-                         GError **error)
+                         Original original, GError **error)
 {
     uint8_t salts[2][SALT_SIZE];
     randombytes_buf(salts, sizeof salts);
@@ -163,6 +163,7 @@ static bool add_detailed(Writer *writer, Entry entry, const Member *members, con
     }
     wire_put_bytes(writer->message, DETAIL_SALT_FIELD, slice_of(salts[0], SALT_SIZE));
     message_encode(members, message, writer->message);
+    message_encode(ORIGINAL_MEMBERS, &original, writer->message);
     Blob blob = blob_of_memory(slice_of_buffer(writer->message));
     writer->unsettled = true;
     if (!objects_put(writer->objects, VOLUME_REGISTER, &blob, (Slice){0}, writer->address, error))
@@ -178,17 +179,29 @@ bool writer_add(Writer *writer, Action action, uint64_t subject, const void *mes
     return writer_add_as(writer, action, subject, action_members(action), message, error);
 }
 
-bool writer_add_as(Writer *writer, Action action, uint64_t subject, const Member *members,
-                   const void *message, GError **error)
+static bool add(Writer *writer, Entry entry, const Member *members, const void *message,
+                Original original, GError **error)
 {
-    Entry entry = {.action = action, .subject = subject};
     g_string_truncate(writer->message, 0);
-    if (!action_is_public(action))
-        return add_detailed(writer, entry, members, message, error);
+    if (!action_is_public(entry.action))
+        return add_detailed(writer, entry, members, message, original, error);
     message_encode(members, message, writer->message);
     entry.body = slice_of_buffer(writer->message);
     batch_add(writer->batch, &entry);
     return true;
+}
+
+bool writer_add_as(Writer *writer, Action action, uint64_t subject, const Member *members,
+                   const void *message, GError **error)
+{
+    return add(writer, (Entry){.action = action, .subject = subject}, members, message,
+               (Original){0}, error);
+}
+
+bool writer_add_collected(Writer *writer, Entry entry, const void *message, Original original,
+                          GError **error)
+{
+    return add(writer, entry, action_members(entry.action), message, original, error);
 }
 
 size_t writer_waiting(const Writer *writer)

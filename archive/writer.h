@@ -37,6 +37,11 @@ bool writer_add(Writer *writer, Action action, uint64_t subject, const void *mes
 bool writer_add_as(Writer *writer, Action action, uint64_t subject, const Member *members,
                    const void *message, GError **error);
 
+/* writer_add for what a collector did. Of `entry` it takes the action, the subject and the last
+ * three. */
+bool writer_add_collected(Writer *writer, Entry entry, const void *message, Original original,
+                          GError **error);
+
 /* Adds a `volume-sealed` event for each of an array of SealedVolume. */
 bool writer_add_seals(Writer *writer, const GArray *sealed, GError **error);
 

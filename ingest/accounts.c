@@ -107,6 +107,23 @@ bool accounts_omitted(Accounts *accounts, bool failed, const char *path, const c
     return true;
 }
 
+bool accounts_count(Accounts *accounts, CrawlSet set, uint64_t entry)
+{
+    for (CrawlSet any = 0; any < CRAWL_SETS; any++)
+        if (numberset_has(accounts->sets[any], entry))
+            return false;
+    count_seen(accounts);
+    numberset_add(accounts->sets[set], entry);
+    return true;
+}
+
+void accounts_discard(Accounts *accounts)
+{
+    g_clear_pointer(&accounts->writer, writer_free);
+    accounts->writer = accounts->broken ? NULL : writer_open(accounts->catalog, NULL);
+    accounts->broken = !accounts->writer;
+}
+
 /* The record's id stands for the path. Each further copy needs an entry of its own, to be counted.
  */
 bool accounts_barred(Accounts *accounts, uint64_t record, GError **error)

@@ -44,6 +44,12 @@ void accounts_unchanged(Accounts *accounts, uint64_t record);
 bool accounts_omitted(Accounts *accounts, bool failed, const char *path, const char *reason,
                       GError **error);
 
+/* Counts a committed entry that was added by other means, unless the crawl has counted it. */
+bool accounts_count(Accounts *accounts, CrawlSet set, uint64_t entry);
+
+/* Drops all that waits, none of which may have been counted. */
+void accounts_discard(Accounts *accounts);
+
 /* For bytes that the tombstone of `record` keeps out. */
 bool accounts_barred(Accounts *accounts, uint64_t record, GError **error);
 

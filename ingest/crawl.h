@@ -32,6 +32,7 @@ struct CrawlRequest {
     const Collection *collection;
     /* These three serve where the collection says nothing. */
     const char *custodian, *medium, *delivered_by;
+    bool brings_text; /* its records come with their readings */
     bool reread;      /* trust no stamp, and read each stored copy back */
     bool readmit;     /* capture what a tombstone bars */
     bool allow_empty; /* a source with nothing in it really has been emptied */
@@ -66,6 +67,7 @@ struct CrawlReport {
     char note[1000];    /* what else there is to say; or empty */
     uint64_t waiting;   /* errands that are left for the next crawl */
     uint64_t requests;
+    int64_t as_of; /* of a collector: the archive has all that it had at this time; else 0 */
 };
 
 /* Walks one address with the request's connector. */

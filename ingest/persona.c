@@ -158,8 +158,8 @@ Persona *persona_new(const char *accounts, const char *groups)
 Realm realm_of(const char *space)
 {
     static const char *const with_own_names[] = {"sharepoint", "graph", "notes", "slack", "teams"};
-    const char *colon = strchr(space, ':');
-    Realm realm = {colon ? name_folded(colon + 1) : NULL, false};
+    g_autofree char *name = space_name(space);
+    Realm realm = {name ? name_folded(name) : NULL, false};
     for (size_t i = 0; i < G_N_ELEMENTS(with_own_names); i++)
         realm.own_names |= space_is_of(space, with_own_names[i]);
     return realm;

@@ -346,6 +346,7 @@ static void tell_event(Story *story, const EventMessage *as)
     case ACTION_ALERT_DEFINED:
         tell_reviewing(story, as);
         break;
+    case ACTION_COLLECTED:
     case ACTION_UNKNOWN:
         g_string_append_printf(story->words, "%s, which only a newer Muniment can explain",
                                story->event->entry.action_name);

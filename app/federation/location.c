@@ -149,7 +149,7 @@ char *location_roles_parse(const char *typed, GError **error)
     for (char **name = names; *name; name++) {
         Role role = role_parse(g_strstrip(*name));
         bool all = g_ascii_strcasecmp(*name, "all") == 0;
-        if (role == ROLES && **name && !all) {
+        if (role >= ROLE_RECEIVER && **name && !all) {
             fault_set(error, FAULT_REFUSED,
                       "there is no role '%s'; give all, or some of administrator, records-manager, "
                       "counsel, reviewer, auditor and employee",
@@ -159,7 +159,7 @@ char *location_roles_parse(const char *typed, GError **error)
         chosen |= all ? UINT_MAX : 1u << role;
     }
     GString *roles = g_string_new(NULL);
-    for (Role role = 0; role < ROLES; role++)
+    for (Role role = 0; role < ROLE_RECEIVER; role++)
         if (chosen & 1u << role)
             g_string_append_printf(roles, "%s%s", roles->len ? "," : "", role_name(role));
     return g_string_free(roles, false);

@@ -77,8 +77,8 @@ static bool set_role(Draft *draft, const char *typed, GError **error)
         set_text(draft, &draft->is.role, g_strdup(role_name(role)), "role");
     return role < ROLES || (!typed && draft->is.role) ||
            fail(error, FAULT_REFUSED,
-                "give a role: administrator, records-manager, counsel, reviewer, auditor or "
-                "employee");
+                "give a role: administrator, records-manager, counsel, reviewer, auditor, employee "
+                "or receiver");
 }
 
 static bool set_matters(Draft *draft, const Definitions *definitions, char **typed, GError **error)

@@ -13,7 +13,8 @@
 const char *role_name(Role role)
 {
     static const char *const names[ROLES] = {"administrator", "records-manager", "counsel",
-                                             "reviewer",      "auditor",         "employee"};
+                                             "reviewer",      "auditor",         "employee",
+                                             "receiver"};
     return names[role];
 }
 

@@ -10,7 +10,8 @@ typedef enum {
     ROLE_REVIEWER,
     ROLE_AUDITOR,
     ROLE_EMPLOYEE,
-    ROLES /* one that only a newer program knows, which may do nothing */
+    ROLE_RECEIVER, /* another archive, which takes this one in as a collector */
+    ROLES          /* one that only a newer program knows, which may do nothing */
 } Role;
 
 const char *role_name(Role role);

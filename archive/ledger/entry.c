@@ -22,6 +22,7 @@ static const char *const ACTIONS[] = {
     [ACTION_EXTRACTED] = "extracted",
     [ACTION_CUSTODIAN_CORRECTED] = "custodian-corrected",
     [ACTION_CUSTODIANS_MERGED] = "custodians-merged",
+    [ACTION_COLLECTED] = "collected",
     [ACTION_DESTROYED] = "destroyed",
     [ACTION_DISPOSAL_FINISHED] = "disposal-finished",
     [ACTION_CAP_CHANGED] = "cap-changed",
@@ -81,12 +82,21 @@ static const char *const ACTIONS[] = {
 G_STATIC_ASSERT(G_N_ELEMENTS(ACTIONS) == ACTION_UNKNOWN);
 
 static const Member MEMBERS[] = {
-    MEMBER(1, NUMBER, Entry, number),    MEMBER(2, NUMBER, Entry, epoch),
-    MEMBER(3, TIME, Entry, time),        MEMBER(4, NEEDED, Entry, actor),
-    MEMBER(5, TEXT, Entry, login),       MEMBER(6, NEEDED, Entry, action_name),
-    MEMBER(7, NUMBER, Entry, subject),   MEMBER(8, BYTES, Entry, body),
-    MEMBER(9, BYTES, Entry, detail),     MEMBER(10, BYTES, Entry, commitment),
-    MEMBER(11, NUMBER, Entry, precedes), {0},
+    MEMBER(1, NUMBER, Entry, number),
+    MEMBER(2, NUMBER, Entry, epoch),
+    MEMBER(3, TIME, Entry, time),
+    MEMBER(4, NEEDED, Entry, actor),
+    MEMBER(5, TEXT, Entry, login),
+    MEMBER(6, NEEDED, Entry, action_name),
+    MEMBER(7, NUMBER, Entry, subject),
+    MEMBER(8, BYTES, Entry, body),
+    MEMBER(9, BYTES, Entry, detail),
+    MEMBER(10, BYTES, Entry, commitment),
+    MEMBER(11, NUMBER, Entry, precedes),
+    MEMBER(12, NUMBER, Entry, instalment),
+    MEMBER(13, NUMBER, Entry, original),
+    MEMBER(14, NUMBER, Entry, occurred),
+    {0},
 };
 
 const char *action_name(Action action)

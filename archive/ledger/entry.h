@@ -17,6 +17,7 @@ typedef enum {
     ACTION_EXTRACTED,
     ACTION_CUSTODIAN_CORRECTED,
     ACTION_CUSTODIANS_MERGED,
+    ACTION_COLLECTED,
     ACTION_DESTROYED,
     ACTION_DISPOSAL_FINISHED,
     ACTION_CAP_CHANGED,
@@ -97,7 +98,18 @@ typedef struct {
     Slice detail;      /* the address of the encrypted message, for all others */
     Slice commitment;  /* of a capture: the salted hash of the content's hash */
     uint64_t precedes; /* of a capture that comes late: the version after it at its source */
+
+    /* Of one that was taken in from a collector; else 0. */
+    uint64_t instalment; /* the `collected` entry that it came with */
+    uint64_t original;   /* the collector's entry that it stands for, if any */
+    uint64_t occurred;   /* when it happened there */
 } Entry;
+
+/* When what it tells of happened: here, or at the collector. */
+static inline int64_t entry_occurred(const Entry *entry)
+{
+    return entry->occurred ? (int64_t)MIN(entry->occurred, (uint64_t)entry->time) : entry->time;
+}
 
 /* Writes `action_name`, and ignores `action`. */
 void entry_encode(const Entry *entry, GString *out);

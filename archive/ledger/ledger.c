@@ -223,6 +223,24 @@ bool ledger_root_at(Ledger *ledger, uint64_t size, Digest *root, GError **error)
     return true;
 }
 
+bool ledger_node(Ledger *ledger, uint64_t first, uint64_t end, Digest *hash, GError **error)
+{
+    g_assert(first < end && end <= ledger_size(ledger));
+    size_t index = first / SEGMENT_ENTRIES;
+    if (first % SEGMENT_ENTRIES || (end - first < SEGMENT_ENTRIES && end < ledger_size(ledger))) {
+        const Segment *segment = load_segment(ledger, index, error);
+        if (segment)
+            *hash = merkle_root(&g_array_index(segment->leaves, Digest, first % SEGMENT_ENTRIES),
+                                end - first);
+        return segment;
+    }
+    if (!ledger_check_roots(ledger, error))
+        return false;
+    g_autoptr(GArray) top = top_level(ledger->roots, end, &ledger->head->tail_root);
+    *hash = merkle_root(&g_array_index(top, Digest, index), top->len - index);
+    return true;
+}
+
 bool ledger_path(Ledger *ledger, uint64_t number, GArray *path, GError **error)
 {
     if (!ledger_check_roots(ledger, error))

@@ -50,6 +50,9 @@ bool ledger_check_newest(const Ledger *ledger, GError **error);
 /* The root of the tree of the first `size` entries, which exist. */
 bool ledger_root_at(Ledger *ledger, uint64_t size, Digest *root, GError **error);
 
+/* The hash of a node of the head's tree, which has the entries from `first` up to `end`. */
+bool ledger_node(Ledger *ledger, uint64_t first, uint64_t end, Digest *hash, GError **error);
+
 /* Appends to `path` the hashes that lead from an entry to the head's root. */
 bool ledger_path(Ledger *ledger, uint64_t number, GArray *path, GError **error);
 

@@ -4,6 +4,11 @@
 
 Outing *outing_open(Archive *archive, const Source *source, PageReader pages, GError **error)
 {
+    if (source->kind == KIND_COLLECTOR) {
+        fault_set(error, FAULT_REFUSED,
+                  "a collector's sources can be looked at only at the collector");
+        return NULL;
+    }
     g_autofree char *folder = g_build_filename(archive->scratch, "outing-XXXXXX", NULL);
     if (!folder_make(archive->state, error) || !folder_make(archive->scratch, error) ||
         (!g_mkdtemp(folder) && !fail_errno(error, "cannot make a folder in %s", archive->scratch)))

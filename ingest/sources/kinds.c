@@ -50,6 +50,9 @@ const Kind *kind_of(SourceKind kind)
 
         [KIND_PROGRAM] = {"program", "program://NAME", "version", "versions",
                           .schemes = {"program"}, .errands = 1},
+
+        [KIND_COLLECTOR] = {"collector", "https://HOST, or the path of a folder of pouches",
+                            "version", "versions", .takes_paths = true, .takes_http = true},
     };
     return &kinds[kind];
 }

@@ -20,6 +20,7 @@ typedef enum {
     KIND_SLACK,
     KIND_TEAMS,
     KIND_PROGRAM,
+    KIND_COLLECTOR,
     KINDS,
 } SourceKind;
 

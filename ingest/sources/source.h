@@ -117,6 +117,10 @@ typedef struct {
     GStrv skills; /* the attributes that hold them; NULL for the usual ones */
     Openness openness;
 
+    /* Of a collector. `token` is as secret.h has it. */
+    const char *public_key, *token;
+    bool pass_over;
+
     GStringChunk *strings;
 } Source;
 

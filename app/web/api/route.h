@@ -10,6 +10,7 @@ enum {
     REVIEWER = 1 << ROLE_REVIEWER,
     AUDITOR = 1 << ROLE_AUDITOR,
     EMPLOYEE = 1 << ROLE_EMPLOYEE,
+    RECEIVER = 1 << ROLE_RECEIVER,
 
     LAWYERS = ADMINISTRATOR | COUNSEL,
     CASE_TEAM = LAWYERS | REVIEWER, /* only they may name a matter */
