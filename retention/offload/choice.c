@@ -109,7 +109,7 @@ static bool ask_source(Choosing *choosing, const Candidate *candidate, const cha
     void *key = GSIZE_TO_POINTER(candidate->newest);
     if (g_hash_table_lookup_extended(choosing->verdicts, key, NULL, (void **)verdicts))
         return true;
-    g_auto(Original) original = {0};
+    g_auto(Counterpart) original = {0};
     g_autoptr(GError) cause = NULL;
     bool found =
         original_find(&original, choosing->catalog, choosing->outing, candidate->newest, &cause);

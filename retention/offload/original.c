@@ -4,7 +4,7 @@
 #include "archive/catalog/lineage.h"
 
 /* After a migration the later records have another identity, and only a rename leads to them. */
-static bool find_newest(Original *original, Catalog *catalog, Event *newest, GError **error)
+static bool find_newest(Counterpart *original, Catalog *catalog, Event *newest, GError **error)
 {
     Archive *archive = catalog_archive(catalog);
     for (uint64_t record = original->record.entry; record;) {
@@ -24,7 +24,7 @@ static bool find_newest(Original *original, Catalog *catalog, Event *newest, GEr
            fail(error, FAULT_MISSING, "its document's newest version has been destroyed");
 }
 
-bool original_find(Original *original, Catalog *catalog, Outing *outing, uint64_t record,
+bool original_find(Counterpart *original, Catalog *catalog, Outing *outing, uint64_t record,
                    GError **error)
 {
     live_document_clear(&original->document);
@@ -56,7 +56,7 @@ const char *original_bar(const LiveDocument *document, const Version *version)
     return version->published ? "it is the published version" : document->hold;
 }
 
-void original_clear(Original *original)
+void original_clear(Counterpart *original)
 {
     record_clear(&original->record);
     record_clear(&original->newest);

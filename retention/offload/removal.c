@@ -104,7 +104,7 @@ static bool announce(Run *run, uint64_t record, const Offloading *message, GErro
     return true;
 }
 
-static bool record_removal(Run *run, const Original *original, const Offloading *message,
+static bool record_removal(Run *run, const Counterpart *original, const Offloading *message,
                            GError **error)
 {
     numberset_add(run->removed, original->record.entry);
@@ -114,7 +114,7 @@ static bool record_removal(Run *run, const Original *original, const Offloading 
            writer_commit(run->writer, NULL, error);
 }
 
-static bool match_with_source(const Run *run, const Original *original, GError **error)
+static bool match_with_source(const Run *run, const Counterpart *original, GError **error)
 {
     const Offer *offer = &original->document.offer;
     g_auto(Download) download = download_new(run->archive->scratch);
@@ -141,7 +141,7 @@ static bool charge(Run *run, const char *path, uint64_t size)
 }
 
 /* Counts a version that must stay. */
-static bool is_barred(Run *run, const Original *original)
+static bool is_barred(Run *run, const Counterpart *original)
 {
     const char *bar =
         original->version ? original_bar(&original->document, original->version) : NULL;
@@ -153,7 +153,7 @@ static bool is_barred(Run *run, const Original *original)
 }
 
 /* The holds were judged by the address that the last crawl saw, and may cover the new one. */
-static bool check_unmoved(const Original *original, GError **error)
+static bool check_unmoved(const Counterpart *original, GError **error)
 {
     return g_str_equal(original->document.offer.path, original->newest.path) ||
            fail(error, FAULT_FAILED,
@@ -162,7 +162,7 @@ static bool check_unmoved(const Original *original, GError **error)
 }
 
 /* The proofs can take minutes, in which the source may have changed. */
-static bool look_again(Run *run, Original *original, GError **cause)
+static bool look_again(Run *run, Counterpart *original, GError **cause)
 {
     g_autofree char *stamp = g_strdup(original->version->stamp);
     if (!original_find(original, run->catalog, run->outing, original->record.entry, cause) ||
@@ -174,7 +174,7 @@ static bool look_again(Run *run, Original *original, GError **cause)
 }
 
 /* A failure of this version alone becomes `cause`. */
-static bool remove_version(Run *run, Original *original, GError **cause, GError **error)
+static bool remove_version(Run *run, Counterpart *original, GError **cause, GError **error)
 {
     uint64_t record = original->record.entry;
     g_autofree char *copies = check_unmoved(original, cause)
@@ -195,7 +195,7 @@ static bool remove_version(Run *run, Original *original, GError **cause, GError 
     /* Only the source's list shows what became of it: an answer may be lost, or may be a login
      * page. */
     g_autoptr(GError) refusal = NULL;
-    g_auto(Original) after = {0};
+    g_auto(Counterpart) after = {0};
     run->outing->connector->steward->remove(&original->document, original->version, &refusal);
     if (!original_find(&after, run->catalog, run->outing, record, cause))
         return true;
@@ -209,7 +209,8 @@ static bool remove_version(Run *run, Original *original, GError **cause, GError 
 }
 
 /* An earlier run may have been killed between the removal and its entry. */
-static bool settle_absence(Run *run, const Original *original, uint64_t announced, GError **error)
+static bool settle_absence(Run *run, const Counterpart *original, uint64_t announced,
+                           GError **error)
 {
     g_auto(Event) earlier = {0};
     run->removal->spared += !announced;
@@ -222,7 +223,7 @@ static bool settle_absence(Run *run, const Original *original, uint64_t announce
 static bool take_record(Run *run, uint64_t record, GError **error)
 {
     Removal *removal = run->removal;
-    g_auto(Original) original = {0};
+    g_auto(Counterpart) original = {0};
     g_autoptr(GError) cause = NULL;
     g_autoptr(GArray) links = catalog_links(run->catalog, record, error);
     if (!links || !catalog_record(run->catalog, record, &original.record, error))
@@ -325,7 +326,7 @@ bool removal_run(Catalog *catalog, Outing *outing, const Offload *offload, Remov
            (removal->gauges = gauges_read(catalog, outing, error));
 }
 
-static char *name_for(const Original *original)
+static char *name_for(const Counterpart *original)
 {
     const char *name = path_name(original->record.path), *dot = strrchr(name, '.');
     int stem = (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name));
@@ -337,7 +338,7 @@ static char *name_for(const Original *original)
 char *removal_put_back(Catalog *catalog, Outing *outing, uint64_t record, GError **error)
 {
     Archive *archive = catalog_archive(catalog);
-    g_auto(Original) original = {0};
+    g_auto(Counterpart) original = {0};
     g_autoptr(Spool) content = spool_new(archive->scratch);
     if (!original_find(&original, catalog, outing, record, error)) {
         if (error && fault_is(*error, FAULT_MISSING))
