@@ -11,6 +11,7 @@ import crawl
 import formats
 import growth
 import mail
+import millions
 import people
 import produce
 import retention
@@ -31,6 +32,7 @@ GOALS["smb"] = smb.smb
 GOALS["people"] = people.people
 GOALS["imap"] = mail.imap
 GOALS["growth"] = growth.growth
+GOALS["millions"] = millions.millions
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
