@@ -21,7 +21,8 @@ def snapshot(folder):
 
 
 @pytest.mark.parametrize("command, cause", [
-    ("", "command is missing"), ("serach x", "serach"), ("search", "argument is missing"),
+    ("", "command is missing"), ("search", "argument is missing"),
+    ("serach x", "'serach' (the nearest is 'search')"), ("xyzzy", "no command 'xyzzy';"),
     ("search x --fast", "--fast"), ("search x --limit many", "many"),
     ("search x --as-of someday", "someday"), ("search x --color pink", "pink"),
     ("search x --syntax sql", "sql"), ("status now", "one argument too many"),

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "base/helper.h"
+#include "base/nearest.h"
 #include "base/notice.h"
 #include "base/version.h"
 
@@ -13,107 +14,116 @@
 
 enum { STATUS_DONE, STATUS_WRONG, STATUS_REFUSED };
 
+/* In the order of --help. A heading has no name. */
+#define HEADING(text) (&(const Command){.summary = (text)})
+
 static const Command *const COMMANDS[] = {
-    /* Capturing and searching */
+    HEADING("The archive"),
     &command_init,
+    &command_status,
+    &command_health,
+    &command_config,
+    &command_cap,
+    &command_rebuild,
+    &command_daemon,
+    &command_alert,
+
+    HEADING("Capturing"),
     &command_ingest,
     &command_source,
     &command_crawl,
-    &command_daemon,
+    &command_crawls,
+    &command_check_audit,
+    &command_custodian,
+    &command_exceptions,
+    &command_ocr,
+    &command_reprocess,
+    &command_attach,
+
+    HEADING("Searching"),
     &command_search,
     &command_explain,
-    &command_get,
-    &command_export,
-    &command_text,
-    &command_pages,
-    &command_show,
-    &command_history,
-    &command_trail,
-    &command_dossier,
+    &command_fields,
     &command_timeline,
-    &command_diff,
-    &command_terms,
-    &command_sample,
-    &command_receipt,
     &command_duplicates,
     &command_similar,
     &command_thread,
     &command_links,
     &command_people,
     &command_known,
+    &command_location,
+
+    HEADING("One document"),
+    &command_show,
+    &command_text,
+    &command_pages,
+    &command_get,
+    &command_history,
+    &command_diff,
+    &command_trail,
+    &command_dossier,
+
+    HEADING("Reviewing"),
     &command_matter,
     &command_scope,
     &command_saved,
     &command_tag,
     &command_batch,
-    &command_owner,
-    &command_exceptions,
-    &command_ocr,
-    &command_reprocess,
-    &command_attach,
+    &command_terms,
+    &command_sample,
+    &command_receipt,
 
-    /* Productions */
+    HEADING("Handing over"),
     &command_produce,
     &command_productions,
     &command_redact,
     &command_clawback,
     &command_verify_production,
+    &command_export,
 
-    /* Policies */
+    HEADING("Keeping"),
     &command_policy,
     &command_event,
+    &command_owner,
     &command_why,
     &command_forecast,
-
-    /* Holds */
     &command_hold,
     &command_notice,
 
-    /* Disposal */
-    &command_certificate,
-    &command_check_certificate,
+    HEADING("Destroying"),
     &command_dispose,
     &command_erase,
     &command_retention,
+    &command_certificate,
+    &command_check_certificate,
     &command_offload,
-    &command_check_audit,
 
-    /* Media, copies and restores */
-    &command_volume,
-    &command_check_volume,
+    HEADING("Proof and keys"),
+    &command_log,
+    &command_verify,
+    &command_checkpoint,
+    &command_witness,
+    &command_stamp,
+    &command_prove,
+    &command_check_proof,
+    &command_public_key,
+    &command_key,
+
+    HEADING("Copies and media"),
     &command_replicate,
     &command_copies,
-    &command_restore,
-    &command_confirm_restore,
     &command_drill,
     &command_check_drill,
+    &command_restore,
+    &command_confirm_restore,
     &command_repair,
-    &command_health,
-    &command_alert,
+    &command_volume,
+    &command_check_volume,
 
-    /* The web application */
+    HEADING("The web application"),
     &command_serve,
     &command_user,
     &command_token,
-    &command_location,
-
-    /* Proof and upkeep */
-    &command_crawls,
-    &command_log,
-    &command_status,
-    &command_cap,
-    &command_custodian,
-    &command_verify,
-    &command_checkpoint,
-    &command_stamp,
-    &command_witness,
-    &command_public_key,
-    &command_key,
-    &command_prove,
-    &command_check_proof,
-    &command_rebuild,
-    &command_config,
-    &command_fields,
 };
 
 static void prepare_process(void)
@@ -137,10 +147,16 @@ static void prepare_process(void)
 static void print_usage(void)
 {
     print_raw("Usage: muniment [-C ARCHIVE] COMMAND [OPTION...]\n\n"
-              "Keeps every version of your documents as signed evidence, and searches them.\n\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        print_line("  %-17s %.*s", COMMANDS[i]->name, (int)strcspn(COMMANDS[i]->summary, "\n"),
-                   COMMANDS[i]->summary);
+              "Keeps every version of your documents as signed evidence, and searches them.\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        const char *name = COMMANDS[i]->name, *summary = COMMANDS[i]->summary;
+        if (name) {
+            print_line("  %-17s %.*s", name, (int)strcspn(summary, "\n"), summary);
+        } else {
+            print_raw("\n");
+            print_line("%s:", summary);
+        }
+    }
     print_raw("\n'muniment COMMAND --help' gives a command's options.\n"
               "Exit status: 0 done; 1 it ran and something is wrong; 2 refused.\n");
 }
@@ -177,7 +193,7 @@ static bool run_by_net(Invocation *invocation, GError **error)
 const Command *program_command(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (g_str_equal(COMMANDS[i]->name, name))
+        if (g_strcmp0(COMMANDS[i]->name, name) == 0)
             return COMMANDS[i];
     return NULL;
 }
@@ -199,13 +215,25 @@ char **program_take_words(Invocation *invocation)
     return invocation->arguments + 3;
 }
 
+static bool refuse_command(const char *name, GError **error)
+{
+    g_autofree char *typed = g_utf8_make_valid(name, -1);
+    Nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (COMMANDS[i]->name)
+            nearest_offer(&nearest, COMMANDS[i]->name);
+    g_autofree char *hint =
+        nearest.name ? g_strdup_printf(" (the nearest is '%s')", nearest.name) : g_strdup("");
+    return fail(error, FAULT_REFUSED, "there is no command '%s'%s; 'muniment --help' lists them",
+                name, hint);
+}
+
 static bool run_command(const Process *process, const char *name, char **arguments, GError **error)
 {
     g_auto(Invocation) invocation = {program_command(name), arguments, run_by_net,
                                      .process = process};
     if (!invocation.command)
-        return fail(error, FAULT_REFUSED, "there is no command '%s'; 'muniment --help' lists them",
-                    name);
+        return refuse_command(name, error);
     g_autofree char *title = g_strconcat("muniment ", name, NULL);
     g_set_prgname(title);
     return invocation.command->run && !process->net ? invocation.command->run(&invocation, error)
