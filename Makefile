@@ -233,7 +233,8 @@ install: all $(BUILD)/muniment.1
 	sed -e 's|@PREFIX@|$(PREFIX)|' -f packaging/web-unit.sed packaging/muniment@.service.in | \
 		install -m 644 /dev/stdin "$(ROOT)/$(SERVER)"
 	install -D -m 644 packaging/muniment.sysusers "$(ROOT)/$(ACCOUNT)"
-	install -D -m 644 -t "$(ROOT)/share/doc/muniment" packaging/copyright $(wildcard docs/*.md)
+	install -D -m 644 -t "$(ROOT)/share/doc/muniment" packaging/copyright README.md
+	install -D -m 644 -t "$(ROOT)/share/doc/muniment/docs" $(wildcard docs/*)
 	install -D -m 644 -t "$(ROOT)/share/muniment/policies" $(wildcard policy/*.policy)
 
 uninstall:

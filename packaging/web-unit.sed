@@ -1,5 +1,4 @@
 # Makes the web server's unit from the daemon's, so that the two are confined alike.
-s/daemon\.md/server.md/
 s/Muniment's schedules/Muniment's web application/
 s/"--metrics 9464"/"--listen 0.0.0.0:8443 --certificate FILE --key FILE"/
 s/MUNIMENT_OPTIONS/MUNIMENT_WEB_OPTIONS/

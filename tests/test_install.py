@@ -50,6 +50,13 @@ def test_the_installed_program_finds_its_worker_also_through_a_link(prefix, tmp_
     assert_finds_a_pdf(tmp_path / "link", tmp_path)
 
 
+def test_the_installed_pages_have_all_that_they_link_to(prefix):
+    readme = prefix / "share/doc/muniment/README.md"
+    names = re.findall(r"\]\(([^)#:]+)[#)]", readme.read_text())
+
+    assert "docs/review.png" in names and all((readme.parent / name).exists() for name in names)
+
+
 def test_the_manual_has_every_command_and_option(prefix):
     page = run("groff", "-man", "-Tascii", "-ww", "-P-cbou", prefix / "share/man/man1/muniment.1")
 
