@@ -15,6 +15,7 @@
 #include "discovery/index/index_writer.h"
 #include "discovery/index/kinship.h"
 #include "discovery/index/site_words.h"
+#include "discovery/item_fields.h"
 #include "discovery/items.h"
 #include "discovery/reading.h"
 
@@ -42,25 +43,9 @@ static void indexer_clear(Indexer *indexer)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Indexer, indexer_clear)
 
-static bool add_field(Indexer *indexer, const char *field, const char *value, GError **error)
+static bool begin_field(void *writer, const char *field, Sink *text, GError **error)
 {
-    Sink sink;
-    return !value || (index_writer_begin_field(indexer->writer, field, &sink, error) &&
-                      sink_write(sink, slice_of_text(value), error));
-}
-
-/* The properties that are searched by range. */
-static const char *const MEASURED[MEASURES] = {[MEASURE_CREATED] = "created",
-                                               [MEASURE_SAVED] = "saved",
-                                               [MEASURE_RECEIVED] = "received",
-                                               [MEASURE_PAGES] = "pages"};
-
-static Measure measure_named(const char *name)
-{
-    Measure measure = 0;
-    while (measure < MEASURES && g_strcmp0(MEASURED[measure], name) != 0)
-        measure++;
-    return measure;
+    return index_writer_begin_field(writer, field, text, error);
 }
 
 static void copy_to_row(Item *item, const ItemDetail *detail)
@@ -80,35 +65,6 @@ static void copy_to_row(Item *item, const ItemDetail *detail)
         else if (measure < MEASURE_PAGES && timestamp_parse(property.value, &first, &last, NULL))
             item->measures[measure] = first;
     }
-}
-
-static int compare_properties(const void *a, const void *b)
-{
-    return strcmp(((const PropertyDetail *)a)->name, ((const PropertyDetail *)b)->name);
-}
-
-/* A name's values are joined in one field. None may pose as a field that the archive fills. */
-static bool add_properties(Indexer *indexer, Slice list, GError **error)
-{
-    static const char *const own[] = {"text",   "name",   "path",      "type", "ext",
-                                      "reason", "folder", "extractor", NULL};
-    if (list.size == 0)
-        return true;
-    g_autoptr(GArray) properties = g_array_new(false, false, sizeof(PropertyDetail));
-    for (PropertyDetail property; property_detail_take(&list, &property);)
-        if (!g_strv_contains(own, property.name) && measure_named(property.name) == MEASURES)
-            g_array_append_val(properties, property);
-    g_array_sort(properties, compare_properties);
-    Sink sink = {0};
-    for (unsigned i = 0; i < properties->len; i++) {
-        const PropertyDetail *property = &g_array_index(properties, PropertyDetail, i);
-        bool first = i == 0 || compare_properties(property - 1, property) != 0;
-        if (!(first ? index_writer_begin_field(indexer->writer, property->name, &sink, error)
-                    : sink_write(sink, slice_of_text("\n"), error)) ||
-            !sink_write(sink, slice_of_text(property->value), error))
-            return false;
-    }
-    return true;
 }
 
 static bool write_unless_stopped(void *sink, Slice bytes, GError **error)
@@ -135,17 +91,6 @@ static bool add_text(Indexer *indexer, Slice text, bool loaded, GError **error)
     return loaded ? sink_write(sink, slice_of_buffer(indexer->text), error)
                   : store_read(indexer->archive->store, text, (Sink){write_unless_stopped, &sink},
                                error);
-}
-
-/* A hold or a rule that names where a source used to be must take in what arrives after a move. */
-static bool add_paths(Indexer *indexer, const Capture *capture, GError **error)
-{
-    Slice rest = capture->properties;
-    for (const char *path = capture->path; path;
-         path = property_detail_find(&rest, PROPERTY_FORMER_PATH))
-        if (!add_field(indexer, "path", path, error))
-            return false;
-    return true;
 }
 
 static uint64_t kinship_in(const Capture *capture)
@@ -190,15 +135,9 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
         item.reason = REASON_DAMAGED;
         item.message = loss->message;
     }
-    const char *dot = strrchr(item.name, '.');
+    FieldTaker taker = {begin_field, indexer->writer};
     return index_writer_begin_item(indexer->writer, &item, error) &&
-           add_field(indexer, "name", item.name, error) && add_paths(indexer, capture, error) &&
-           add_field(indexer, "type", item.type, error) &&
-           add_field(indexer, "ext", dot ? dot + 1 : NULL, error) &&
-           add_field(indexer, "reason", item.reason, error) &&
-           add_field(indexer, "folder", detail->folder, error) &&
-           add_field(indexer, "extractor", detail->extractor, error) &&
-           add_properties(indexer, detail->properties, error) &&
+           item_fields_give(capture, detail, item.reason, taker, error) &&
            (detail->text.size == 0 || loss || add_text(indexer, detail->text, loaded, error)) &&
            index_writer_end_item(indexer->writer, error);
 }

@@ -47,6 +47,10 @@ Index *index_open(const char *folder, GError **error)
             (void)shard_fail(shard, "it has other site words than the first shard", error);
             return NULL;
         }
+        if (shard->committed && shard->cluster != index_shard(index, 0)->cluster) {
+            (void)shard_fail(shard, "its words are kept elsewhere than the first shard's", error);
+            return NULL;
+        }
         /* Pages are seldom read twice, and there may be hundreds of shards. */
         if (!database_run(shard->database, "PRAGMA cache_size = 32", error))
             return NULL;

@@ -1,7 +1,7 @@
 #include "discovery/index/index_writer.h"
 
 #include "base/fault.h"
-#include "discovery/index/inverter.h"
+#include "discovery/index/keeper.h"
 #include "discovery/index/merge.h"
 #include "discovery/index/retired.h"
 
@@ -17,42 +17,21 @@ enum {
 struct IndexWriter {
     Series *series;
     uint64_t cap;
-    size_t budget;
     Shard *shard; /* the last, with what is not yet committed; NULL before the first */
     BlockWriter *blocks;
-    Inverter *inverter;
+    Keeper *keeper;
+    const SiteWords *site;
     Words *words;
     uint64_t words_entry;
-    bool words_fixed; /* by what was committed before */
+    uint64_t cluster;
+    bool words_fixed; /* both are, by what was committed before */
     Retirer *retirer;
-    bool in_text;    /* the open field is the item's text */
-    uint32_t length; /* of the open field, in words */
+    bool in_text; /* the open field is the item's text */
 
     Mark mark;             /* the last one given */
     bool past_mark;        /* an item was begun since */
-    bool flushed;          /* a segment awaits the commit */
     int64_t pending_since; /* 0 with nothing to commit */
 };
-
-static bool flush(IndexWriter *writer, GError **error)
-{
-    if (inverter_memory(writer->inverter) == 0)
-        return true;
-    g_autoptr(SegmentWriter) out = segment_writer_new(writer->shard, writer->blocks);
-    Extent extent;
-    if (!inverter_drain(writer->inverter, out, &extent, error))
-        return false;
-    g_array_append_val(writer->shard->segments, extent);
-    writer->flushed = true;
-    return true;
-}
-
-static bool take_word(void *context, const Word *word, GError **error)
-{
-    IndexWriter *writer = context;
-    writer->length = MAX(writer->length, word->position);
-    return inverter_add(writer->inverter, word) || flush(writer, error);
-}
 
 static bool open_last_shard(IndexWriter *writer, GError **error)
 {
@@ -67,6 +46,7 @@ static bool load_words_entry(IndexWriter *writer, GError **error)
 {
     g_autoptr(Shard) first = shard_load(series_part(writer->series, 0), error);
     writer->words_entry = first ? first->words_entry : 0;
+    writer->cluster = first ? first->cluster : 0;
     writer->words_fixed = first && first->committed;
     return first != NULL;
 }
@@ -75,7 +55,6 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 {
     g_autoptr(IndexWriter) writer = g_new0(IndexWriter, 1);
     writer->cap = cap;
-    index_writer_set_words(writer, NULL, 0);
     index_writer_set_budget(writer, MEMORY_BUDGET);
     writer->series = series_open(folder, &SHARD_LAYOUT, true, error);
     if (!writer->series || (series_count(writer->series) &&
@@ -93,10 +72,29 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 
 void index_writer_set_budget(IndexWriter *writer, size_t bytes)
 {
+    index_writer_set_keeper(writer, own_keeper_new(bytes));
+}
+
+static void renew_words(IndexWriter *writer)
+{
+    g_clear_pointer(&writer->words, words_free);
+    writer->words =
+        words_new(WORDS_WITH_MARKERS, writer->site, writer->keeper->kind->take, writer->keeper);
+}
+
+void index_writer_set_keeper(IndexWriter *writer, Keeper *keeper)
+{
     g_assert(!writer->pending_since);
-    g_clear_pointer(&writer->inverter, inverter_free);
-    writer->inverter = inverter_new(bytes);
-    writer->budget = bytes;
+    if (writer->keeper)
+        writer->keeper->kind->free(writer->keeper);
+    writer->keeper = keeper;
+    renew_words(writer);
+}
+
+bool index_writer_cluster(const IndexWriter *writer, uint64_t *cluster)
+{
+    *cluster = writer->cluster;
+    return writer->words_fixed;
 }
 
 bool index_writer_words_entry(const IndexWriter *writer, uint64_t *entry)
@@ -108,8 +106,8 @@ bool index_writer_words_entry(const IndexWriter *writer, uint64_t *entry)
 void index_writer_set_words(IndexWriter *writer, const SiteWords *site, uint64_t entry)
 {
     g_assert(!writer->pending_since && (!writer->words_fixed || entry == writer->words_entry));
-    g_clear_pointer(&writer->words, words_free);
-    writer->words = words_new(WORDS_WITH_MARKERS, site, take_word, writer);
+    writer->site = site;
+    renew_words(writer);
     writer->words_entry = entry;
 }
 
@@ -156,9 +154,13 @@ static bool begin(IndexWriter *writer, GError **error)
     if (in_transaction(writer))
         return true;
     bool full = false;
-    return shard_is_full(writer, &full, error) &&
-           (full ? start_shard(writer, error) : shorten_log(writer, error)) &&
-           series_begin(writer->series, error);
+    g_assert(!writer->words_fixed || writer->cluster == writer->keeper->cluster);
+    if (!shard_is_full(writer, &full, error) ||
+        !(full ? start_shard(writer, error) : shorten_log(writer, error)))
+        return false;
+    writer->keeper->shard = writer->shard;
+    writer->keeper->blocks = writer->blocks;
+    return series_begin(writer->series, error);
 }
 
 static void note_pending(IndexWriter *writer)
@@ -187,12 +189,10 @@ static bool end_field(IndexWriter *writer, GError **error)
 {
     if (!words_finish(writer->words, error))
         return false;
-    if (!writer->in_text || writer->length == 0)
+    if (!writer->in_text || writer->keeper->length == 0)
         return true;
-    static const char word[WORD_READABLE] = "n";
     writer->in_text = false;
-    inverter_select(writer->inverter, writer->shard->items - 1, FIELD_LENGTH);
-    return take_word(writer, &(Word){slice_of_text(word), .position = writer->length}, error);
+    return writer->keeper->kind->note_length(writer->keeper, error);
 }
 
 bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text, GError **error)
@@ -201,15 +201,14 @@ bool index_writer_begin_field(IndexWriter *writer, const char *field, Sink *text
     if (!end_field(writer, error))
         return false;
     writer->in_text = g_str_equal(field, "text");
-    writer->length = 0;
-    inverter_select(writer->inverter, writer->shard->items - 1, field);
+    writer->keeper->length = 0;
     *text = words_sink(writer->words);
-    return true;
+    return writer->keeper->kind->select(writer->keeper, field, error);
 }
 
 bool index_writer_end_item(IndexWriter *writer, GError **error)
 {
-    return end_field(writer, error);
+    return end_field(writer, error) && writer->keeper->kind->end_item(writer->keeper, error);
 }
 
 bool index_writer_advance(IndexWriter *writer, Mark mark, GError **error)
@@ -221,9 +220,8 @@ bool index_writer_advance(IndexWriter *writer, Mark mark, GError **error)
     bool full = false;
     if (in_transaction(writer) && !shard_is_full(writer, &full, error))
         return false;
-    /* Committing short of the budget keeps ordinary items whole within a segment. */
-    bool due = full || writer->flushed ||
-               inverter_memory(writer->inverter) >= MIN(writer->budget / 8 * 7, writer->cap / 4) ||
+    const Keeper *keeper = writer->keeper;
+    bool due = full || keeper->spilled || keeper->kind->is_full(keeper, writer->cap / 4) ||
                g_get_monotonic_time() - writer->pending_since >= COMMIT_EVERY;
     return !due || index_writer_commit(writer, error);
 }
@@ -236,13 +234,15 @@ bool index_writer_commit(IndexWriter *writer, GError **error)
     if (!begin(writer, error))
         return false;
     writer->shard->words_entry = writer->words_entry;
-    if (!flush(writer, error) || !retirer_flush(writer->retirer, writer->shard, error) ||
+    writer->shard->cluster = writer->keeper->cluster;
+    if (!writer->keeper->kind->flush(writer->keeper, error) ||
+        !retirer_flush(writer->retirer, writer->shard, error) ||
         !merge_segments(writer->shard, writer->blocks, error) ||
         !block_writer_sync(writer->blocks, error) ||
         !shard_save(writer->shard, writer->mark, error) ||
         !series_commit(writer->series, writer->mark, error))
         return false;
-    writer->flushed = false;
+    writer->keeper->spilled = false;
     writer->pending_since = 0;
     return true;
 }
@@ -250,7 +250,7 @@ bool index_writer_commit(IndexWriter *writer, GError **error)
 void index_writer_free(IndexWriter *writer)
 {
     words_free(writer->words);
-    inverter_free(writer->inverter);
+    writer->keeper->kind->free(writer->keeper);
     g_clear_pointer(&writer->retirer, retirer_free);
     g_clear_pointer(&writer->blocks, block_writer_free);
     g_clear_pointer(&writer->shard, shard_free);

@@ -12,6 +12,14 @@ IndexWriter *index_writer_open(const char *folder, uint64_t cap, GError **error)
 /* The memory that words may take before they are written out; 48 MB unless set. Call it first. */
 void index_writer_set_budget(IndexWriter *writer, size_t bytes);
 
+/* Sends the words there, and not to the shards. Takes the keeper, whose `cluster` must be the
+ * index's if anything is committed. Call it before the first item. */
+struct Keeper;
+void index_writer_set_keeper(IndexWriter *writer, struct Keeper *keeper);
+
+/* Shard's member of that name. False if nothing is committed. */
+bool index_writer_cluster(const IndexWriter *writer, uint64_t *cluster);
+
 /* As index_words_entry. */
 bool index_writer_words_entry(const IndexWriter *writer, uint64_t *entry);
 

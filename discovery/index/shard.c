@@ -49,9 +49,9 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
     shard->committed = true;
     g_autoptr(GString) row = g_string_new(NULL);
     buffer_append(row, digest_slice(&mark.anchor));
-    uint64_t head[] = {mark.position,      shard->salt,       shard->items,
-                       shard->exceptions,  shard->next_block, shard->segments->len,
-                       shard->retirements, shard->words_entry};
+    uint64_t head[] = {mark.position,      shard->salt,        shard->items,
+                       shard->exceptions,  shard->next_block,  shard->segments->len,
+                       shard->retirements, shard->words_entry, shard->cluster};
     put_numbers(row, head, G_N_ELEMENTS(head));
     list_append(row, slice_of_buffer(shard->voids));
     for (unsigned i = 0; i < shard->spreads->len; i++) {
@@ -74,7 +74,7 @@ bool shard_save(Shard *shard, Mark mark, GError **error)
 
 static bool decode_manifest(Shard *shard, Slice row)
 {
-    uint64_t head[8], at[6];
+    uint64_t head[9], at[6];
     Slice voids;
     if (!shard_unseal(shard, ROW_MANIFEST, 0, &row) || !take_digest(&row, &shard->mark.anchor) ||
         !take_numbers(&row, head, G_N_ELEMENTS(head)) || !list_take(&row, &voids))
@@ -88,6 +88,7 @@ static bool decode_manifest(Shard *shard, Slice row)
     shard->next_block = head[4];
     shard->retirements = head[6];
     shard->words_entry = head[7];
+    shard->cluster = head[8];
     for (uint64_t i = 0; i < (head[2] + STRIP_MOST - 1) / STRIP_MOST * TILE_SPREADS; i++) {
         if (!take_numbers(&row, at, 3))
             return false;

@@ -25,6 +25,7 @@ typedef struct Shard {
     bool committed;     /* false while it is new, and has no mark of its own */
     Mark mark;
     uint64_t words_entry; /* the ledger entry with the site words that cut its texts, or 0 */
+    uint64_t cluster;     /* names the index in a cluster that has its postings; else 0 */
     uint64_t salt;        /* of the checksums */
     uint32_t items, exceptions;
     uint64_t retirements; /* rows of the table `retired` */

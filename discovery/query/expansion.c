@@ -1,12 +1,10 @@
 #include "discovery/query/expansion.h"
 
 #include "discovery/index/words.h"
-#include "discovery/query/lookup.h"
+#include "discovery/query/finder.h"
 #include "discovery/query/reading.h"
 
 typedef struct {
-    const Term *term;
-    const char *const *fields;
     Expansion *expansion;
     GMutex lock;
 } Collecting;
@@ -19,13 +17,6 @@ static void add_variant(void *context, const char *word, uint32_t items)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collecting->lock);
     Variant variant = {g_string_chunk_insert(collecting->expansion->words, shown->str), items};
     g_array_append_val(collecting->expansion->variants, variant);
-}
-
-static bool collect(void *context, const ShardWork *work, GError **error)
-{
-    Collecting *collecting = context;
-    return lookup_each_word(work->lookup, collecting->term, collecting->fields, work->among,
-                            add_variant, collecting, error);
 }
 
 static int compare_variants(const void *a, const void *b)
@@ -52,9 +43,11 @@ Expansion *expansion_find(Sweep *sweep, const Term *term, const char *const *fie
     g_autoptr(Expansion) expansion = g_new(Expansion, 1);
     *expansion = (Expansion){term_reading(term), g_array_new(false, false, sizeof(Variant)),
                              g_string_chunk_new(1024)};
-    Collecting collecting = {term, fields, .expansion = expansion};
+    Collecting collecting = {.expansion = expansion};
     g_mutex_init(&collecting.lock);
-    g_autoptr(ItemSet) done = sweep_run(sweep, among, collect, &collecting, error);
+    Finder *finder = sweep_finder(sweep);
+    bool done = finder->kind->count_words(
+        finder, &(WordCount){term, fields, among, add_variant, &collecting}, error);
     g_mutex_clear(&collecting.lock);
     merge_shards(expansion->variants);
     return done ? g_steal_pointer(&expansion) : NULL;

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "discovery/query/field_column.h"
-#include "discovery/query/shard_search.h"
+#include "discovery/query/finder.h"
 
 typedef struct {
     Sweep *sweep;
@@ -66,8 +66,9 @@ static ItemSet *match(const Search *search, const Node *node, const ItemSet *amo
         return itemset_copy(among);
     if (!interrupt_check(error))
         return NULL;
+    Finder *finder = sweep_finder(search->sweep);
     if (node->has_spans)
-        return sweep_run(search->sweep, among, shard_search, (void *)node, error);
+        return finder->kind->match(finder, node, among, error);
     const Index *index = sweep_index(search->sweep);
     switch (node->kind) {
     case NODE_RANGE:

@@ -1,6 +1,6 @@
 #include "discovery/query/relevance.h"
 
-#include "discovery/query/lookup.h"
+#include "discovery/query/finder.h"
 
 #include <math.h>
 
@@ -63,15 +63,12 @@ static bool read_lengths(void *context, const ShardWork *work, GError **error)
     return read;
 }
 
-static bool count_clue(void *context, const ShardWork *work, GError **error)
+static ItemSet *count_clue(Finder *finder, const Counting *counting, const ItemSet *scope,
+                           GError **error)
 {
-    const Counting *counting = context;
-    g_autoptr(ItemSet) hits = shard_places(work->shard, counting->hits);
-    lookup_select(work->lookup, counting->clue.field);
-    return lookup_items(work->lookup, counting->clue.term, work->among, work->found, error) &&
-           (itemset_is_empty(hits) ||
-            lookup_counts(work->lookup, counting->clue.term, hits,
-                          counting->counts + work->shard->first_slot, error));
+    TermCount count = {counting->clue.field, counting->clue.term, scope, counting->hits,
+                       counting->counts};
+    return finder->kind->count_term(finder, &count, error);
 }
 
 static void add_scores(Counting *counting, float rarity, float mean, float *scores)
@@ -110,7 +107,7 @@ float *relevance_of(Sweep *sweep, const Query *query, const ItemSet *hits, const
     for (unsigned i = 0; having && i < clues->len; i++) {
         counting.clue = g_array_index(clues, Clue, i);
         if (tells_nothing(query, counting.clue.term) ||
-            !itemset_replace(&having, sweep_run(sweep, scope, count_clue, &counting, error)))
+            !itemset_replace(&having, count_clue(sweep_finder(sweep), &counting, scope, error)))
             continue;
         float some = (float)itemset_count(having);
         if (some > 0)

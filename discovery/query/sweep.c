@@ -1,7 +1,7 @@
 #include "discovery/query/sweep.h"
 
 #include "base/fault.h"
-#include "discovery/query/lookup.h"
+#include "discovery/query/finder.h"
 
 #include <stdatomic.h>
 
@@ -15,14 +15,28 @@ typedef struct {
 
 struct Sweep {
     const Index *index;
+    Finder *finder;
     View views[];
 };
 
 Sweep *sweep_new(const Index *index)
 {
+    g_assert(index_shard_count(index) == 0 || !index_shard(index, 0)->cluster);
+    return sweep_new_with(index, own_finder_new());
+}
+
+Sweep *sweep_new_with(const Index *index, Finder *finder)
+{
     Sweep *sweep = g_malloc0(sizeof *sweep + index_shard_count(index) * sizeof(View));
     sweep->index = index;
+    sweep->finder = finder;
+    finder->sweep = sweep;
     return sweep;
+}
+
+Finder *sweep_finder(const Sweep *sweep)
+{
+    return sweep->finder;
 }
 
 const Index *sweep_index(const Sweep *sweep)
@@ -112,6 +126,7 @@ ItemSet *sweep_run(Sweep *sweep, const ItemSet *among, ShardFunc *each, void *co
 
 void sweep_free(Sweep *sweep)
 {
+    sweep->finder->kind->free(sweep->finder);
     for (size_t i = 0; i < index_shard_count(sweep->index); i++)
         close_view(&sweep->views[i]);
     g_free(sweep);

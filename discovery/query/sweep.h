@@ -8,7 +8,15 @@
  */
 typedef struct Sweep Sweep;
 
+typedef struct Finder Finder;
+
+/* For an index whose shards have their own postings. */
 Sweep *sweep_new(const Index *index);
+
+/* For any index. Takes the finder. */
+Sweep *sweep_new_with(const Index *index, Finder *finder);
+
+Finder *sweep_finder(const Sweep *sweep);
 const Index *sweep_index(const Sweep *sweep);
 
 /* One shard's share of the work. Its sets are by place. */

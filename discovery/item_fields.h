@@ -1,0 +1,14 @@
+/* Which of an item's details are searched as words, and under which names. */
+#pragma once
+#include "archive/archive.h"
+#include "discovery/index/field_source.h"
+
+/* MEASURES unless the property is searched by range. */
+Measure measure_named(const char *property);
+
+/* Gives every field but the text. `reason` is that of the item's row. */
+bool item_fields_give(const Capture *capture, const ItemDetail *detail, const char *reason,
+                      FieldTaker taker, GError **error);
+
+/* Borrows both. FAULT_DAMAGED from its reader: what was indexed can no longer be read. */
+FieldSource item_fields_source(const Archive *archive, const SiteWords *site);
