@@ -9,6 +9,7 @@ import capture
 import copies
 import crawl
 import formats
+import growth
 import mail
 import millions
 import people
@@ -30,6 +31,7 @@ GOALS["rows"] = rows.rows
 GOALS["smb"] = smb.smb
 GOALS["people"] = people.people
 GOALS["imap"] = mail.imap
+GOALS["growth"] = growth.growth
 GOALS["millions"] = millions.millions
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
