@@ -10,9 +10,9 @@ enum { TAKE_RECORDS = 256, TAKE_BYTES = SPOOL_MEMORY };
 struct Backlog {
     GMutex mutex;
     Progress *progress;
-    uint64_t next;
-    uint64_t fresh;      /* from this entry on, no record has been extracted */
-    NumberSet *leftover; /* the records before it that have not */
+    uint64_t next;       /* from this entry on, no record has been handed out */
+    NumberSet *leftover; /* the records that earlier runs have not extracted */
+    uint64_t next_leftover;
     Totals start;
     uint64_t leftover_count, leftover_bytes;
 };
@@ -34,7 +34,6 @@ static bool note_if_leftover(void *context, const Record *record, GError **error
         numberset_add(backlog->leftover, record->entry);
         backlog->leftover_count++;
         backlog->leftover_bytes += address_size(record->content);
-        backlog->next = record->entry;
     }
     return links;
 }
@@ -44,7 +43,6 @@ Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error)
     g_autoptr(Backlog) backlog = g_new(Backlog, 1);
     *backlog = (Backlog){.progress = progress,
                          .next = catalog_position(catalog),
-                         .fresh = catalog_position(catalog),
                          .leftover = numberset_new(),
                          .start = *catalog_totals(catalog)};
     return catalog_each_record_backwards(catalog, note_if_leftover, &(Hunt){backlog, catalog},
@@ -53,8 +51,13 @@ Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error)
                : NULL;
 }
 
+bool backlog_has_leftovers(const Backlog *backlog)
+{
+    return backlog->leftover_count > 0;
+}
+
 typedef struct {
-    Backlog *backlog;
+    uint64_t *next;
     GArray *taken;
     uint64_t bytes;
 } Taking;
@@ -62,15 +65,25 @@ typedef struct {
 static bool take_record(void *context, const Record *record, G_GNUC_UNUSED GError **error)
 {
     Taking *taking = context;
-    Backlog *backlog = taking->backlog;
-    if (record->entry >= backlog->fresh || numberset_has(backlog->leftover, record->entry)) {
-        taking->bytes += address_size(record->content);
-        if (taking->taken->len == TAKE_RECORDS ||
-            (taking->taken->len && taking->bytes > TAKE_BYTES))
+    taking->bytes += address_size(record->content);
+    if (taking->taken->len == TAKE_RECORDS || (taking->taken->len && taking->bytes > TAKE_BYTES))
+        return false;
+    assignments_add(taking->taken, record, NULL, 0);
+    *taking->next = record->entry + 1;
+    return true;
+}
+
+static bool take_leftovers(Backlog *backlog, Catalog *catalog, GArray *taken, GError **error)
+{
+    Taking taking = {&backlog->next_leftover, taken, 0};
+    g_auto(Record) record = {0};
+    for (uint64_t entry = backlog->next_leftover; numberset_next(backlog->leftover, &entry);
+         entry++) {
+        if (!catalog_record(catalog, entry, &record, error))
             return false;
-        assignments_add(taking->taken, record, NULL, 0);
+        if (record.entry && !take_record(&taking, &record, NULL))
+            break;
     }
-    backlog->next = record->entry + 1;
     return true;
 }
 
@@ -85,8 +98,9 @@ GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
         MAX(progress->bytes_total, backlog->leftover_bytes + now->bytes - backlog->start.bytes);
 
     g_autoptr(GArray) taken = assignments_new();
-    return catalog_each_record(catalog, backlog->next, take_record, &(Taking){backlog, taken, 0},
-                               error)
+    return catalog_each_record(catalog, backlog->next, take_record,
+                               &(Taking){&backlog->next, taken, 0}, error) &&
+                   (taken->len || take_leftovers(backlog, catalog, taken, error))
                ? g_steal_pointer(&taken)
                : NULL;
 }

@@ -1,4 +1,7 @@
-/* The records that wait for extraction, handed out in order to any number of threads. */
+/*
+ * The records that wait for extraction, handed out to any number of threads: in order, but those of
+ * this run before what earlier ones have left over.
+ */
 #pragma once
 #include "discovery/assignment.h"
 
@@ -6,6 +9,8 @@ typedef struct Backlog Backlog;
 
 /* For the holder of the ingest lock. Keeps the totals of `progress`, which it borrows. */
 Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error);
+
+bool backlog_has_leftovers(const Backlog *backlog);
 
 /* The next few that the caller's own catalog knows of, as an array of Assignment; perhaps none. */
 GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error);

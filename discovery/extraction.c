@@ -5,7 +5,7 @@
 #include "discovery/unpack.h"
 
 /* What took longer to read again is committed at once, for the next may take far longer. */
-enum { SLOW_REREADING = G_USEC_PER_SEC / 10 };
+enum { SLOW_REREADING = G_USEC_PER_SEC / 10, HEAD_START = G_USEC_PER_SEC / 2 };
 
 typedef struct {
     const ExtractionRun *run;
@@ -74,8 +74,19 @@ static bool drain(Follower *follower, GError **error)
     return commit(follower, error) && interrupt_check(error);
 }
 
+/* A leftover may take minutes, so a crawl that brings only a change or two gets to end first. */
+static void give_head_start(Relay *captured)
+{
+    int64_t end = g_get_monotonic_time() + HEAD_START;
+    for (RelayState seen = relay_state(captured);
+         !seen.closed && relay_wait_for(captured, seen, end - g_get_monotonic_time());)
+        seen = relay_state(captured);
+}
+
 bool extraction_follow(const ExtractionRun *run, Archive *archive, GError **error)
 {
+    if (run->backlog && backlog_has_leftovers(run->backlog))
+        give_head_start(run->captured);
     g_auto(Follower) follower = {run, .catalog = catalog_open_writable(archive, NULL, error)};
     while (follower.catalog) {
         RelayState seen = relay_state(run->captured);

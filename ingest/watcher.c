@@ -13,7 +13,7 @@
 enum {
     PATHS_MOST = 200,
     QUIET = G_USEC_PER_SEC / 2,
-    WAIT_MOST = 5 * G_USEC_PER_SEC,
+    WAIT_MOST = 3 * QUIET,
     RETRY = 10 * G_USEC_PER_SEC
 };
 

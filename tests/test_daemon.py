@@ -125,6 +125,19 @@ def test_a_backlog_keeps_no_fresh_change_waiting(archive, share, farm):
     assert len(captured(archive, "/big/")) < 1000
 
 
+def test_a_watched_change_and_a_command_do_not_wait_for_a_turn(archive, share, tmp_path):
+    add_small(archive, share, "watched", "--continuous", "yes")
+    add_backlog(archive, share, "big")
+    with running(archive, "daemon", "--turn", "1 hour", *NO_CHORES):
+        wait_for(lambda: captured(archive, "/watched/") and captured(archive, "/big/"))
+        write(share / "watched/fresh.txt", "zebra")
+        wait_for(lambda: archive.rows("search", "zebra", status=(0, 1)))
+        so_far = len(captured(archive, "/big/"))
+        wait_for(lambda: len(captured(archive, "/big/")) > so_far)
+        archive.ingest(write(tmp_path / "loose.txt", "by hand"))
+    assert len(captured(archive, "/big/")) < 1000
+
+
 def test_other_commands_work_during_a_backlog(archive, share, tmp_path):
     add_backlog(archive, share, "big")
     with running(archive, *BRISK):

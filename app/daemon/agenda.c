@@ -274,6 +274,17 @@ Job agenda_next_alerts(const Agenda *agenda)
     return job_of_chore(agenda, CHORE_ALERTS);
 }
 
+bool agenda_has_fresh_change(const Agenda *agenda)
+{
+    for (unsigned i = 0; i < agenda->posts->len; i++) {
+        Post *post = agenda->posts->pdata[i];
+        if (post->watcher && watcher_is_ripe(post->watcher) &&
+            job_of_post(agenda, post, true).watched)
+            return true;
+    }
+    return false;
+}
+
 bool agenda_is_awaited(const Agenda *agenda)
 {
     g_autofree char *lock = g_strdup_printf("%s/%s.lock", agenda->archive->state, LOCK_INGEST);

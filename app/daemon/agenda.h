@@ -58,6 +58,8 @@ typedef struct {
     GPtrArray *posts;
     uint64_t known;       /* how many ledger entries the posts reflect */
     int64_t backlog_turn; /* when a backlog last ran, by the monotonic clock */
+    int64_t hurried;      /* when a job was last cut short of its slice, likewise */
+    unsigned hurries;     /* how often in a row */
 } Agenda;
 
 /* Reads the sources, if the ledger may have changed them, and how each stands. */
@@ -77,6 +79,9 @@ typedef struct {
 Job agenda_next(const Agenda *agenda, const Job *running);
 Job agenda_next_aside(const Agenda *agenda);
 Job agenda_next_alerts(const Agenda *agenda);
+
+/* Whether a watched folder has changes that could be taken now. */
+bool agenda_has_fresh_change(const Agenda *agenda);
 
 /* Whether a command is waiting for the ingest lock. */
 bool agenda_is_awaited(const Agenda *agenda);

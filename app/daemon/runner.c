@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum { STATUS_UNSTARTED = 127, STATUS_SIGNAL = 128, DOUBLINGS_MOST = 12 };
+enum { SHORT_TURN = G_USEC_PER_SEC, HURRIES_MOST = 10 };
 
 static void add_crawl(GStrvBuilder *words, Runner *runner)
 {
@@ -88,7 +89,7 @@ static void note_chore(const Runner *runner, Agenda *agenda, int status)
                    ledger_size(ledger) == runner->entries;
     agenda->chores[CHORE_TEXT].runs.unfinished |=
         runner->job.chore == CHORE_OCR && chore->runs.unfinished;
-    chore->stalls = stalled ? MIN(chore->stalls + 1, DOUBLINGS_MOST) : 0;
+    chore->stalls = stalled && !runner->hurried ? MIN(chore->stalls + 1, DOUBLINGS_MOST) : 0;
     chore->succeeded = status ? chore->succeeded : timestamp_now();
 }
 
@@ -126,6 +127,12 @@ void runner_start(Runner *runner, Agenda *agenda, Job job, const JobOptions *opt
                        .launched = timestamp_now(),
                        .entries = ledger_size(agenda->archive->ledger)};
     runs_of(runner, agenda)->served = runner->since;
+
+    /* Even under a stream of changes, both the fresh ones and the rest must get whole turns. */
+    if (runner->since - agenda->hurried > 2 * agenda->slice)
+        agenda->hurries = 0;
+    runner->keeps_turn =
+        agenda->hurries >= HURRIES_MOST || (!job.post && agenda->chores[job.chore].stalls);
     g_autoptr(GError) cause = NULL;
     g_autofree char *program = main_program(&cause);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -172,14 +179,27 @@ static bool is_outranked(const Runner *runner, const Agenda *agenda)
                                 next.post->source->priority <= own.post->source->priority);
 }
 
+static bool hurry(Runner *runner, Agenda *agenda)
+{
+    int64_t now = g_get_monotonic_time();
+    if (runner->keeps_turn || now - runner->since < SHORT_TURN ||
+        !(agenda_has_fresh_change(agenda) || agenda_is_awaited(agenda)))
+        return false;
+    agenda->hurried = now;
+    agenda->hurries++;
+    return runner->hurried = true;
+}
+
 /* A document that takes longer than a turn to read would never be done, so that turn grows. */
-void runner_make_way(Runner *runner, const Agenda *agenda)
+void runner_make_way(Runner *runner, Agenda *agenda)
 {
     bool crawl = runner->entry;
-    int64_t turn = agenda->slice << (crawl ? 0 : agenda->chores[runner->job.chore].stalls);
-    if (!runner->pid || (!crawl && (runner->job.chore > CHORE_OCR || runner->asked)) ||
-        g_get_monotonic_time() - runner->since < turn ||
-        !(is_outranked(runner, agenda) || agenda_is_awaited(agenda)))
+    if (!runner->pid || (!crawl && (runner->job.chore > CHORE_OCR || runner->asked)))
+        return;
+    unsigned stalls = crawl ? 0 : agenda->chores[runner->job.chore].stalls;
+    bool has_had_turn = g_get_monotonic_time() - runner->since >= agenda->slice << stalls;
+    if (has_had_turn ? !is_outranked(runner, agenda) && !agenda_is_awaited(agenda)
+                     : !runner->hurried && !hurry(runner, agenda))
         return;
 
     /* A crawl that has only just started may not hear it, so it is asked again. */

@@ -23,6 +23,8 @@ typedef struct {
     uint64_t entries; /* that the ledger had then */
     bool partial;     /* it looks only at paths that a watcher has named */
     bool asked;       /* to end early */
+    bool hurried;     /* and before its slice was over */
+    bool keeps_turn;  /* it may not be hurried */
 } Runner;
 
 void runner_start(Runner *runner, Agenda *agenda, Job job, const JobOptions *options);
@@ -30,7 +32,10 @@ void runner_start(Runner *runner, Agenda *agenda, Job job, const JobOptions *opt
 /* Whether its job has just ended; with `wait`, once it has. The agenda is then to be refreshed. */
 bool runner_reap(Runner *runner, Agenda *agenda, bool wait);
 
-/* Has a job that has had its slice give way, if a more urgent or an equal one is waiting. */
-void runner_make_way(Runner *runner, const Agenda *agenda);
+/*
+ * Has a job that has had its slice give way, if a more urgent or an equal one is waiting. For a
+ * change in a watched folder, or for a person's command, it mostly does so sooner.
+ */
+void runner_make_way(Runner *runner, Agenda *agenda);
 
 void runner_stop(Runner *runner);
