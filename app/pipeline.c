@@ -11,6 +11,7 @@
 #include "retention/destruction/destruction.h"
 #include "retention/space/refit.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 enum { USUAL_WORKERS_MOST = 4, EXTRACTION_NICENESS = 10 };
@@ -78,9 +79,18 @@ static void stage_join(Stage *stage, GError **cause)
     g_clear_error(&stage->error);
 }
 
+/* What one batch frees the next will need, and the kernel would have to clear it again. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 * 1000 * 1000);
+    mallopt(M_TRIM_THRESHOLD, 16 * 1000 * 1000);
+    mallopt(M_TOP_PAD, 1000 * 1000);
+}
+
 /* `extraction` needs no relays. */
 static void line_start(Line *line, const Pipeline *pipeline, ExtractionRun extraction)
 {
+    keep_freed_memory();
     uint64_t workers = pipeline->settings.extract_workers;
     *line = (Line){pipeline, .extraction = extraction,
                    .workers = workers ? workers : MIN(g_get_num_processors(), USUAL_WORKERS_MOST)};

@@ -336,6 +336,12 @@ typedef struct {
     GString *entry_bytes, *detail_bytes;
 } Event;
 
+/* When what an entry tells of came into force, from its message's `effective`. */
+static inline int64_t effective_time(uint64_t given, const Entry *entry)
+{
+    return given ? (int64_t)MIN(given, (uint64_t)entry->time) : entry->time;
+}
+
 /* Fills `as` from the entry's body or from `detail_bytes`. FAULT_DAMAGED if that is malformed. */
 bool event_decode(Event *event, GError **error);
 

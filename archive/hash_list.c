@@ -47,7 +47,7 @@ static bool close_level(HashListWriter *list, Level *level, GError **error)
     g_autoptr(Spool) spool = spool_new(list->scratch);
     g_autoptr(GString) reference = g_string_new(NULL);
     if (!spool_write(spool, slice_of_buffer(level->bytes), error) ||
-        !writer_keep_text(list->writer, spool, (Slice){0}, reference, error))
+        !writer_keep_text(list->writer, spool, NULL, reference, error))
         return false;
     g_string_prepend_len(reference, (const char *)&level->first, sizeof level->first);
     Level *above = level + 1;

@@ -122,12 +122,12 @@ bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address,
     return true;
 }
 
-bool writer_keep_text(Writer *writer, const Spool *text, Slice twin, GString *address,
+bool writer_keep_text(Writer *writer, const Spool *text, const TwinObject *twin, GString *address,
                       GError **error)
 {
     writer->unsettled = true;
     writer->bytes += spool_size(text);
-    if (twin.size)
+    if (twin)
         return objects_put_twin(writer->objects, VOLUME_REGISTER, text, twin, address, error);
     Blob blob;
     return blob_of_spool(&blob, text, error) &&

@@ -21,8 +21,8 @@ Writer *writer_open(Catalog *catalog, GError **error);
  */
 bool writer_keep(Writer *writer, const Blob *blob, Slice base, GString *address, GError **error);
 
-/* Stores extracted text in the register. `twin` may give a content object with the same bytes. */
-bool writer_keep_text(Writer *writer, const Spool *text, Slice twin, GString *address,
+/* Stores extracted text in the register. `twin` may be NULL. */
+bool writer_keep_text(Writer *writer, const Spool *text, const TwinObject *twin, GString *address,
                       GError **error);
 
 /* Lets the archive's store read the objects that are not yet committed. */

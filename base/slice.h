@@ -53,10 +53,16 @@ static inline char *slice_dup_text(Slice slice)
     return g_strndup(slice.size ? (const char *)slice.data : "", slice.size);
 }
 
+/* Most slices are a few bytes, for which GLib's checks would take longer than the copy. */
 static inline void buffer_append(GString *buffer, Slice slice)
 {
-    if (slice.size)
+    if (slice.size >= buffer->allocated_len - buffer->len) {
         g_string_append_len(buffer, (const char *)slice.data, (gssize)slice.size);
+    } else if (slice.size) {
+        memmove(buffer->str + buffer->len, slice.data, slice.size);
+        buffer->len += slice.size;
+        buffer->str[buffer->len] = '\0';
+    }
 }
 
 /* Takes the next bytes of a stream. False ends the stream with `error`. */

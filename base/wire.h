@@ -19,8 +19,9 @@ static inline size_t varint_encode(uint8_t *out, uint64_t value)
 
 static inline void varint_append(GString *out, uint64_t value)
 {
-    uint8_t bytes[VARINT_MOST];
-    buffer_append(out, slice_of(bytes, varint_encode(bytes, value)));
+    for (; value >= 0x80; value >>= 7)
+        g_string_append_c(out, (char)(value | 0x80));
+    g_string_append_c(out, (char)value);
 }
 
 /* Takes one varint off the front of `in`. False if there is no whole one. */

@@ -1,6 +1,5 @@
 #include "discovery/indexer.h"
 
-#include "archive/catalog/records.h"
 #include "archive/delivery.h"
 #include "archive/destroyed.h"
 #include "base/encoding.h"
@@ -20,7 +19,7 @@
 #include "discovery/reading.h"
 
 /* How long new items may wait for more before they are made searchable. */
-enum { COMMIT_PAUSE = 2 * G_USEC_PER_SEC };
+enum { COMMIT_PAUSE = G_USEC_PER_SEC / 2 };
 
 typedef struct {
     Archive *archive;
@@ -28,7 +27,6 @@ typedef struct {
     IndexWriter *writer;
     SiteWords *words;
     Event extraction, capture;
-    Record record;
     GString *text;
     FreshTexts *fresh;
 } Indexer;
@@ -39,7 +37,6 @@ static void indexer_clear(Indexer *indexer)
     g_clear_pointer(&indexer->words, site_words_free);
     event_clear(&indexer->extraction);
     event_clear(&indexer->capture);
-    record_clear(&indexer->record);
     g_string_free(indexer->text, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Indexer, indexer_clear)
@@ -109,9 +106,13 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
     Address content;
     if (!address_parse(&content, detail->number ? detail->content : capture->content, error))
         return false;
-    const Record *record = &indexer->record;
-    Provenance provenance = {record->epoch,     record->captured, record->modified,
-                             record->effective, record->source,   record->custodian};
+    const Entry *captured = &indexer->capture.entry;
+    Provenance provenance = {captured->epoch,
+                             captured->time,
+                             capture->attributes.modified,
+                             effective_time(capture->effective, captured),
+                             capture->source,
+                             capture->custodian};
     Item item = {.record = indexer->capture.entry.number,
                  .number = detail->number,
                  .parent = detail->number ? detail->parent : kinship_in(capture),
@@ -177,8 +178,6 @@ static bool take_entry(Indexer *indexer, uint64_t number, GError **error)
         return false;
     if (lost)
         return true;
-    if (!catalog_record(indexer->catalog, extraction->entry.subject, &indexer->record, error))
-        return catalog_advise_rebuild(error);
     Slice items = extraction->as.extraction.items, retired = extraction->as.extraction.retired;
     for (Description old; description_take(&retired, &old);)
         if (!index_writer_retire(indexer->writer, number, old.entry, old.number, error))

@@ -16,6 +16,8 @@ static const Member TASK_MEMBERS[] = {
 void task_free(Task *task)
 {
     g_string_free(task->held, true);
+    if (task->payload)
+        g_string_free(task->payload, true);
     g_clear_pointer(&task->bytes, spool_free);
     g_clear_pointer(&task->revision, revision_free);
     if (!task->allowance_index)

@@ -13,6 +13,7 @@ typedef struct {
 
     /* While it is being read. */
     Spool *bytes;
+    GString *payload; /* of those bytes, if they are in memory */
     Digest md5, sha1;
     Allowance *allowance;
     uint64_t allowance_index; /* as `outer`, once it is kept for the children */

@@ -106,8 +106,10 @@ static bool finish_task(Run *run, Task *task, const Spool *text, bool verbatim, 
             return false;
     }
     if (storing) {
-        Slice twin = verbatim ? task->item.content : (Slice){0};
-        if (!writer_keep_text(unpacker->writer, text, twin, unpacker->address, error))
+        TwinObject twin = {task->item.content,
+                           task->payload ? slice_of_buffer(task->payload) : (Slice){0}};
+        if (!writer_keep_text(unpacker->writer, text, verbatim ? &twin : NULL, unpacker->address,
+                              error))
             return false;
         item.text = slice_of_buffer(unpacker->address);
         fresh_texts_offer(unpacker->texts, item.text, text);
@@ -244,8 +246,11 @@ static bool load(Run *run, Task *task, GError **error)
     g_autoptr(Hasher) md5 = hasher_new(HASH_MD5);
     g_autoptr(Hasher) sha1 = hasher_new(HASH_SHA1);
     g_autoptr(GError) cause = NULL;
-    if (!store_read(archive->store, task->item.content,
-                    (Sink){load_piece, &(Loading){bytes, md5, sha1}}, &cause))
+    Slice content = task->item.content;
+    Sink sink = {load_piece, &(Loading){bytes, md5, sha1}};
+    task->payload = address_size(content) <= SPOOL_MEMORY ? g_string_new(NULL) : NULL;
+    if (!(task->payload ? store_read_keeping(archive->store, content, sink, task->payload, &cause)
+                        : store_read(archive->store, content, sink, &cause)))
         return store_fault_is_loss(cause)
                    ? finish_unread(run, task, REASON_DAMAGED, cause->message, error)
                    : fail_with(error, &cause);

@@ -43,11 +43,6 @@ static inline Statement catalog_change(const Catalog *catalog, const char *sql)
     return catalog_select(catalog, catalog_parts(catalog) - 1, sql);
 }
 
-static inline int64_t effective_time(uint64_t given, const Entry *entry)
-{
-    return given ? (int64_t)MIN(given, (uint64_t)entry->time) : entry->time;
-}
-
 /* The part whose range holds an entry. */
 size_t catalog_part_of(const Catalog *catalog, uint64_t entry);
 

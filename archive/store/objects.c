@@ -42,11 +42,11 @@ static bool finish(Objects *objects, Slice rest, GError **error)
     return false;
 }
 
-static bool put_payload(Objects *objects, VolumeKind kind, const GString *payload, GString *address,
+static bool put_payload(Objects *objects, VolumeKind kind, Slice payload, GString *address,
                         GError **error)
 {
-    return begin(objects, kind, payload->len, false, address, error) &&
-           finish(objects, slice_of_buffer(payload), error);
+    return begin(objects, kind, payload.size, false, address, error) &&
+           finish(objects, payload, error);
 }
 
 static bool put_streamed(Objects *objects, VolumeKind kind, const Blob *blob, GString *address,
@@ -101,7 +101,7 @@ static bool put_buffered(Objects *objects, VolumeKind kind, Slice content, Slice
         payload = g_string_new(NULL);
     GString *whole = payload ? payload : objects->payload;
     encoder_whole(objects->encoder, content, whole);
-    return put_payload(objects, kind, whole, address, error);
+    return put_payload(objects, kind, slice_of_buffer(whole), address, error);
 }
 
 bool objects_put(Objects *objects, VolumeKind kind, const Blob *blob, Slice base, GString *address,
@@ -120,27 +120,15 @@ bool objects_put(Objects *objects, VolumeKind kind, const Blob *blob, Slice base
            put_buffered(objects, kind, slice_of_buffer(content), base, address, error);
 }
 
-/* Fills the kept buffer with the payload at `twin`, if that is small and stands alone. */
-static bool borrow_payload(Objects *objects, const Spool *content, Slice twin)
-{
-    if (spool_fd(content) >= 0 ||
-        !store_read_payload(objects->store, twin,
-                            buffer_sink(g_string_truncate(objects->payload, 0)), NULL))
-        return false;
-    Slice payload = slice_of_buffer(objects->payload);
-    Preamble preamble;
-    return preamble_take(&payload, &preamble, NULL) && preamble.encoding != ENCODING_PATCH;
-}
-
-bool objects_put_twin(Objects *objects, VolumeKind kind, const Spool *content, Slice twin,
-                      GString *address, GError **error)
+bool objects_put_twin(Objects *objects, VolumeKind kind, const Spool *content,
+                      const TwinObject *twin, GString *address, GError **error)
 {
     Address known;
-    if (!address_parse(&known, twin, error))
+    if (!address_parse(&known, twin->address, error))
         return false;
-    if (borrow_payload(objects, content, twin)) {
+    if (twin->payload.size) {
         address_begin(address, &known.sha256, known.size);
-        return put_payload(objects, kind, objects->payload, address, error);
+        return put_payload(objects, kind, twin->payload, address, error);
     }
     Blob blob = {.fd = spool_fd(content), .size = known.size, .sha256 = known.sha256};
     if (blob.fd < 0)

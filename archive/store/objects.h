@@ -22,8 +22,14 @@ Objects *objects_new(Packer *packer, Store *store, const Keys *keys);
 bool objects_put(Objects *objects, VolumeKind kind, const Blob *blob, Slice base, GString *address,
                  GError **error);
 
-/* The same for bytes that are also stored at `twin`, whose compression is then not repeated. */
-bool objects_put_twin(Objects *objects, VolumeKind kind, const Spool *content, Slice twin,
-                      GString *address, GError **error);
+/* An object that has just been read. */
+typedef struct {
+    Slice address;
+    Slice payload; /* as store_read_keeping gave it, or empty */
+} TwinObject;
+
+/* The same for bytes that a twin has too, whose hash and compression are then not repeated. */
+bool objects_put_twin(Objects *objects, VolumeKind kind, const Spool *content,
+                      const TwinObject *twin, GString *address, GError **error);
 
 void objects_free(Objects *objects);

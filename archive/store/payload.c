@@ -8,8 +8,9 @@
 
 enum {
     LEVEL = 3,
-    /* A small object has so little to find that this loses 2% of room, in 3/4 of the time. */
+    /* A small object has so little to find that this loses 3% of room, in 2/3 of the time. */
     SMALL_LEVEL = 1,
+    SMALL_MATCH = 6,
     SMALL_MOST = 64 * 1024,
     PATCH_LEVEL = 3,
     TOO_SHORT_TO_COMPRESS = 512, /* most details: they would gain a few bytes for much time */
@@ -58,10 +59,12 @@ Encoder *encoder_new(void)
 
 static ZSTD_CCtx *context_for(const Encoder *encoder, uint64_t size)
 {
-    require(ZSTD_CCtx_reset(encoder->context, ZSTD_reset_session_only));
-    require(ZSTD_CCtx_setParameter(encoder->context, ZSTD_c_compressionLevel,
-                                   size <= SMALL_MOST ? SMALL_LEVEL : LEVEL));
-    return encoder->context;
+    ZSTD_CCtx *context = encoder->context;
+    require(ZSTD_CCtx_reset(context, ZSTD_reset_session_only));
+    bool small = size <= SMALL_MOST;
+    require(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, small ? SMALL_LEVEL : LEVEL));
+    require(ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, small ? SMALL_MATCH : 0));
+    return context;
 }
 
 static void append_compressed(ZSTD_CCtx *context, Slice content, GString *out)

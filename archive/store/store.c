@@ -9,7 +9,8 @@ enum { LARGE_PATCH = 24 * 1000 * 1000 };
 struct Store {
     OpenPacks packs;
     Decoder *decoder;
-    bool base_gone; /* why the last read failed */
+    bool base_gone;   /* why the last read failed */
+    GString *payload; /* where the read that is under way keeps it, or NULL */
 };
 
 Store *store_new(const char *volumes, const Keys *keys)
@@ -84,7 +85,7 @@ static bool read_payload(Store *store, const Address *address, Sink out, GError 
            (!walk.others_failed && fail_as(error, FAULT_DAMAGED, "%s is damaged: ", pack->path));
 }
 
-bool store_read_payload(Store *store, Slice bytes, Sink out, GError **error)
+static bool read_payload_at(Store *store, Slice bytes, Sink out, GError **error)
 {
     Address address;
     return address_parse(&address, bytes, error) && read_payload(store, &address, out, error);
@@ -128,6 +129,7 @@ static bool decode(void *context, Slice bytes, GError **error)
 {
     Decoding *decoding = context;
     Decoder *decoder = decoding->store->decoder;
+    Slice whole = bytes;
     if (!decoding->started) {
         decoding->started = true;
         if (!preamble_take(&bytes, &decoding->preamble, error) ||
@@ -136,6 +138,8 @@ static bool decode(void *context, Slice bytes, GError **error)
         if (decoding->preamble.encoding == ENCODING_ZSTD)
             decoder_begin(decoder, decoding->out);
     }
+    if (decoding->store->payload && decoding->depth_most == PATCH_DEPTH_MOST && !decoding->patch)
+        buffer_append(decoding->store->payload, whole);
     Sink next = decoding->patch                                ? buffer_sink(decoding->patch)
                 : decoding->preamble.encoding == ENCODING_ZSTD ? decoder_sink(decoder)
                                                                : decoding->out;
@@ -225,6 +229,14 @@ bool store_read(Store *store, Slice address, Sink out, GError **error)
     return read || (cause && fail_with(error, &cause));
 }
 
+bool store_read_keeping(Store *store, Slice address, Sink out, GString *payload, GError **error)
+{
+    store->payload = g_string_truncate(payload, 0);
+    bool read = store_read(store, address, out, error);
+    store->payload = NULL;
+    return read;
+}
+
 bool store_load(Store *store, Slice address, GString *out, GError **error)
 {
     return store_read(store, address, buffer_sink(g_string_truncate(out, 0)), error);
@@ -256,7 +268,7 @@ bool store_base(Store *store, Slice address, uint64_t *depth, GString *base, GEr
 {
     g_autoptr(GError) cause = NULL;
     Pedigree pedigree = {0, base};
-    store_read_payload(store, address, (Sink){take_pedigree, &pedigree}, &cause);
+    read_payload_at(store, address, (Sink){take_pedigree, &pedigree}, &cause);
     *depth = pedigree.depth;
     return !cause || fail_with(error, &cause);
 }

@@ -18,6 +18,10 @@ void store_set_gate(Store *store, GateFunc *gate, void *context);
 /* Streams an object. Only authentic bytes reach `out`; the hash is checked after the last. */
 bool store_read(Store *store, Slice address, Sink out, GError **error);
 
+/* The same, and replaces `payload` with its bytes decrypted but not decoded; a patch's with none.
+ */
+bool store_read_keeping(Store *store, Slice address, Sink out, GString *payload, GError **error);
+
 /* Replaces `out` with an object that is known to be of moderate size. */
 bool store_load(Store *store, Slice address, GString *out, GError **error);
 
@@ -26,9 +30,6 @@ bool store_check(Store *store, Slice address, GError **error);
 
 /* A patch's depth and, unless `base` is NULL, its base's address. 0 if the object stands alone. */
 bool store_base(Store *store, Slice address, uint64_t *depth, GString *base, GError **error);
-
-/* Streams an object's payload, decrypted but not decoded. */
-bool store_read_payload(Store *store, Slice address, Sink out, GError **error);
 
 /* Lets go of open packs, so that the next read sees the files that are there now. */
 void store_forget(Store *store);

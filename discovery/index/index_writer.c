@@ -30,6 +30,7 @@ struct IndexWriter {
 
     Mark mark;             /* the last one given */
     bool past_mark;        /* an item was begun since */
+    uint64_t entries;      /* that have added rows */
     int64_t pending_since; /* 0 with nothing to commit */
 };
 
@@ -216,9 +217,11 @@ bool index_writer_advance(IndexWriter *writer, Mark mark, GError **error)
     if (mark.position != writer->mark.position)
         note_pending(writer);
     writer->mark = mark;
+    /* To ask its size takes as long as to add a row, and a large shard can spare a few. */
+    bool ask = writer->past_mark && ++writer->entries % MIN(1 + writer->cap / SHARD_MOST, 32) == 0;
     writer->past_mark = false;
     bool full = false;
-    if (in_transaction(writer) && !shard_is_full(writer, &full, error))
+    if (ask && in_transaction(writer) && !shard_is_full(writer, &full, error))
         return false;
     const Keeper *keeper = writer->keeper;
     bool due = full || keeper->spilled || keeper->kind->is_full(keeper, writer->cap / 4) ||

@@ -95,6 +95,10 @@ static void read_properties(Files *files, Sighting *sighting)
         file_properties_read(files->properties, files->fd, status->stx_uid, status->stx_gid));
     sighting->attributes.access =
         file_properties_access(files->properties, files->fd, status->stx_uid, status->stx_gid);
+    if (file_properties_are_bare(files->properties)) {
+        sighting->attributes.readers = guess_readers(files);
+        return;
+    }
     g_free(files->readers);
     sighting->attributes.readers = files->readers = way_readers(
         files->properties, files->has_permissions ? files->step.way : NULL, files->fd, status);

@@ -15,7 +15,7 @@ struct FileProperties {
     GHashTable *owners, *groups; /* from a number to a name */
     GString *list;
     char *access;
-    bool has_acl;
+    bool has_acl, bare;
     char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX + 1];
 };
 
@@ -71,7 +71,9 @@ const GString *file_properties_read(FileProperties *reader, int fd, uint32_t own
     property_detail_append(reader->list, "file group",
                            file_properties_account(reader, true, group));
     /* Asked for the size first, the kernel need not allocate for the many files that have none. */
-    ssize_t size = flistxattr(fd, NULL, 0) > 0 ? flistxattr(fd, reader->names, XATTR_LIST_MAX) : 0;
+    ssize_t size = flistxattr(fd, NULL, 0);
+    reader->bare = size == 0;
+    size = size > 0 ? flistxattr(fd, reader->names, XATTR_LIST_MAX) : 0;
     reader->has_acl = false;
     for (ssize_t at = 0; at < size; at += (ssize_t)strlen(reader->names + at) + 1) {
         reader->has_acl |= g_str_equal(reader->names + at, ACL_ATTRIBUTE);
@@ -138,6 +140,11 @@ const char *file_properties_access(FileProperties *reader, int fd, uint32_t owne
     }
     g_free(reader->access);
     return reader->access = access_text(grants);
+}
+
+bool file_properties_are_bare(const FileProperties *reader)
+{
+    return reader->bare;
 }
 
 void file_properties_free(FileProperties *reader)

@@ -35,4 +35,7 @@ const GString *file_properties_read(FileProperties *reader, int fd, uint32_t own
 /* After that, its POSIX ACL as access.h has it, borrowed too. NULL if its mode says it all. */
 const char *file_properties_access(FileProperties *reader, int fd, uint32_t owner, uint32_t group);
 
+/* And whether it is sure that the file has no extended attribute at all. */
+bool file_properties_are_bare(const FileProperties *reader);
+
 void file_properties_free(FileProperties *reader);
