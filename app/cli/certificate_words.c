@@ -10,7 +10,8 @@ static Counted count_records(const Json *group)
     return counted(json_count_of(group, "records"), "record", "records");
 }
 
-char *certificate_amount(const Json *group)
+/* Such as "3 records (12 KB)". */
+static char *certificate_amount(const Json *group)
 {
     return g_strdup_printf("%s (%s)", count_records(group).text,
                            size_text(json_count_of(group, "bytes")).text);

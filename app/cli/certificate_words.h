@@ -5,9 +5,6 @@
 /* A few lines that sum it up. */
 void print_certificate(const Json *certificate);
 
-/* Such as "3 records (12 KB)", for an object that has `records` and `bytes`. */
-char *certificate_amount(const Json *group);
-
 /* The name of an approver or the operator. */
 char *certificate_person(const Json *account);
 

@@ -31,7 +31,7 @@ void meter_divert(MeterFunc *show)
     diversion = show;
 }
 
-bool meter_wanted(void)
+static bool meter_wanted(void)
 {
     return diversion || (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0);
 }

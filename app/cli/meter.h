@@ -20,9 +20,6 @@ typedef void MeterFunc(const char *line, double share);
 /* From now on meters are shown by this, and not on the terminal. */
 void meter_divert(MeterFunc *show);
 
-/* Whether there is anywhere to show it. */
-bool meter_wanted(void);
-
 /* Shows the first stage that is not finished. NULL, which needs no stopping, if not wanted. */
 Meter *meter_start(const MeterStage *stages, size_t count);
 

@@ -47,7 +47,7 @@ bool access_is_search(const AccessDetail *access)
     return g_str_equal(access->kind, ACCESS_SEARCH) || g_str_equal(access->kind, ACCESS_OUTSIDE);
 }
 
-const char *access_verb(const char *kind)
+static const char *access_verb(const char *kind)
 {
     static const char *const verbs[][2] = {
         {ACCESS_SEARCH, "searched"},     {ACCESS_VIEW, "viewed"},

@@ -4,8 +4,5 @@
 
 void tell_serving(Story *story, const EventMessage *as);
 
-/* As "searched", for a kind of access. */
-const char *access_verb(const char *kind);
-
 /* Whether it belongs in the report of searches. */
 bool access_is_search(const AccessDetail *access);

@@ -112,11 +112,6 @@ Searcher *sight_searcher(const Sight *sight)
     return sight->searcher;
 }
 
-bool sight_has(Sight *sight, Id id, bool *has, GError **error)
-{
-    return visible_has(sight->searcher, id, has, error);
-}
-
 void sight_free(Sight *sight)
 {
     searcher_confine(sight->searcher, NULL, NULL);

@@ -26,8 +26,5 @@ bool sight_check_matter(Catalog *catalog, const User *user, const char *matter, 
 /* Borrowed. */
 Searcher *sight_searcher(const Sight *sight);
 
-/* Whether the id is of an item that they may see. With a sight that is not partial, any is. */
-bool sight_has(Sight *sight, Id id, bool *has, GError **error);
-
 void sight_free(Sight *sight);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sight, sight_free)

@@ -16,7 +16,8 @@ Commission *commission_new(const User *user, const char *command, bool reads)
     return commission;
 }
 
-void commission_add(Commission *commission, Json *word)
+/* Takes a word, as clerk/protocol.h has them. */
+static void commission_add(Commission *commission, Json *word)
 {
     json_array_append_new(json_object_get(commission->order, "words"), word);
 }

@@ -22,9 +22,6 @@ typedef struct {
  * killed. */
 Commission *commission_new(const User *user, const char *command, bool reads);
 
-/* Takes a word, as clerk/protocol.h has them. */
-void commission_add(Commission *commission, Json *word);
-
 /* Adds `--NAME=VALUE`, or with a `name` of NULL the value alone. */
 void commission_add_text(Commission *commission, const char *name, const char *value);
 
