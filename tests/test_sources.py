@@ -61,6 +61,18 @@ def test_sources_outlive_the_index_and_the_state(archive, share):
     assert "depth = 1" in archive.printed("source", "show", "hr")
 
 
+def test_a_source_goes_on_with_an_ingest_of_its_name_and_warns_of_a_plain_one(archive, share):
+    for name in "hr", "hr-legal", "sales":
+        write(share / name / "memo.txt", name)
+    archive.ingest(share / "hr-legal")
+    archive.ingest(share / "sales", "--source", "sales")
+
+    assert archive.warned("source", "add", "hr", share / "hr") == ""
+    assert archive.warned("source", "add", "sales", share / "sales") == ""
+    assert "does not go on with" in archive.warned("source", "add", "legal", share / "hr-legal")
+    assert [archive.summary("crawl", name)["stored"] for name in ("sales", "legal")] == [0, 1]
+
+
 def test_a_test_tells_of_each_start_address(archive, share):
     file = write(share / "one.txt", "one")
     (share / "empty").mkdir()

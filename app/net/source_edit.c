@@ -1,6 +1,7 @@
 /* The verbs of `source` that write to the ledger. */
 #include "app/net/key_options.h"
 #include "app/net/source_request.h"
+#include "archive/catalog/documents.h"
 #include "base/file.h"
 #include "base/name.h"
 #include "base/notice.h"
@@ -91,6 +92,23 @@ static void warn_of_slips(const Source *source)
                "sharepoint or --kind graph");
 }
 
+/* Without a catalog to ask there is no warning; the crawl tells of that fault. */
+static void warn_of_ingests(Archive *archive, const Source *source)
+{
+    g_autoptr(Catalog) catalog = catalog_open(archive, NULL);
+    for (unsigned i = 0; catalog && i < source->starts->len; i++) {
+        const char *start = source->starts->pdata[i];
+        g_autofree char *below = g_strconcat(start, g_str_has_suffix(start, "/") ? "" : "/", NULL);
+        g_autoptr(DocumentCursor) cursor = document_cursor_new(catalog, kind_name(source->kind));
+        const Document *first = NULL;
+        if (document_cursor_seek(cursor, below, &first, NULL) && first &&
+            g_str_has_prefix(first->path, below))
+            notice("'muniment ingest' has captured documents in %s; this source does not go on "
+                   "with those, and captures all that is there anew",
+                   start);
+    }
+}
+
 /* `old` is NULL for a new source, and `source` itself for one that is removed. */
 static bool define(const SourceRequest *request, const Source *old, Source *source,
                    const char *words, GError **error)
@@ -108,6 +126,8 @@ static bool define(const SourceRequest *request, const Source *old, Source *sour
         print_line("%s %s", source->name, words);
     if (old != source)
         warn_of_slips(source);
+    if (!old)
+        warn_of_ingests(request->archive, source);
     return true;
 }
 
