@@ -28,7 +28,7 @@ def follow(script, folder, **variables):
                           stdin=subprocess.DEVNULL, timeout=300, env=ENVIRONMENT | variables | {
                               "PATH": f"{PROGRAM.parent}:{ENVIRONMENT['PATH']}"})
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def test_every_link_leads_somewhere_and_the_readme_to_every_page():
@@ -59,6 +59,7 @@ def test_the_readme_s_example(tmp_path):
     said = follow(script, tmp_path, HOME=str(tmp_path))
 
     assert "[terminated] for a [material breach]" in said and "Sound: " in said
+    assert "no password was asked for" in said
 
 
 def test_getting_started(tmp_path):
@@ -71,4 +72,4 @@ def test_getting_started(tmp_path):
     said = follow(script_of("".join(steps)), tmp_path, **values)
 
     assert "[terminated] for a [material breach]" in said
-    assert "The production 'first' holds: 1 document" in said
+    assert "The production 'first' holds: 1 document" in said and "1  family\n" in said

@@ -77,7 +77,8 @@ def test_copies_parts_and_whatever_encloses_them_are_shielded_too(suit):
 def test_another_matter_s_tags_and_redactions_do_not_count(suit):
     suit.archive.run("matter", "create", "Bolt")
     suit.archive.run("tag", "add", "Privileged", suit.id("ledger.csv"), "--matter", "Bolt")
-    suit.archive.run("redact", "add", "--words", "Quixote", "--reason", "x", "--matter", "Bolt")
+    assert "nothing matches" not in suit.archive.printed(
+        "redact", "add", "--words", "Quixote", "--reason", "x", "--matter", "Bolt")
     suit.tag("agenda.txt", "Not privileged")
     assert suit.produce(*suit.profile(NATIVES_ONLY)).log == []
 

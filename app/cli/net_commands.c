@@ -77,7 +77,7 @@ const Command command_source = {
 
 const Command command_crawl = {
     "crawl", "[SOURCE...]",
-    "Capture what has changed at named sources, or at all, and make it searchable\n\n"
+    "Capture what has changed at the sources given, or at every one, and make it searchable\n\n"
     "A crawl that was stopped or killed goes on from where it was.",
     NULL};
 
@@ -105,7 +105,8 @@ const Command command_location = {
 
 const Command command_daemon = {
     "daemon", "",
-    "Run the sources' schedules, and OCR, verification, copies, time stamps and retention\n\n"
+    "Run the sources' schedules, and OCR, verification, copies, time stamps, alerts and "
+    "retention\n\n"
     "WHEN is like 'every 6 hours', 'daily 02:00', 'sunday 01:00' or 'never'.",
     NULL};
 

@@ -37,10 +37,16 @@ static void print_list(const Json *list, const char *heading, void (*print)(cons
         print_line("  and %s more, which --json lists", count_text(count - LISTED_MOST).text);
 }
 
+static void print_counted(const Json *report, const char *key, const char *one, const char *several)
+{
+    uint64_t count = json_count_of(report, key);
+    if (count)
+        print_line("  %9s  %s", count_text(count).text, count == 1 ? one : several);
+}
+
 static void print_count(const Json *report, const char *key, const char *label)
 {
-    if (json_count_of(report, key))
-        print_line("  %9s  %s", count_text(json_count_of(report, key)).text, label);
+    print_counted(report, key, label, label);
 }
 
 void print_production(const Json *report, bool all)
@@ -57,18 +63,20 @@ void print_production(const Json *report, bool all)
                json_is_false(json_object_get(report, "finished")) ? " is NOT FINISHED" : "",
                counted(json_count_of(report, "documents"), "document", "documents").text,
                review ? "" : range, g_str_equal(kind, "draft") ? "; no number is spent" : "");
-    print_count(report, "families", "families");
+    print_counted(report, "families", "family", "families");
     if (!review)
-        print_count(report, "pages", "pages");
-    print_count(report, "natives", "natives");
+        print_counted(report, "pages", "page", "pages");
+    print_counted(report, "natives", "native", "natives");
     print_count(report, "withheld", "withheld");
     print_count(report, "redacted", "redacted");
-    print_count(report, "enclosing",
-                "without a native, since they hold what is withheld or redacted");
-    print_count(report, "duplicates", "left out as duplicates");
+    print_counted(report, "enclosing",
+                  "without a native, since it holds what is withheld or redacted",
+                  "without a native, since they hold what is withheld or redacted");
+    print_counted(report, "duplicates", "left out as a duplicate", "left out as duplicates");
     print_count(report, "produced_before", "left out as produced before");
-    print_count(report, "unsearchable",
-                "items in scope could not be wholly searched; see 'muniment exceptions'");
+    print_counted(report, "unsearchable",
+                  "item in scope could not be wholly searched; see 'muniment exceptions'",
+                  "items in scope could not be wholly searched; see 'muniment exceptions'");
     if (json_text_of(report, "offline"))
         print_line("Volumes to attach: %s", json_text_of(report, "offline"));
     print_list(json_object_get(report, "troubles"), "Not shown in full", print_trouble, all);

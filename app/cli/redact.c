@@ -130,13 +130,14 @@ static bool add(void *context, GError **error)
     g_autoptr(Json) object =
         json_pack("{so so so}", "items", json_of_count(redacted.items), "places",
                   json_of_count(redacted.places), "without", json_of_count(redacted.without));
+    g_autofree char *others =
+        g_strdup_printf("; nothing matches in %s", counted(redacted.without, "item", "items").text);
     if (request->invocation->json)
         print_json(object);
     else
-        print_line("%s to be blacked out in %s; nothing matches in %s.",
+        print_line("%s to be blacked out in %s%s.",
                    counted(redacted.places, "place is", "places are").text,
-                   counted(redacted.items, "item", "items").text,
-                   count_text(redacted.without).text);
+                   counted(redacted.items, "item", "items").text, redacted.without ? others : "");
     return redacted.items || fail(error, FAULT_FAILED, "nothing was found to redact");
 }
 

@@ -31,8 +31,9 @@ static bool run(Invocation *invocation, GError **error)
         return false;
     print_warnings(scope);
     print_uncompared(&near);
-    notice("%s at least %u%% alike, among %s", counted(near.likenesses->len, "is", "are").text,
-           percent, counted(itemset_count(items), "item", "items").text);
+    notice("%s at least %u%% alike, among %s",
+           counted(near.likenesses->len, "item is", "items are").text, percent,
+           counted(itemset_count(items), "item", "items").text);
     return check_searched_all(asked.searcher, error);
 }
 

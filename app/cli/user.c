@@ -82,6 +82,8 @@ static bool carry_out(const Request *request, bool adds, bool asks, GError **err
     g_autoptr(User) user = (adds ? user_add : user_change)(request->archive, &order, error);
     if (user && user->role == ROLE_EMPLOYEE && !user->is.accounts && !user->is.groups)
         notice("with no account or group at the sources, they see only what everybody may");
+    if (user && adds && !reads && !request->no_password)
+        notice("with no terminal, no password was asked for; 'muniment user password' sets one");
     return user && print_users(request, user->is.name, error);
 }
 
