@@ -193,7 +193,9 @@ test test-full: test-programs test-tools
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Unoptimised, it builds in little over half the time, and no access is optimised away unchecked.
-SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O0 -g1 $(SANITIZERS)'
+# UBSan's descriptions of its checks are nine tenths of the data that each start must set up.
+UBSAN_trap = -fsanitize-undefined-trap-on-error
+SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O0 -g1 $(SANITIZERS) $(UBSAN_$(UBSAN))'
 sanitized-programs:
 	@$(MAKE) test-programs $(SANITIZED)
 

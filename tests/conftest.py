@@ -1,4 +1,5 @@
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from apache import Apache
 from crawling import add_farm
@@ -12,6 +13,12 @@ from serving import Server
 from sharepoint import Farm
 from sites import Site
 from slapd import Slapd
+
+# Files whose names begin so share one session's servers, and therefore one worker.
+TOGETHER = "test_cluster"
+# These take the longest, so they start first.
+LONGEST = ("test_faults", "test_browser", "test_safekeeping_faults", "test_shared_checks",
+           "test_crawling", "test_daemon", "test_offload", "test_produce", "test_sharepoint")
 
 
 @pytest.fixture
@@ -162,6 +169,20 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     items[:] = [item for place, item in enumerate(items)
                 if place % config.getoption("--every") == 0 or item.path.name == "test_unit.py"]
+    items.sort(key=lambda item: (not item.path.name.startswith(TOGETHER),
+                                 not item.path.name.startswith(LONGEST)))
+
+
+class ByFile(LoadFileScheduling):
+    """A file's tests run in one worker, which then makes its fixtures once."""
+
+    def _split_scope(self, nodeid):
+        file = super()._split_scope(nodeid)
+        return TOGETHER if file.rpartition("/")[2].startswith(TOGETHER) else file
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByFile(config, log)
 
 
 @pytest.hookimpl(trylast=True)

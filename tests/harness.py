@@ -20,7 +20,8 @@ ENVIRONMENT = {name: value for name, value in os.environ.items()
 ENVIRONMENT |= {"AWS_SHARED_CREDENTIALS_FILE": os.devnull, "AWS_ENDPOINT_URL": "http://127.0.0.1:1",
                 "no_proxy": "*"}
 # A sanitizer's own status would otherwise be 1, which means something here.
-ENVIRONMENT["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0"
+# Built with UBSAN=trap, a program meets undefined behaviour with SIGILL, which ASan then reports.
+ENVIRONMENT["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0:handle_sigill=1"
 ENVIRONMENT["UBSAN_OPTIONS"] = "exitcode=99:halt_on_error=1:print_stacktrace=1"
 ENVIRONMENT["G_SLICE"] = "always-malloc"
 

@@ -18,6 +18,9 @@ FAULTS = {"kill": "signal=KILL:when={}", "error": "error=EIO:when={}",
 
 
 def traced(archive, log, *args, options=(), status=0, calls=CALLS):
+    # With a filter strace stops at these calls alone, which halves its cost, but sends no signal.
+    if not any(":signal=" in str(option) for option in options):
+        options = ("--seccomp-bpf", *options)
     prefix = ("strace", "-f", "-y", "-s0", "-qq", "-o", log, "-e", f"trace={calls}", *options)
     return archive.run(*args, prefix=prefix, env=TRACED, status=status)
 

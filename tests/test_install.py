@@ -21,13 +21,14 @@ def run(*args, status=0, **variables):
     return done.stdout + done.stderr
 
 
-def make(build, *args):
-    """Takes the programs under test as they are, and compiles nothing."""
+def make(build, *args, installed=None):
+    """Takes the programs under test as they are, and the manual of what is `installed`."""
     names = "muniment", "muniment-net", "muniment-worker", "muniment-sql", "muniment-smb"
-    for name in names:
-        write(build / name, (PROGRAM.parent / name).read_bytes()).chmod(0o755)
+    made = [PROGRAM.parent / name for name in names]
+    made += [installed / "share/man/man1/muniment.1"] if installed else []
+    build.mkdir(exist_ok=True)
     return run("make", "-C", ROOT, f"BUILD={build}", "INSTALL_PACKAGES=no",
-               *(f"--old-file={build / name}" for name in names), *args)
+               *(f"--old-file={shutil.copy(file, build)}" for file in made), *args)
 
 
 def assert_finds_a_pdf(program, folder):
@@ -83,8 +84,8 @@ def test_completion(prefix, line, offered):
     assert sorted(said.split()) == offered
 
 
-def test_the_retention_job_s_units_are_sound_and_not_enabled(tmp_path):
-    make(tmp_path / "build", "install", f"PREFIX={tmp_path}/usr")
+def test_the_retention_job_s_units_are_sound_and_not_enabled(prefix, tmp_path):
+    make(tmp_path / "build", "install", f"PREFIX={tmp_path}/usr", installed=prefix)
     units = tmp_path / "usr/lib/systemd/system"
 
     assert sorted(path.name for path in units.iterdir()) == [
@@ -97,15 +98,15 @@ def test_the_retention_job_s_units_are_sound_and_not_enabled(tmp_path):
                                        for kind in ("service", "timer")))
 
 
-def test_uninstall_removes_all_that_install_made(tmp_path):
-    make(tmp_path / "build", "install", f"PREFIX={tmp_path}/usr")
+def test_uninstall_removes_all_that_install_made(prefix, tmp_path):
+    make(tmp_path / "build", "install", f"PREFIX={tmp_path}/usr", installed=prefix)
     make(tmp_path / "build", "uninstall", f"PREFIX={tmp_path}/usr")
 
     assert [path for path in (tmp_path / "usr").rglob("*") if path.is_file()] == []
 
 
 def test_the_debian_package(tmp_path):
-    make(tmp_path / "build", "deb")
+    make(tmp_path / "build", "deb", "DPKG_DEB_COMPRESSOR_LEVEL=0")
     (package,) = (tmp_path / "build").glob("*.deb")
 
     run("dpkg-deb", "--extract", package, tmp_path / "root")
