@@ -127,9 +127,10 @@ def test_a_backlog_keeps_no_fresh_change_waiting(archive, share, farm):
 
 def test_a_watched_change_and_a_command_do_not_wait_for_a_turn(archive, share, tmp_path):
     add_small(archive, share, "watched", "--continuous", "yes")
+    archive.run("crawl")
     add_backlog(archive, share, "big")
     with running(archive, "daemon", "--turn", "1 hour", *NO_CHORES):
-        wait_for(lambda: captured(archive, "/watched/") and captured(archive, "/big/"))
+        wait_for(lambda: captured(archive, "/big/"))
         write(share / "watched/fresh.txt", "zebra")
         wait_for(lambda: archive.rows("search", "zebra", status=(0, 1)))
         so_far = len(captured(archive, "/big/"))
