@@ -11,7 +11,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from generated import Generated
-from measure import Bench, Command, Row, Side, megabytes_in, peak_megabytes, run, timed
+from growth import cost_of, short_medians
+from measure import Bench, Command, Row, megabytes_in, run
 from search import QUERIES, megabytes, seconds, term_list
 
 ITEMS = int(os.environ.get("ITEMS") or 10_000_000)
@@ -26,17 +27,20 @@ class Filling:
     items: int = 0
     megabytes: float = 0
     seconds: float = 0
+    processor_seconds: float = 0
     memory: float = 0
     scan_seconds: float = 0
     scan_memory: float = 0
-    first_year: float = 0  # microseconds an item
+    first_year: float = 0  # the processors' microseconds an item
     last_year: float = 0
 
 
 def capture(bench: Bench, folder: Path, filling: Filling) -> float:
-    start = time.perf_counter()
-    filling.memory = max(filling.memory, peak_megabytes(Side(bench.muniment("crawl", folder.name))))
-    return time.perf_counter() - start
+    """Gives the processors' seconds."""
+    cost = cost_of(bench, bench.muniment("crawl", folder.name))
+    filling.seconds += cost.seconds
+    filling.memory = max(filling.memory, cost.megabytes)
+    return cost.processor_seconds
 
 
 def fill(bench: Bench) -> Filling:
@@ -51,10 +55,10 @@ def fill(bench: Bench) -> Filling:
             folder = bench.fresh(f"{corpus.kind}-{year}")
             written = corpus.write(folder, year=year)
             run(bench.muniment("source", "add", folder.name, folder,
-                               "--custodians", rf"{folder}/* -> \1"))
-            scan = Side(["sh", "-c", 'grep -rciw license "$1" | wc -l', "sh", folder])
-            filling.scan_seconds += timed(scan)[0]
-            filling.scan_memory = max(filling.scan_memory, megabytes(scan.command))
+                               "--custodians", rf"{folder}/*/** -> \1"))
+            scan = cost_of(bench, ["env", "LC_ALL=C", "grep", "-rciw", "license", folder])
+            filling.scan_seconds += scan.processor_seconds
+            filling.scan_memory = max(filling.scan_memory, scan.megabytes)
             spent += capture(bench, folder, filling)
             items += written.files + written.attachments
             filling.megabytes += written.bytes / 1e6
@@ -67,10 +71,10 @@ def fill(bench: Bench) -> Filling:
                 filling.megabytes += edited.bytes / 1e6
             shutil.rmtree(folder)
         filling.items += items
-        filling.seconds += spent
+        filling.processor_seconds += spent
         filling.last_year = 1e6 * spent / items
         filling.first_year = filling.first_year or filling.last_year
-        print(f"    {year}: {items:,} items in {spent:.0f} s", flush=True)
+        print(f"    {year}: {items:,} items in {spent:.0f} s of the processors", flush=True)
     return filling
 
 
@@ -147,14 +151,17 @@ def millions(bench: Bench) -> Iterator[Row]:
     old = int(subprocess.check_output(
         bench.muniment("search", "source:=mailboxes-* OR source:=share-*", "--count")))
     assert old == filling.items, f"{old} items were found of {filling.items}"
-    yield Row(f"Time an item to capture {filling.items:,}, in the last of seven years",
+    yield Row(f"Processor time an item to capture {filling.items:,}, in the last of seven years",
               filling.last_year, "in the first", filling.first_year, "µs", 1.25,
               remark=f"{filling.megabytes:.0f} MB in {filling.seconds:.0f} s, with "
-              f"{filling.memory:.0f} MB of memory; MB on disk: " + ", ".join(
+              f"{filling.processor_seconds:.0f} s of the processors and {filling.memory:.0f} MB of memory; MB on disk: " + ", ".join(
                   f"{name} {megabytes_in(archive / name):.0f}"
                   for name in ("ledger", "volumes", "index")))
     yield from searches(bench, filling)
     yield from new_document(bench, filling)
+    person = json.loads(run(bench.muniment("custodian", "list", "--json")).splitlines()[0])["name"]
+    short, = short_medians((bench, bench.scratch / "mailboxes-2018" / person), runs=bench.runs)
+    print("    " + "; ".join(f"{what} {spent:.0f} ms" for what, spent in short.items()))
     bench.fresh("new")
     if not KEEP:
         figures.unlink()
