@@ -112,7 +112,7 @@ static void crawl(Line *line, Catalog *catalog, CrawlRequest *request, bool surv
                   CrawlReport *report, GError **cause)
 {
     request->progress = &line->pipeline->progress->capture;
-    request->committed = &line->captured;
+    request->committed = request->brings_text ? &line->extracted : &line->captured;
     GThread *surveyor = survey ? g_thread_new("survey", run_survey, request) : NULL;
     request->run(catalog, request, report, cause);
     request->progress->finished = true;
@@ -169,6 +169,8 @@ bool pipeline_run(const Pipeline *pipeline, CrawlRequest *request, bool survey, 
         catalog ? backlog_new(catalog, &progress->extraction, error) : NULL;
     if (!backlog)
         return false;
+    if (request && request->brings_text)
+        backlog_close(backlog);
     ReadOptions options = pipeline_read_options(pipeline, NULL, false);
     Line line;
     line_start(&line, pipeline,

@@ -1,5 +1,6 @@
 #include "archive/verify_records.h"
 
+#include "archive/collected/provenance.h"
 #include "archive/destroyed.h"
 #include "archive/references.h"
 #include "base/fault.h"
@@ -18,6 +19,7 @@ struct RecordVerifier {
     const Destroyed *destroyed; /* NULL if the ledger is too damaged to tell */
     GHashTable *sound;          /* of addresses, as GString */
     Event event;
+    Voucher voucher;
     uint64_t bytes; /* read in the present run */
 };
 
@@ -110,6 +112,7 @@ static bool check_event(RecordVerifier *verifier, Event *event, GError **error)
     verifier->verification->progress->bytes_done += size;
     verifier->bytes += size;
     return (entry->action != ACTION_CAPTURED || check_commitment(event, error)) &&
+           provenance_verify(&verifier->voucher, verifier->archive, event, error) &&
            event_each_object(verifier->archive->store, event, (Sink){check_object, verifier},
                              error);
 }
@@ -155,5 +158,6 @@ void record_verifier_free(RecordVerifier *verifier)
 {
     g_hash_table_unref(verifier->sound);
     event_clear(&verifier->event);
+    voucher_clear(&verifier->voucher);
     g_free(verifier);
 }

@@ -91,6 +91,11 @@ GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
                : NULL;
 }
 
+void backlog_close(Backlog *backlog)
+{
+    backlog->fresh = UINT64_MAX;
+}
+
 void backlog_free(Backlog *backlog)
 {
     g_mutex_clear(&backlog->mutex);

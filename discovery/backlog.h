@@ -10,5 +10,8 @@ Backlog *backlog_new(Catalog *catalog, Progress *progress, GError **error);
 /* The next few that the caller's own catalog knows of, as an array of Assignment; perhaps none. */
 GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error);
 
+/* From now on it has only what earlier runs left, since new records come with their readings. */
+void backlog_close(Backlog *backlog);
+
 void backlog_free(Backlog *backlog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backlog, backlog_free)

@@ -169,7 +169,7 @@ static bool find_first_attempt(Accounts *accounts, uint64_t *first, GError **err
     g_auto(Event) event = {0};
     for (unsigned i = crawls ? crawls->len : 0; i--;) {
         uint64_t crawl = g_array_index(crawls, Link, i).entry;
-        if (!archive_event(archive, crawl, &event, NULL) ||
+        if (!archive_event(archive, crawl, &event, NULL) || event.entry.instalment ||
             (crawl_is_partial(&event.as.crawl_start) && !accounts->request->source.only) ||
             !g_str_equal(event.as.crawl_start.address, accounts->request->source.address))
             continue;

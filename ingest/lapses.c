@@ -1,9 +1,9 @@
 #include "ingest/lapses.h"
 
-#include "archive/catalog/acts.h"
 #include "archive/catalog/history.h"
 #include "archive/destroyed.h"
 #include "base/text_tree.h"
+#include "ingest/removals.h"
 
 /* Something that a crawl has left out at some time, and the records at and below it. */
 typedef struct Gap {
@@ -18,7 +18,7 @@ typedef struct Gap {
 struct Lapses {
     Catalog *catalog;
     GTree *gaps;     /* by space and path */
-    GTree *removed;  /* sources' names */
+    GTree *removed;  /* as removals_load gives it */
     GPtrArray *open; /* the gaps that have records, and may still stand */
     NumberSet *unseen, *lapsed;
     GString *key;
@@ -54,25 +54,13 @@ static void take_omission(void *context, uint64_t entry, Action action, const Om
         g_tree_insert(lapses->gaps, g_strdup(key->str), gap);
 }
 
-static bool take_source(void *removed, const Event *event, G_GNUC_UNUSED GError **error)
-{
-    const SourceDefinition *source = &event->as.source_definition;
-    if (source->removed)
-        g_tree_insert(removed, g_strdup(source->name), removed);
-    else
-        g_tree_remove(removed, source->name);
-    return true;
-}
-
 Lapses *lapses_new(Catalog *catalog, GError **error)
 {
     g_autoptr(Lapses) lapses = g_new(Lapses, 1);
-    *lapses =
-        (Lapses){catalog,         text_tree_new(free_gaps), text_tree_new(NULL), g_ptr_array_new(),
-                 numberset_new(), numberset_new(),          g_string_new(NULL)};
-    return catalog_each_omission(catalog, take_omission, lapses, error) &&
-                   catalog_each_act(catalog, ACTION_SOURCE_DEFINED, take_source, lapses->removed,
-                                    error)
+    *lapses = (Lapses){catalog,           text_tree_new(free_gaps), removals_load(catalog, error),
+                       g_ptr_array_new(), numberset_new(),          numberset_new(),
+                       g_string_new(NULL)};
+    return lapses->removed && catalog_each_omission(catalog, take_omission, lapses, error)
                ? g_steal_pointer(&lapses)
                : NULL;
 }
@@ -92,8 +80,7 @@ static void note_under(Lapses *lapses, Gap *gap, uint64_t record, bool itself)
 
 bool lapses_source_is_removed(const Lapses *lapses, const char *space)
 {
-    const char *colon = strchr(space, ':');
-    return colon && g_tree_lookup(lapses->removed, colon + 1);
+    return removals_have(lapses->removed, space);
 }
 
 void lapses_consider(Lapses *lapses, const char *space, const Document *document)
@@ -147,7 +134,7 @@ static bool read_round(Catalog *catalog, Round *round, GError **error)
         return false;
     const CrawlStart *start = &event.as.crawl_start;
     if (!erased && g_strcmp0(start->mode, MODE_INCREMENTAL) == 0)
-        round->mended = g_strjoin(":", start->kind, start->source, NULL);
+        round->mended = space_of_crawl(start);
     return true;
 }
 
@@ -191,7 +178,7 @@ NumberSet *lapses_find(Lapses *lapses, GError **error)
 void lapses_free(Lapses *lapses)
 {
     g_tree_unref(lapses->gaps);
-    g_tree_unref(lapses->removed);
+    g_clear_pointer(&lapses->removed, g_tree_unref);
     g_ptr_array_unref(lapses->open);
     numberset_free(lapses->unseen);
     numberset_free(lapses->lapsed);

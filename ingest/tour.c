@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/timestamp.h"
+#include "ingest/collect/receiver.h"
 #include "ingest/remote/round.h"
 #include "ingest/sources/diary.h"
 
@@ -120,7 +121,7 @@ static void write_up(Diary *diary, const CrawlReport *report, const GError *caus
     diary->waiting = MAX(report->waiting, fault_is(cause, FAULT_INTERRUPTED));
     note_trouble(diary, cause);
     if (!cause && !diary->failed)
-        diary->fresh = diary->round;
+        diary->fresh = report->as_of ? report->as_of : diary->round;
 }
 
 bool tour_run(Catalog *catalog, const CrawlRequest *given, CrawlReport *report, GError **error)
@@ -157,7 +158,8 @@ bool tour_run(Catalog *catalog, const CrawlRequest *given, CrawlReport *report, 
     if (source->kind == KIND_FILES) {
         walk_starts(catalog, &request, &diary, folder, report, &cause);
     } else {
-        round_run(catalog, &request, report, &cause);
+        (source->kind == KIND_COLLECTOR ? receiver_run : round_run)(catalog, &request, report,
+                                                                    &cause);
         diary.failed = report->failed;
     }
     if (report->full && (request.full || report->reason || source->kind == KIND_FILES))

@@ -10,6 +10,7 @@ import json
 import sys
 from base64 import b64decode, b64encode
 from pathlib import Path
+from typing import Any
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -81,9 +82,34 @@ def climb(node: bytes, index: int, count: int, path: list[bytes]) -> bytes:
     return sha256(b"\1", path[-1], climb(node, index - left, count - left, path[:-1]))
 
 
-def check(folder: Path, public: str) -> str:
+def key_of(public: str) -> tuple[str, bytes]:
     origin, _, encoded = public.strip().split("+", 2)
-    key = b64decode(encoded)[1:]
+    return origin, b64decode(encoded)[1:]
+
+
+def check_capture(proof: dict[str, Any], checkpoint: list[str], name: str) -> None:
+    entry, (_, size, root) = b64decode(proof["entry"]), checkpoint
+    fields, record = fields_of(entry), proof["id"].partition(".")[0]
+    number, path = int(record.split("-")[1]), list(map(bytes.fromhex, proof["path"]))
+    need(fields[6] == b"captured\0" and record == f"M{fields[2]!r}-{fields[1]!r}"
+         and climb(sha256(b"\0", entry), number, int(size), path) == b64decode(root),
+         f"{name} does not lead to a capture in the signed ledger")
+    need("sha256" not in proof
+         or sha256(b64decode(proof["salt"]), bytes.fromhex(proof["sha256"])) == fields[10],
+         f"{name} has a hash that its ledger entry does not commit to")
+
+
+def check_collected(proof: dict[str, Any], statement: list[str], name: str) -> None:
+    """The archive vouches for the key of the machine that captured it, whose proof follows."""
+    claims = {key: json.loads(value) for key, value in (s.split(" ", 1) for s in statement[1:])}
+    theirs = claims["proof"]
+    need(statement[0] == "muniment collected 1" and claims["id"] == proof["id"].partition(".")[0]
+         and theirs["sha256"] == proof["sha256"], f"{name} has another record's collector")
+    check_capture(theirs, open_note(theirs["checkpoint"], *key_of(claims["public_key"])), name)
+
+
+def check(folder: Path, public: str) -> str:
+    origin, key = key_of(public)
     for each in folder.rglob("*"):
         need(not each.is_symlink() and (each.is_dir() or each.is_file()), f"{each} is no file")
     signed = open_note((folder / "SIGNATURE").read_text("utf-8"), origin, key)
@@ -96,19 +122,14 @@ def check(folder: Path, public: str) -> str:
              f"{name} is missing, changed or added")
 
     manifest = json.loads((folder / "manifest.json").read_bytes())
-    _, size, root = open_note(manifest["checkpoint"], origin, key)
+    checkpoint = open_note(manifest["checkpoint"], origin, key)
     count = 0
     with (folder / "proofs.jsonl").open() as lines:
         for count, proof in enumerate(map(json.loads, lines), 1):
-            entry, name = b64decode(proof["entry"]), proof["first"]
-            fields, (record, _, item) = fields_of(entry), proof["id"].partition(".")
-            number, path = int(record.split("-")[1]), list(map(bytes.fromhex, proof["path"]))
-            need(fields[6] == b"captured\0" and record == f"M{fields[2]!r}-{fields[1]!r}"
-                 and climb(sha256(b"\0", entry), number, int(size), path) == b64decode(root),
-                 f"{name} does not lead to a capture in the signed ledger")
-            need("sha256" not in proof
-                 or sha256(b64decode(proof["salt"]), bytes.fromhex(proof["sha256"])) == fields[10],
-                 f"{name} has a hash that its ledger entry does not commit to")
+            name, item = proof["first"], "." in proof["id"]
+            check_capture(proof, checkpoint, name)
+            if "collected" in proof:
+                check_collected(proof, open_note(proof["collected"], origin, key), name)
             need("native" not in proof
                  or sums[proof["native"]] == proof["item_sha256" if item else "sha256"],
                  f"{name} has a native that is not the captured document")

@@ -33,6 +33,15 @@ static const Digest *hash_of(const Proven *proven)
     return proven->item.number ? &proven->item.sha256 : &proven->sha256;
 }
 
+static void report_collector(const Proven *proven)
+{
+    g_autoptr(Json) there = proven_collector_json(proven);
+    g_autofree char *actor = narrate_actor(&proven->original->event.entry);
+    print_line("The collector's proof holds too: it was captured there as %s, at %s by %s.",
+               json_text_of(there, "id"), json_text_of(there, "captured"), actor);
+    print_line("The collector's key is %s.", json_text_of(there, "public_key"));
+}
+
 static void report(const Invocation *invocation, const Verifier *verifier, const Proven *proven,
                    const char *document)
 {
@@ -53,6 +62,7 @@ static void report(const Invocation *invocation, const Verifier *verifier, const
         }
         json_put(object, "captured", json_of_time(entry->time));
         json_put(object, "actor", json_of_bytes(entry->actor));
+        json_put(object, "collector", proven_collector_json(proven));
         json_put(object, "file", json_of_bytes(document));
         print_json(object);
         return;
@@ -60,7 +70,11 @@ static void report(const Invocation *invocation, const Verifier *verifier, const
     g_autofree char *actor = narrate_actor(entry);
     print_line("The proof holds: record %s is in the ledger %s, as signed at %s.", id.text,
                verifier->name, counted(proven->checkpoint.size, "entry", "entries").text);
-    print_line("It was captured at %s by %s.", timestamp_text(entry->time).text, actor);
+    print_line("It was %s at %s by %s.",
+               entry->instalment ? "taken in from a collector" : "captured",
+               timestamp_text(entry->time).text, actor);
+    if (proven->original)
+        report_collector(proven);
     print_line("Its SHA-256 is %s.", digest_hex(&proven->sha256).text);
     if (story)
         print_line("The ledger says: %s.", story);

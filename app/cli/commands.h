@@ -24,6 +24,7 @@ extern const Command command_duplicates, command_similar, command_thread, comman
 extern const Command command_links;
 extern const Command command_certificate, command_check_certificate, command_why, command_forecast;
 
+extern const Command command_hand_over;
 extern const Command command_key, command_copies, command_health, command_confirm_restore,
     command_check_volume, command_check_drill, command_check_audit;
 

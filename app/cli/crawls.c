@@ -20,12 +20,13 @@ static bool print_crawl(Catalog *catalog, uint64_t number, bool json, GError **e
     g_autoptr(Json) object = json_object();
     json_put(object, "address", json_null());
     g_free((crawl.start_erased ? narrate_erased : narrate)(NULL, &crawl.start, object));
-    json_put(object, "started", json_of_time(start->time));
-    json_put(object, "ended", json_of_time(end->number ? end->time : TIMESTAMP_UNKNOWN));
+    json_put(object, "started", json_of_time(entry_occurred(start)));
+    json_put(object, "ended", json_of_time(end->number ? entry_occurred(end) : TIMESTAMP_UNKNOWN));
     json_put(object, "outcome", json_string(crawl.end_erased ? "erased" : "unfinished"));
     g_autofree char *ending =
         end->number && !crawl.end_erased ? narrate(NULL, &crawl.end, object) : NULL;
-    double seconds = ending ? (double)(end->time - start->time) / G_USEC_PER_SEC : 0;
+    double seconds =
+        ending ? (double)(entry_occurred(end) - entry_occurred(start)) / G_USEC_PER_SEC : 0;
     double rate = seconds > 0 ? (double)json_count_of(object, "seen") / seconds : 0;
     json_put(object, "per_second", seconds > 0 ? json_real(rate) : json_null());
     g_autofree char *speed = seconds >= 1 ? g_strdup_printf("; %.1f a second", rate) : g_strdup("");
@@ -36,7 +37,7 @@ static bool print_crawl(Catalog *catalog, uint64_t number, bool json, GError **e
         print_json(object);
     else
         print_line("%-9s %s  %s  %s%s%s%s", id_text((Id){start->epoch, number, 0}).text,
-                   timestamp_text(start->time).text,
+                   timestamp_text(entry_occurred(start)).text,
                    crawl.start_erased ? ERASED : crawl.start.as.crawl_start.address,
                    mode ? mode : "", mode ? ", " : "", ending ? strchr(ending, ',') + 2 : outcome,
                    speed);

@@ -45,16 +45,17 @@ static Json *describe_version(Catalog *catalog, const Custodians *custodians, St
                  : catalog_record(catalog, stage.record, &record, error)))
         return NULL;
     Id id = {capture.entry.epoch, stage.record, stage.number};
-    g_autoptr(Json) facts = json_pack(
-        "{ss so so so so so so so so ss so}", "id", id_text(id).text, "version",
-        json_of_count(version), "path", json_of_bytes(record.path), "label",
-        json_of_bytes(record_property(&record, PROPERTY_LABEL)), "author",
-        json_of_bytes(record_property(&record, PROPERTY_AUTHOR)), "custodian",
-        json_of_bytes(record.entry ? custodians_person_of(custodians, &record) : NULL), "modified",
-        json_of_time(record.entry ? record.modified : TIMESTAMP_UNKNOWN), "effective",
-        json_of_time(record.entry ? record.effective : TIMESTAMP_UNKNOWN), "captured",
-        json_of_time(capture.entry.time), "state", erased ? "destroyed" : fate_name(fate.kind),
-        "since", json_of_time(erased ? by.entry.time : fate.since));
+    g_autoptr(Json) facts =
+        json_pack("{ss so so so so so so so so ss so}", "id", id_text(id).text, "version",
+                  json_of_count(version), "path", json_of_bytes(record.path), "label",
+                  json_of_bytes(record_property(&record, PROPERTY_LABEL)), "author",
+                  json_of_bytes(record_property(&record, PROPERTY_AUTHOR)), "custodian",
+                  json_of_bytes(record.entry ? custodians_person_of(custodians, &record) : NULL),
+                  "modified", json_of_time(record.entry ? record.modified : TIMESTAMP_UNKNOWN),
+                  "effective", json_of_time(record.entry ? record.effective : TIMESTAMP_UNKNOWN),
+                  "captured", json_of_time(entry_occurred(&capture.entry)), "state",
+                  erased ? "destroyed" : fate_name(fate.kind), "since",
+                  json_of_time(erased ? by.entry.time : fate.since));
     return put_content(facts, catalog, id, &record, error) ? g_steal_pointer(&facts) : NULL;
 }
 

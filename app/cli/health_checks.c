@@ -8,12 +8,14 @@
 #include "archive/catalog/history.h"
 #include "archive/copies/copy_state.h"
 #include "archive/destroyed.h"
+#include "archive/space.h"
 #include "archive/statement.h"
 #include "base/fault.h"
 #include "base/size.h"
 #include "base/text_tree.h"
 #include "base/timestamp.h"
 #include "discovery/search/searcher.h"
+#include "ingest/removals.h"
 #include "ingest/sources/diary.h"
 #include "ingest/sources/registry.h"
 #include "retention/space/refit.h"
@@ -189,7 +191,7 @@ static bool check_crawl(Examination *examination, Catalog *catalog, const Event 
 {
     Archive *archive = examination->archive;
     const char *address = start->as.crawl_start.address;
-    TimestampText when = timestamp_text(start->entry.time);
+    TimestampText when = timestamp_text(entry_occurred(&start->entry));
     g_autoptr(GArray) links = catalog_links(catalog, start->entry.number, error);
     uint64_t number = links ? links_last(links, ACTION_CRAWL_FINISHED) : 0;
     g_auto(Event) end = {0};
@@ -221,8 +223,11 @@ static bool check_crawl(Examination *examination, Catalog *catalog, const Event 
 }
 
 /* A source that was removed, or has given up that address, is nobody's worry. */
-static bool is_still_crawled(const GPtrArray *sources, const CrawlStart *start)
+static bool is_still_crawled(const GPtrArray *sources, GTree *removals, const CrawlStart *start)
 {
+    g_autofree char *space = space_of_crawl(start);
+    if (start->collector)
+        return !removals_have(removals, space);
     for (unsigned i = 0; start->defined && i < sources->len; i++) {
         const Source *source = sources->pdata[i];
         if (source->entry == start->defined)
@@ -250,7 +255,8 @@ static bool check_sources(Examination *examination, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open(examination->archive, error);
     g_autoptr(GPtrArray) sources = catalog ? sources_load(catalog, error) : NULL;
-    g_autoptr(GArray) crawls = sources ? catalog_links(catalog, 0, error) : NULL;
+    g_autoptr(GTree) removals = sources ? removals_load(catalog, error) : NULL;
+    g_autoptr(GArray) crawls = removals ? catalog_links(catalog, 0, error) : NULL;
     g_autoptr(GTree) seen = text_tree_new(NULL);
     g_auto(Event) start = {0};
     for (unsigned i = crawls ? crawls->len : 0; i--;) {
@@ -260,14 +266,18 @@ static bool check_sources(Examination *examination, GError **error)
             !archive_event_if_kept(examination->archive, link->entry, &start, &erased, error))
             return false;
         const CrawlStart *said = &start.as.crawl_start;
-        if (erased || crawl_is_partial(said) || g_tree_lookup(seen, said->address))
+        bool collects = !erased && g_str_equal(said->kind, COLLECTOR_KIND);
+        g_autofree char *key = erased ? NULL
+                                      : g_strjoin("\n", said->address,
+                                                  collects ? said->source : said->collector, NULL);
+        if (erased || crawl_is_partial(said) || g_tree_lookup(seen, key))
             continue;
         bool under_way = false;
-        if (is_still_crawled(sources, said) &&
+        if (is_still_crawled(sources, removals, said) &&
             !check_crawl(examination, catalog, &start, &under_way, error))
             return false;
         if (!under_way || !examination->patient)
-            g_tree_insert(seen, g_strdup(said->address), seen);
+            g_tree_insert(seen, g_steal_pointer(&key), seen);
     }
     for (unsigned i = 0; crawls && i < sources->len; i++) {
         const Source *source = sources->pdata[i];

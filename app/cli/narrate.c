@@ -1,6 +1,7 @@
 #include "app/cli/narrate.h"
 
 #include "app/cli/narrate_certificate.h"
+#include "app/cli/narrate_collector.h"
 #include "app/cli/narrate_destruction.h"
 #include "app/cli/narrate_discretion.h"
 #include "app/cli/narrate_hold.h"
@@ -74,6 +75,7 @@ static void tell_crawl_start(Story *story, const CrawlStart *start)
     tell(story, NULL, "kind", start->kind);
     tell(story, ", ", "mode", start->mode);
     tell(story, " since ", "reason", start->reason);
+    tell(story, ", at the collector ", "collector", start->collector);
     tell(story, ", on host ", "host", start->host);
     tell(story, " with Muniment ", "program", start->program);
     tell(story, "; manifest ", "manifest", start->manifest);
@@ -347,6 +349,8 @@ static void tell_event(Story *story, const EventMessage *as)
         tell_reviewing(story, as);
         break;
     case ACTION_COLLECTED:
+        tell_instalment(story);
+        break;
     case ACTION_UNKNOWN:
         g_string_append_printf(story->words, "%s, which only a newer Muniment can explain",
                                story->event->entry.action_name);
@@ -359,6 +363,7 @@ char *narrate(Archive *archive, const Event *event, Json *object)
     g_autoptr(Json) apart = visitor_is_discreet() ? json_object() : NULL;
     Story story = {archive, event, g_string_new(NULL), apart ? apart : object};
     tell_event(&story, &event->as);
+    tell_original(&story);
     if (apart && event_may_be_told(archive, event, apart)) {
         json_object_update(object, apart);
     } else if (apart) {

@@ -26,6 +26,7 @@ static const Command *const COMMANDS[] = {
     &command_cap,
     &command_rebuild,
     &command_daemon,
+    &command_hand_over,
     &command_alert,
 
     HEADING("Capturing"),

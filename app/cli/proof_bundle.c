@@ -35,8 +35,8 @@ static char *note_for(const Viewed *viewed, const char *path, const Digest *sha2
                     "Item      %s\nFile      %s\nSHA-256   %s\nCaptured  %s\nArchive   %s\n\n"
                     "proof.json shows that the archive's signed ledger has the record %s.\n",
                     id_text(viewed->id).text, path, digest_hex(sha256).text,
-                    timestamp_text(viewed->capture.entry.time).text, viewed->archive->verifier.name,
-                    record.text);
+                    timestamp_text(entry_occurred(&viewed->capture.entry)).text,
+                    viewed->archive->verifier.name, record.text);
     g_string_append(note, viewed->id.item
                               ? "This file is an item of that record. The proof has the archive's\n"
                                 "signed statement of that, and tells nothing of the other items.\n"

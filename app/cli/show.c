@@ -4,9 +4,11 @@
 #include "app/cli/matter_option.h"
 #include "app/cli/visitor.h"
 #include "archive/catalog/custodians.h"
+#include "archive/collected/provenance.h"
 #include "base/encoding.h"
 #include "base/path.h"
 #include "base/size.h"
+#include "base/timestamp.h"
 #include "discovery/items.h"
 #include "discovery/search/owners.h"
 #include "ingest/access.h"
@@ -89,6 +91,32 @@ static Json *json_of_all(const Described *described, const Custodians *custodian
     return object;
 }
 
+/* A person gets it as one line. */
+static bool put_collector(Json *object, const Described *described, bool json, GError **error)
+{
+    g_auto(Event) capture = {0}, theirs = {0};
+    g_auto(Voucher) voucher = {0};
+    json_put(object, "collector", json_null());
+    if (!ledger_head(described->archive->ledger)->actions.has[ACTION_COLLECTED])
+        return true;
+    if (!archive_event(described->archive, described->id.entry, &capture, error) ||
+        (capture.entry.instalment &&
+         !provenance_read(&voucher, described->archive, &capture, &theirs, error)))
+        return false;
+    if (!capture.entry.instalment)
+        return true;
+    IdText id = id_text((Id){theirs.entry.epoch, theirs.entry.number, 0});
+    g_autofree char *words =
+        g_strdup_printf("%s (%s), where it is %s; taken in at %s", voucher.is.source,
+                        voucher.key.name, id.text, timestamp_text(capture.entry.time).text);
+    json_put(object, "collector",
+             json ? json_pack("{so so ss so}", "source", json_of_bytes(voucher.is.source),
+                              "public_key", json_of_bytes(voucher.is.public_key), "id", id.text,
+                              "taken_in", json_of_time(capture.entry.time))
+                  : json_of_bytes(words));
+    return true;
+}
+
 static void print_members(const char *label, Json *value)
 {
     const char *key = NULL;
@@ -166,7 +194,8 @@ static bool run(Invocation *invocation, GError **error)
         attributes_of_record(described.catalog, described.id.entry, &sighting, error);
     g_autoptr(GTree) displays = seen ? sources_displays(described.catalog, error) : NULL;
     const Roster *roster = NULL;
-    if (!displays || !visitor_roster(&roster, error))
+    if (!displays || !visitor_roster(&roster, error) ||
+        !put_collector(object, &described, invocation->json, error))
         return false;
     if (!roster_shows(roster, described.id.entry, described.item.parent))
         json_put(object, "parent", json_null());

@@ -129,6 +129,8 @@ static bool add_record(Finding *finding, uint64_t entry, GError **error)
     if (!catalog_record(viewed->catalog, entry, &record, error))
         return false;
     numberset_add(finding->records, entry);
+    if (capture.entry.instalment)
+        numberset_add(finding->trail->entries, capture.entry.instalment);
     note_volumes(finding, entry, capture.as.capture.content);
     if (record.entry)
         custodians_mergers_of(finding->custodians, &record, finding->trail->entries);

@@ -60,6 +60,7 @@ static bool suits_confined(const Sieve *sieve, Event *event)
     switch (event->entry.action) {
     case ACTION_CRAWL_STARTED:
     case ACTION_CRAWL_FINISHED:
+    case ACTION_COLLECTED:
     case ACTION_HOLD_PLACED:
     case ACTION_HOLD_RELEASED:
     case ACTION_PRODUCTION_NUMBERED:

@@ -52,7 +52,7 @@ static bool run(Invocation *invocation, GError **error)
     g_autoptr(Json) facts = json_object();
     json_put(facts, "id", json_string(id_text((Id){id.epoch, id.entry, 0}).text));
     json_put(facts, "item", json_of_bytes(id.item ? id_text(id).text : NULL));
-    json_put(facts, "captured", json_of_time(capture.entry.time));
+    json_put(facts, "captured", json_of_time(entry_occurred(&capture.entry)));
     if (kept ? !put_kept(facts, searcher, id, error)
              : !why_put_destroyed(facts, archive, &capture.entry, error))
         return false;

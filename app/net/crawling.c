@@ -70,6 +70,7 @@ bool crawl_source(PipelineCommand *command, const Invocation *invocation, CrawlR
     g_autoptr(LinkFinder) links = link_finder_new();
     uint64_t named = 0;
     request.run = capture;
+    request.brings_text = source->kind == KIND_COLLECTOR;
     request.pages = link_finder_reader(links);
     request.omitted = print_omission;
     request.context = &named;
@@ -81,7 +82,8 @@ bool crawl_source(PipelineCommand *command, const Invocation *invocation, CrawlR
     PipelineOutcome outcome = {0};
     g_autoptr(GError) cause = NULL;
     if (pipeline_prepare(&command->pipeline, &cause) &&
-        pipeline_run(&command->pipeline, &request, false, &report, &cause) && ocr && report.stored)
+        pipeline_run(&command->pipeline, &request, false, &report, &cause) && ocr &&
+        report.stored && !request.brings_text)
         pipeline_ocr_new(&command->pipeline, &cause);
     if (report.finished)
         pipeline_conclude(&command->pipeline, NULL, &outcome, cause ? NULL : &cause);

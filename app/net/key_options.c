@@ -1,6 +1,7 @@
 #include "app/net/key_options.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/url.h"
 #include "ingest/sources/reader.h"
 #include "policy/sections.h"
@@ -26,7 +27,12 @@ void key_options_init(KeyOptions *keys, const char *others, bool (*wanted)(const
 /* The daemon will not run in the folder where a relative path was typed. */
 static char *absolute_value(const SourceKey *key, const char *value)
 {
-    bool secret_file = g_str_has_suffix(key->name, "password") && g_str_has_prefix(value, "file ");
+    char *held = g_str_equal(key->name, "public key") ? text_load(value, 4096, NULL) : NULL;
+    if (held)
+        return g_strstrip(held);
+    bool secret_file =
+        (g_str_has_suffix(key->name, "password") || g_str_equal(key->name, "token")) &&
+        g_str_has_prefix(value, "file ");
     bool path =
         source_key_is_path(key) || (g_str_equal(key->name, "start") && !url_has_scheme(value) &&
                                     !g_str_has_prefix(value, UNC_PREFIX));

@@ -168,8 +168,8 @@ bool source_change(void *context, GError **error)
     if (source && g_str_equal(source->text, old->text))
         return fail(error, FAULT_REFUSED,
                     "that changes nothing; give a key as an option, or --file FILE");
-    bool wider =
-        source && source->kind != KIND_FILES && source_reach_mark(source) != source_reach_mark(old);
+    bool wider = source && source->kind != KIND_FILES && source->kind != KIND_COLLECTOR &&
+                 source_reach_mark(source) != source_reach_mark(old);
     return source &&
            succeed(request, old, source, NULL,
                    wider ? "is changed, so that its next crawl will be a full one." : "is changed.",
@@ -205,6 +205,11 @@ bool source_move(void *context, GError **error)
 {
     const SourceRequest *request = context;
     const Source *old = requested_source(request, error);
+    if (old && old->kind == KIND_COLLECTOR)
+        return fail(error, FAULT_REFUSED,
+                    "a collector is known by its key, wherever it is; run 'muniment source change "
+                    "%s --start ADDRESS'",
+                    old->name);
     g_autofree char *from =
         old ? resolve_place(old, request->invocation->operands[2], error) : NULL;
     g_autofree char *to = from ? resolve_place(old, request->invocation->operands[3], error) : NULL;

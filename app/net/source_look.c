@@ -9,6 +9,7 @@
 #include "base/size.h"
 #include "base/url.h"
 #include "discovery/worker_links.h"
+#include "ingest/collect/receiver.h"
 #include "ingest/remote/audit.h"
 #include "ingest/remote/outing.h"
 #include "ingest/sources/address.h"
@@ -60,7 +61,8 @@ static bool test_start(const SourceRequest *request, const Source *source, Outin
     warn_of_login(source, address, warnings);
     g_autofree char *found =
         outing ? outing->connector->probe(outing->connection, address, warnings, &cause)
-               : probe_folder(address, warnings, &cause);
+        : source->kind == KIND_COLLECTOR ? receiver_probe(request->archive, source, &cause)
+                                         : probe_folder(address, warnings, &cause);
     if (cause && strstr(cause->message, "login was refused"))
         warn_of_secret(source, address, warnings);
     for (unsigned i = 0; found && i < source->budgets->len; i++) {
@@ -91,7 +93,7 @@ bool source_test(void *context, GError **error)
     const SourceRequest *request = context;
     const Source *source = requested_source(request, error);
     g_autoptr(LinkFinder) links = link_finder_new();
-    bool remote = source && source->kind != KIND_FILES;
+    bool remote = source && source->kind != KIND_FILES && source->kind != KIND_COLLECTOR;
     g_autoptr(Outing) outing =
         remote ? outing_open(request->archive, source, link_finder_reader(links), error) : NULL;
     if (!source || (remote && !outing))

@@ -3,6 +3,7 @@
 #include "archive/catalog/history.h"
 #include "archive/destroyed.h"
 #include "archive/memberships.h"
+#include "archive/space.h"
 #include "base/timestamp.h"
 #include "ingest/lapses.h"
 #include "ingest/sources/registry.h"
@@ -99,7 +100,9 @@ static bool roll_update(Roll *roll, Catalog *catalog, GError **error)
         if (action == ACTION_CRAWL_STARTED) {
             if (!archive_event_if_kept(archive, roll->position, &event, &erased, error))
                 return false;
-            roll->amid_directory = erased || g_str_equal(event.as.crawl_start.kind, DIRECTORY_KIND);
+            roll->amid_directory = erased ||
+                                   g_str_equal(event.as.crawl_start.kind, DIRECTORY_KIND) ||
+                                   g_str_equal(event.as.crawl_start.kind, COLLECTOR_KIND);
         }
         if (action == ACTION_SOURCE_DEFINED || action == ACTION_VOLUME_ATTACHED ||
             (roll->amid_directory && !action_is_act(action)))

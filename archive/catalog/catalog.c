@@ -1,6 +1,8 @@
 #include "archive/catalog/parts.h"
 
 #include "archive/card.h"
+#include "archive/catalog/instalments.h"
+#include "archive/space.h"
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -112,9 +114,15 @@ static bool take(Catalog *catalog, uint64_t number, Event *event, GError **error
     if (archive_passes_over(catalog->archive, entry))
         return take_passed_over(catalog, event, erased, error);
     catalog->outside_directory &= entry->action != ACTION_CRAWL_STARTED;
+
+    /* A record's times are its collector's. The crawls' show whether this clock has fallen behind.
+     */
+    if (entry->action != ACTION_CRAWL_STARTED)
+        event->entry.time = entry_occurred(entry);
     if (erased)
         return (documents_take_bare(catalog, entry, error) &&
-                history_take_bare(catalog, entry, error)) ||
+                history_take_bare(catalog, entry, error) &&
+                instalments_take(catalog, event, error)) ||
                catalog_advise_rebuild(error);
     g_autoptr(GError) cause = NULL;
     if (!archive_detail(catalog->archive, event, &cause))
@@ -122,11 +130,12 @@ static bool take(Catalog *catalog, uint64_t number, Event *event, GError **error
                    ? take_gap(catalog, entry, error)
                    : fail_with(error, &cause);
     if (entry->action == ACTION_CRAWL_STARTED)
-        catalog->outside_directory = g_strcmp0(event->as.crawl_start.kind, DIRECTORY_KIND) != 0;
+        catalog->outside_directory = g_strcmp0(event->as.crawl_start.kind, DIRECTORY_KIND) != 0 &&
+                                     g_strcmp0(event->as.crawl_start.kind, COLLECTOR_KIND) != 0;
     return (documents_take(catalog, event, error) && history_take(catalog, event, error) &&
             objects_take(catalog, event, error) && custodians_take(catalog, event, error) &&
             acts_take(catalog, event, error) && editions_take(catalog, event, error) &&
-            cards_take(catalog, event, error)) ||
+            cards_take(catalog, event, error) && instalments_take(catalog, event, error)) ||
            catalog_advise_rebuild(error);
 }
 

@@ -25,7 +25,7 @@ static bool note_destroyed_in_force(Choice *choice, GError **error)
     for (uint64_t record = 0; destroyed && numberset_next(destroyed->records, &record); record++) {
         if (!archive_entry(archive, record, &capture, error))
             return false;
-        if (capture.entry.time <= choice->time)
+        if (entry_occurred(&capture.entry) <= choice->time)
             numberset_add(choice->eligible, record);
     }
     return destroyed;

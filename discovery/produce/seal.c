@@ -66,7 +66,7 @@ static bool put_hashes(const Shipment *shipment, const Exhibit *exhibit, Event *
     g_autofree char *salt = base64_text(capture->as.capture.content_salt);
     json_put(proof, "sha256", json_of_digest(&content.sha256));
     json_put(proof, "salt", json_string(salt));
-    return true;
+    return proof_put_collected(proof, shipment->archive, capture, false, error);
 }
 
 static bool write_proofs(const Shipment *shipment, GError **error)

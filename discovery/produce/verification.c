@@ -18,6 +18,7 @@ typedef struct {
     Checkpoint checkpoint;
     GString *line;
     uint64_t documents, next;
+    const Verifier *verifier;
 } Check;
 
 static void add_fault(Check *check, const char *subject, const char *words)
@@ -93,7 +94,23 @@ static const char *hashes_fault(const Check *check, const Json *proof, Id id, co
                : NULL;
 }
 
-static const char *proof_fault(const Check *check, const Json *proof, Event *event)
+/* It puts what the statement shows in its place. */
+static const char *collector_fault(const Check *check, Json *proof, const Entry *entry)
+{
+    const char *statement = json_text_of(proof, "collected"),
+               *whole = json_text_of(proof, "sha256");
+    g_auto(Proven) proven = {0};
+    if (!statement)
+        return NULL;
+    if (!whole || !digest_parse(&proven.sha256, whole) ||
+        !proof_check_collected(statement, check->verifier, entry, &proven, NULL))
+        return "has a collector's proof that does not hold";
+    json_object_del(proof, "collected");
+    json_put(proof, "collector", proven_collector_json(&proven));
+    return NULL;
+}
+
+static const char *proof_fault(const Check *check, Json *proof, Event *event)
 {
     Id id;
     const char *named = json_text_of(proof, "id"), *entry = json_text_of(proof, "entry");
@@ -103,7 +120,8 @@ static const char *proof_fault(const Check *check, const Json *proof, Event *eve
         event->entry.epoch != id.epoch || event->entry.action != ACTION_CAPTURED ||
         !proof_check_path(json_object_get(proof, "path"), event, &check->checkpoint, NULL))
         return "does not lead to a capture in the signed ledger";
-    return hashes_fault(check, proof, id, &event->entry);
+    const char *fault = hashes_fault(check, proof, id, &event->entry);
+    return fault ? fault : collector_fault(check, proof, &event->entry);
 }
 
 static void check_proof(Check *check, const char *line)
@@ -190,7 +208,7 @@ Json *production_verify(const char *folder, const Verifier *verifier, const char
     g_autoptr(GString) list = open_sums(folder, verifier, error), line = g_string_new(NULL);
     g_autoptr(GTree) sums = text_tree_new(NULL);
     g_autoptr(Json) faults = json_array();
-    Check check = {folder, bates, sums, .faults = faults, .line = line};
+    Check check = {folder, bates, sums, .faults = faults, .line = line, .verifier = verifier};
     bool opened =
         list && check_files(&check, list, error) && open_manifest(&check, verifier, error);
     g_autoptr(Json) manifest = check.manifest;

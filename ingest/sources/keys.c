@@ -1,5 +1,7 @@
 #include "ingest/sources/keys.h"
 
+#include "archive/ledger/verifier.h"
+#include "archive/space.h"
 #include "base/encoding.h"
 #include "base/http.h"
 #include "base/mail.h"
@@ -104,6 +106,15 @@ READER(read_host_key)
                     *print = g_strconcat("SHA256:", coded, NULL);
     g_ptr_array_add(source->host_keys, (char *)keep(source, print));
     return true;
+}
+
+READER(read_public_key)
+{
+    Verifier key;
+    return read_text(source, member, text, error) &&
+           verifier_parse(&key, *(const char **)member, error) &&
+           (g_str_has_prefix(key.name, ORIGIN_START) ||
+            fail(error, FAULT_REFUSED, "it is not an archive's"));
 }
 
 READER(read_custodian)
@@ -378,7 +389,10 @@ READER(read_command)
            fail(error, FAULT_REFUSED, "give the whole path of %s", *words);
 }
 
-#define ALL ((1U << KINDS) - 1)
+/* A collector's own sources say what is taken, whose it is, and how they are logged in to. */
+#define COLLECTOR (1U << KIND_COLLECTOR)
+#define ANY ((1U << KINDS) - 1)
+#define ALL (ANY & ~COLLECTOR)
 #define FILES (1U << KIND_FILES)
 #define SMB (1U << KIND_SMB)
 #define WEB (1U << KIND_WEB)
@@ -404,9 +418,9 @@ READER(read_command)
 #define IMPACT(member) OF_IMPACT, offsetof(Impact, member)
 
 const SourceKey SOURCE_KEYS[] = {
-    {"kind", OWN(kind), read_kind, ALL, false, "KIND", "Where the address does not tell"},
-    {"start", OWN(starts), read_start, ALL, true, "ADDRESS", "Where a crawl starts"},
-    {"priority", OWN(priority), read_priority, ALL, false, "WORD", "high, normal or low"},
+    {"kind", OWN(kind), read_kind, ANY, false, "KIND", "Where the address does not tell"},
+    {"start", OWN(starts), read_start, ANY, true, "ADDRESS", "Where a crawl starts"},
+    {"priority", OWN(priority), read_priority, ANY, false, "WORD", "high, normal or low"},
     {"custodian", OWN(custodian), read_custodian, ALL, false, "NAME", "Whose documents these are"},
     {"custodians", OWN(custodians), read_custodian_mapping, ALL, true, "'PATTERN -> NAME'",
      "Whose some of them are"},
@@ -433,33 +447,35 @@ const SourceKey SOURCE_KEYS[] = {
      "The folders on the way to a file keep nobody out"},
     {"encrypt", OWN(encrypt), read_flag, SMB, false, "yes", "Refuse a share that does not encrypt"},
     {"show", OWN(shown), read_shown, ALL, true, "'ADDRESS -> OTHER'", "Show an address as another"},
-    {"full", OWN(full), read_timetable, ALL, false, "WHEN", "The schedule of full crawls"},
-    {"incremental", OWN(incremental), read_timetable, ALL, false, "WHEN",
+    {"full", OWN(full), read_timetable, ANY, false, "WHEN", "The schedule of full crawls"},
+    {"incremental", OWN(incremental), read_timetable, ANY, false, "WHEN",
      "The schedule of incremental crawls"},
-    {"continuous", OWN(continuous), read_continuous, ALL, false, "yes|WHEN", "Watch for changes"},
-    {"hours", OWN(hours), read_hours, ALL, false, "HOURS", "When scheduled crawls may run"},
-    {"zone", OWN(zone), read_zone, ALL, false, "ZONE", "The time zone of schedules and hours"},
+    {"continuous", OWN(continuous), read_continuous, ANY, false, "yes|WHEN", "Watch for changes"},
+    {"hours", OWN(hours), read_hours, ANY, false, "HOURS", "When scheduled crawls may run"},
+    {"zone", OWN(zone), read_zone, ANY, false, "ZONE", "The time zone of schedules and hours"},
     {"day zone", OWN(day_zone), read_zone, CHAT, false, "ZONE", "Whose midnight ends a chat's day"},
-    {"bandwidth", OWN(bandwidth), read_rate, ALL, false, "SIZE", "The most bytes a second"},
+    {"bandwidth", OWN(bandwidth), read_rate, ANY, false, "SIZE", "The most bytes a second"},
     {"requests", IMPACT(requests), read_requests, REMOTE | DATABASE, false, "N",
      "At once, to one host"},
     {"pause", IMPACT(pause), read_duration, REMOTE | DATABASE, false, "TIME",
      "Between requests to one host"},
-    {"tries", OWN(tries), read_positive, REMOTE, false, "N", "For each request"},
-    {"timeout", OWN(timeout), read_timeout, ALL & ~(FILES | EXPORTS), false, "TIME",
+    {"tries", OWN(tries), read_positive, REMOTE | COLLECTOR, false, "N", "For each request"},
+    {"timeout", OWN(timeout), read_timeout, ANY & ~(FILES | EXPORTS), false, "TIME",
      "For a server that is silent"},
     {"contact", OWN(contact), read_text, BY_HTTP, false, "ADDRESS",
      "Whom a server's owner can ask"},
-    {"ca", OWN(ca), read_path, BY_TLS, false, "FILE", "The site's own authority, in PEM"},
+    {"ca", OWN(ca), read_path, BY_TLS | COLLECTOR, false, "FILE",
+     "The site's own authority, in PEM"},
     {"unencrypted", OWN(unencrypted), read_flag, LDAP | IMAP | FTP, false, "yes",
      "Log in even where the server offers no TLS"},
     {"host key", OWN(host_keys), read_host_key, FTP, true, "FINGERPRINT",
      "An SFTP server's, as SHA256:..."},
-    {"proxy", OWN(proxy), read_proxy, BY_TLS & ~LDAP, false, "URL", "The proxy to go through"},
-    {"proxy user", OWN(proxy_user), read_text, BY_TLS & ~LDAP, false, "NAME",
+    {"proxy", OWN(proxy), read_proxy, (BY_TLS & ~LDAP) | COLLECTOR, false, "URL",
+     "The proxy to go through"},
+    {"proxy user", OWN(proxy_user), read_text, (BY_TLS & ~LDAP) | COLLECTOR, false, "NAME",
      "The account at the proxy"},
-    {"proxy password", OWN(proxy_password), read_secret, BY_TLS & ~LDAP, false, "FROM",
-     "As for --password"},
+    {"proxy password", OWN(proxy_password), read_secret, (BY_TLS & ~LDAP) | COLLECTOR, false,
+     "FROM", "As for --password"},
     {"login", LOGIN(method), read_method, ALL & ~(FILES | EXPORTS), false, "METHOD",
      "basic, digest, ntlm, kerberos, certificate, key, form, cookie or oauth"},
     {"user", LOGIN(user), read_text, ALL & ~(FILES | EXPORTS), false, "NAME",
@@ -513,6 +529,12 @@ const SourceKey SOURCE_KEYS[] = {
      "Those that hold people's skills"},
     {"employees see", OWN(openness), read_openness, LDAP, false, "WORD",
      "Of a directory: nothing, people or all"},
+    {"public key", OWN(public_key), read_public_key, COLLECTOR, false, "KEY",
+     "A collector's, or a file that holds it"},
+    {"token", OWN(token), read_secret, COLLECTOR, false, "FROM",
+     "A receiver's at that collector; as for --password"},
+    {"pass over", OWN(pass_over), read_flag, COLLECTOR, false, "yes",
+     "Go on without what it has offline or damaged"},
     {"budget", OWN(budgets), read_budget, MICROSOFT, true, "'[ADDRESS ->] SIZE'",
      "What a site collection or library may take up"},
     {"copies", OWN(copies), read_positive, MICROSOFT, false, "N", "That offload must read back"},

@@ -1,5 +1,6 @@
 #include "ingest/sources/kinds.h"
 
+#include "archive/space.h"
 #include "base/fault.h"
 #include "base/http.h"
 #include "base/url.h"
@@ -51,7 +52,7 @@ const Kind *kind_of(SourceKind kind)
         [KIND_PROGRAM] = {"program", "program://NAME", "version", "versions",
                           .schemes = {"program"}, .errands = 1},
 
-        [KIND_COLLECTOR] = {"collector", "https://HOST, or the path of a folder of pouches",
+        [KIND_COLLECTOR] = {COLLECTOR_KIND, "https://HOST, or the path of a folder of pouches",
                             "version", "versions", .takes_paths = true, .takes_http = true},
     };
     return &kinds[kind];

@@ -227,6 +227,24 @@ static bool read_impact(Reading *reading, const Section *section, GError **error
                      error);
 }
 
+static bool check_collector(const Source *source, GError **error)
+{
+    const char *start = source->starts->pdata[0];
+    g_autofree char *host = url_host(start);
+    if (source->starts->len > 1)
+        return fail(error, FAULT_REFUSED, "a collector has one address at a time");
+    if (!source->public_key)
+        return fail(error, FAULT_REFUSED,
+                    "a collector needs 'public key', which 'muniment public-key' prints there");
+    if (g_str_has_prefix(start, "http:") &&
+        !g_regex_match_simple("^(localhost|127(\\.\\d+){3}|\\[?::1\\]?)$", host, 0, 0))
+        return fail(error, FAULT_REFUSED,
+                    "its token would cross the network in the clear; give an https address");
+    return !url_has_scheme(start) || source->token ||
+           fail(error, FAULT_REFUSED,
+                "a collector's server needs 'token', which 'muniment token issue' gives there");
+}
+
 static bool read_head(Reading *reading, const Section *head, GError **error)
 {
     Source *source = reading->source;
@@ -234,9 +252,11 @@ static bool read_head(Reading *reading, const Section *head, GError **error)
     g_autofree char *first =
         start ? g_strndup(start->value->str, strcspn(start->value->str, "\n")) : NULL;
     source->kind = first ? kind_usual(text_unquote(first)) : KIND_FILES;
+    source->kind = clause_named(head, "public key") ? KIND_COLLECTOR : source->kind;
     Login *login = &g_array_index(source->logins, Login, 0);
     return read_keys(reading, head, (void *[]){source, login, source->impacts->data}, error) &&
            (start || fail(error, FAULT_REFUSED, "a source needs 'start = ADDRESS'")) &&
+           (source->kind != KIND_COLLECTOR || check_collector(source, error)) &&
            complete_login(source, login, head, error);
 }
 

@@ -90,7 +90,7 @@ typedef struct {
 
 static void add_claims(GArray *claims, GStringChunk *keys, const Source *source)
 {
-    for (unsigned i = 0; i < source->starts->len; i++) {
+    for (unsigned i = 0; source->kind != KIND_COLLECTOR && i < source->starts->len; i++) {
         const char *start = source->starts->pdata[i];
         g_autofree char *top = source_start_key(source->kind, start);
 
@@ -131,6 +131,31 @@ static bool check_apart(const GPtrArray *all, const Source *source, GError **err
     return true;
 }
 
+static bool pins(const Source *source, const char *origin)
+{
+    Verifier key;
+    return source->public_key && verifier_parse(&key, source->public_key, NULL) &&
+           g_str_equal(key.name, origin);
+}
+
+/* Collectors may share a folder, since each is known by its key. */
+static bool check_collector(const Archive *archive, const GPtrArray *all, const Source *source,
+                            GError **error)
+{
+    Verifier key;
+    if (!verifier_parse(&key, source->public_key, error))
+        return false;
+    for (unsigned i = 0; i < all->len; i++) {
+        const Source *other = all->pdata[i];
+        if (other->entry != source->entry && pins(other, key.name))
+            return fail(error, FAULT_REFUSED,
+                        "that collector is the source '%s' already; change its address there",
+                        other->name);
+    }
+    return !g_str_equal(key.name, archive->verifier.name) ||
+           fail(error, FAULT_REFUSED, "that is this archive's own key; give the collector's");
+}
+
 static bool check_fit(const Archive *archive, const GPtrArray *all, const Source *source,
                       GError **error)
 {
@@ -151,7 +176,8 @@ static bool check_fit(const Archive *archive, const GPtrArray *all, const Source
             return fail(error, FAULT_REFUSED,
                         "%s is part of the archive; give a folder of documents",
                         (const char *)source->starts->pdata[i]);
-    return check_apart(all, source, error);
+    return source->kind == KIND_COLLECTOR ? check_collector(archive, all, source, error)
+                                          : check_apart(all, source, error);
 }
 
 bool sources_define(Archive *archive, Source *source, const char *former, bool removed,

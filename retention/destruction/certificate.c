@@ -120,7 +120,7 @@ static bool consult_crawl(Survey *survey, uint64_t end, unsigned *open, GError *
         Origin *origin = g_tree_node_value(node);
         if (origin->settled || !numberset_meets(origin->records, seen))
             continue;
-        origin->seen = MAX(origin->seen, event.entry.time);
+        origin->seen = MAX(origin->seen, entry_occurred(&event.entry));
         origin->settled = true;
         (*open)--;
     }

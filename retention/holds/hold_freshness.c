@@ -43,21 +43,21 @@ GPtrArray *crawled_sources(Catalog *catalog, GError **error)
 typedef struct {
     Catalog *catalog;
     int64_t now;
-    GTree *starts; /* by source: the addresses of its later crawls */
+    GTree *starts; /* by source and collector: the addresses of its later crawls */
     GTree *stale;
 } Review;
 
 /* NULL if nothing is wrong. */
 static char *complaint(const Review *review, const Event *start, const Event *end)
 {
-    TimestampText when = timestamp_text(start->entry.time);
+    TimestampText when = timestamp_text(entry_occurred(&start->entry));
     if (!end->entry.number)
         return g_strdup_printf("its last crawl, begun on %.10s, has not ended", when.text);
     const char *outcome = end->as.crawl_end.outcome;
     if (!g_str_equal(outcome, OUTCOME_COMPLETE))
         return g_strdup_printf("its last crawl, on %.10s, %s", when.text,
                                g_str_equal(outcome, OUTCOME_FAILED) ? "failed" : "was interrupted");
-    int64_t days = (review->now - end->entry.time) / G_TIME_SPAN_DAY;
+    int64_t days = (review->now - entry_occurred(&end->entry)) / G_TIME_SPAN_DAY;
     if (days >= STALE_DAYS)
         return g_strdup_printf("its last complete crawl was on %.10s, %s days ago", when.text,
                                count_text((uint64_t)days).text);
@@ -70,10 +70,11 @@ static char *complaint(const Review *review, const Event *start, const Event *en
 
 static bool was_crawled_since(Review *review, const CrawlStart *start)
 {
-    GPtrArray *later = g_tree_lookup(review->starts, start->source);
+    g_autofree char *key = g_strjoin("\n", start->source, start->collector, NULL);
+    GPtrArray *later = g_tree_lookup(review->starts, key);
     if (!later) {
         later = g_ptr_array_new_with_free_func(g_free);
-        g_tree_insert(review->starts, g_strdup(start->source), later);
+        g_tree_insert(review->starts, g_steal_pointer(&key), later);
     }
     for (unsigned i = 0; i < later->len; i++)
         if (path_is_within(start->address, later->pdata[i]))

@@ -35,6 +35,11 @@ const Route SOURCE_ROUTES[] = {
     {"GET /api/crawl-failures", .roles = STAFF, "The crawls' failures, by cause", "crawls --errors",
      "source since", "CrawlFailure[]"},
 
+    {"GET /api/pouch", .roles = RECEIVER,
+     "The next records, for the archive that takes this one in",
+     "hand-over --one=@out --to={receiver}", "place=from pass_over", "application/octet-stream",
+     DOWNLOADS, "next.pouch"},
+
     {"GET /api/budgets", .roles = STAFF, "What each source takes up, against its budget",
      "offload report {source?}", "", "Budget[]"},
     {"GET /api/offloads", .roles = STAFF, "The plans to remove old versions from their sources",

@@ -1,7 +1,13 @@
 import type { Time } from "./common";
 
 export type Role =
-  "administrator" | "records-manager" | "counsel" | "reviewer" | "auditor" | "employee";
+  | "administrator"
+  | "records-manager"
+  | "counsel"
+  | "reviewer"
+  | "auditor"
+  | "employee"
+  | "receiver";
 
 export interface User {
   name: string;

@@ -16,6 +16,7 @@ const ROLES: Record<Role, string> = {
   "records-manager": "Searches everything, and runs sources, the file plan and disposition.",
   auditor: "Only reads, until a set day, and sees no matter's name, queries or notes.",
   administrator: "Does everything, and manages users.",
+  receiver: "Is another archive, which takes in all that this one has by a token.",
 };
 
 function fieldsOf(matters: string[], user?: User): Field[] {

@@ -1,0 +1,170 @@
+#include "archive/catalog/instalments.h"
+
+#include "archive/catalog/parts.h"
+#include "archive/collected/instalment.h"
+#include "base/text_tree.h"
+
+/* A part gets its tables when it first needs them, so an index made without them needs no rebuild.
+ */
+static bool make_tables(Catalog *catalog, GError **error)
+{
+    static const char *const tables[] = {
+        "CREATE TABLE IF NOT EXISTS instalments(entry INTEGER PRIMARY KEY, collector, since, "
+        "until, destroys)",
+        "CREATE TABLE IF NOT EXISTS echoes(instalment, original, entry, action, "
+        "PRIMARY KEY(instalment, original)) WITHOUT ROWID"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_auto(Statement) create = catalog_change(catalog, tables[i]);
+        if (!statement_run(&create, error))
+            return false;
+    }
+    return true;
+}
+
+static bool has_tables(Catalog *catalog, size_t part, bool *has, GError **error)
+{
+    g_auto(Statement) row =
+        catalog_select(catalog, part, "SELECT 1 FROM sqlite_master WHERE name = 'echoes'");
+    *has = statement_step(&row);
+    return statement_finish(&row, error);
+}
+
+static bool take_instalment(Catalog *catalog, const Event *event, GError **error)
+{
+    Instalment is;
+    Verifier key;
+    if (!instalment_decode(event, &is, &key, error) || !make_tables(catalog, error))
+        return false;
+    g_auto(Statement) insert =
+        catalog_change(catalog, "INSERT INTO instalments VALUES (?,?,?,?,?)");
+    statement_bind_count(&insert, event->entry.number);
+    statement_bind_text(&insert, key.name);
+    statement_bind_count(&insert, is.first);
+    statement_bind_count(&insert, is.end);
+    statement_bind_count(&insert, is.destroyed.size > 0);
+    return statement_run(&insert, error);
+}
+
+bool instalments_take(Catalog *catalog, const Event *event, GError **error)
+{
+    const Entry *entry = &event->entry;
+    if (entry->action == ACTION_COLLECTED)
+        return take_instalment(catalog, event, error);
+    if (!entry->original)
+        return true;
+    if (!make_tables(catalog, error))
+        return false;
+    g_auto(Statement) insert = catalog_change(catalog, "INSERT INTO echoes VALUES (?,?,?,?)");
+    statement_bind_count(&insert, entry->instalment);
+    statement_bind_count(&insert, entry->original);
+    statement_bind_count(&insert, entry->number);
+    statement_bind_text(&insert, entry->action_name);
+    return statement_run(&insert, error);
+}
+
+void stretches_add(GArray *stretches, Stretch stretch)
+{
+    while (stretches->len &&
+           g_array_index(stretches, Stretch, stretches->len - 1).first >= stretch.first)
+        g_array_set_size(stretches, stretches->len - 1);
+    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
+    if (last && last->end > stretch.first)
+        *last = (Stretch){last->entry, last->first, stretch.first, false};
+    g_array_append_val(stretches, stretch);
+}
+
+static int compare_place(const void *original, const void *stretch)
+{
+    uint64_t number = *(const uint64_t *)original;
+    return (number >= ((const Stretch *)stretch)->end) -
+           (number < ((const Stretch *)stretch)->first);
+}
+
+const Stretch *stretches_find(const GArray *stretches, uint64_t original)
+{
+    return stretches->len
+               ? bsearch(&original, stretches->data, stretches->len, sizeof(Stretch), compare_place)
+               : NULL;
+}
+
+typedef void StretchFunc(void *context, const char *origin, Stretch stretch);
+
+static bool each_stretch(Catalog *catalog, StretchFunc *each, void *context, GError **error)
+{
+    bool any = ledger_head(catalog->archive->ledger)->actions.has[ACTION_COLLECTED];
+    for (size_t part = 0; any && part < catalog_parts(catalog); part++) {
+        bool has = false;
+        if (!has_tables(catalog, part, &has, error))
+            return false;
+        if (!has)
+            continue;
+        g_auto(Statement) rows =
+            catalog_select(catalog, part,
+                           "SELECT collector, entry, since, until, destroys FROM instalments WHERE "
+                           "collector > '' AND entry < ? ORDER BY entry");
+        statement_bind_count(&rows, catalog_position(catalog));
+        while (statement_step(&rows))
+            each(context, statement_text(&rows, 0),
+                 (Stretch){statement_count(&rows, 1), statement_count(&rows, 2),
+                           statement_count(&rows, 3), statement_count(&rows, 4)});
+        if (!statement_finish(&rows, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const char *origin;
+    GArray *stretches;
+} Choice;
+
+static void add_if_chosen(void *context, const char *origin, Stretch stretch)
+{
+    const Choice *choice = context;
+    if (g_str_equal(origin, choice->origin))
+        stretches_add(choice->stretches, stretch);
+}
+
+GArray *catalog_stretches(Catalog *catalog, const char *origin, GError **error)
+{
+    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Stretch));
+    return each_stretch(catalog, add_if_chosen, &(Choice){origin, stretches}, error)
+               ? g_steal_pointer(&stretches)
+               : NULL;
+}
+
+static void note_newest(void *newest, const char *origin, Stretch stretch)
+{
+    g_tree_insert(newest, g_strdup(origin), GSIZE_TO_POINTER(stretch.entry));
+}
+
+GTree *catalog_collectors(Catalog *catalog, GError **error)
+{
+    g_autoptr(GTree) newest = text_tree_new(NULL);
+    return each_stretch(catalog, note_newest, newest, error) ? g_steal_pointer(&newest) : NULL;
+}
+
+/* A commit may have been cut between two parts. */
+bool catalog_echo(Catalog *catalog, uint64_t instalment, uint64_t original, Echo *echo,
+                  GError **error)
+{
+    *echo = (Echo){0};
+    size_t own = catalog_part_of(catalog, instalment);
+    for (size_t part = own; part < catalog_parts(catalog) && !echo->entry; part++) {
+        bool has = part == own;
+        if (!has && !has_tables(catalog, part, &has, error))
+            return false;
+        if (!has)
+            break;
+        g_auto(Statement) row = catalog_select(catalog, part,
+                                               "SELECT entry, action FROM echoes WHERE instalment "
+                                               "= ? AND original = ? AND action > ''");
+        statement_bind_count(&row, instalment);
+        statement_bind_count(&row, original);
+        if (statement_step(&row))
+            *echo = (Echo){statement_count(&row, 0), action_parse(statement_text(&row, 1))};
+        if (!statement_finish(&row, error))
+            return false;
+    }
+    return true;
+}
