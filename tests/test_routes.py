@@ -251,6 +251,22 @@ def manage(tour):
     tour(ALL, "DELETE /session")
 
 
+def hand_over(tour, firm):
+    """A receiver has this one route, and nobody else has it."""
+    firm.run("user", "add", "main", "--role", "receiver", "--no-password")
+    token = firm.printed("token", "issue", "Main", "--user", "main").strip()
+    receiver = tour.server.client(Authorization=f"Bearer {token}")
+    key = firm.printed("public-key", "--receiving").strip()
+    assert receiver.get("/pouch", receiver=key).startswith(b"MUNPOUCH")
+    tour.tried.add("GET /api/pouch")
+    for letter, client in tour.clients.items():
+        assert "your role" in client.refusal(403, "GET", "/pouch", receiver=key)
+        tour.refused[LETTERS[letter]] += 1
+    assert {path for path, operations in tour.server.description["paths"].items()
+            for each in operations.values()
+            if "receiver" in each.get("x-roles", ())} == {"/api/pouch"}
+
+
 def test_each_route_serves_its_roles_and_refuses_the_others(server, firm, share, tmp_path):
     firm.run("replicate", tmp_path / "copy")
     tour = Tour(server)
@@ -261,6 +277,7 @@ def test_each_route_serves_its_roles_and_refuses_the_others(server, firm, share,
     keep_records(tour, firm.ids)
     crawl(tour, share)
     federate(tour)
+    hand_over(tour, firm)
     manage(tour)
 
     routes = {f"{method.upper()} {path}" for path, operations in server.description["paths"].items()

@@ -62,34 +62,34 @@ bool instalments_take(Catalog *catalog, const Event *event, GError **error)
     return statement_run(&insert, error);
 }
 
-void stretches_add(GArray *stretches, Stretch stretch)
+void tranches_add(GArray *tranches, Tranche tranche)
 {
-    while (stretches->len &&
-           g_array_index(stretches, Stretch, stretches->len - 1).first >= stretch.first)
-        g_array_set_size(stretches, stretches->len - 1);
-    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
-    if (last && last->end > stretch.first)
-        *last = (Stretch){last->entry, last->first, stretch.first, false};
-    g_array_append_val(stretches, stretch);
+    while (tranches->len &&
+           g_array_index(tranches, Tranche, tranches->len - 1).first >= tranche.first)
+        g_array_set_size(tranches, tranches->len - 1);
+    Tranche *last = tranches->len ? &g_array_index(tranches, Tranche, tranches->len - 1) : NULL;
+    if (last && last->end > tranche.first)
+        *last = (Tranche){last->entry, last->first, tranche.first, false};
+    g_array_append_val(tranches, tranche);
 }
 
-static int compare_place(const void *original, const void *stretch)
+static int compare_place(const void *original, const void *tranche)
 {
     uint64_t number = *(const uint64_t *)original;
-    return (number >= ((const Stretch *)stretch)->end) -
-           (number < ((const Stretch *)stretch)->first);
+    return (number >= ((const Tranche *)tranche)->end) -
+           (number < ((const Tranche *)tranche)->first);
 }
 
-const Stretch *stretches_find(const GArray *stretches, uint64_t original)
+const Tranche *tranches_find(const GArray *tranches, uint64_t original)
 {
-    return stretches->len
-               ? bsearch(&original, stretches->data, stretches->len, sizeof(Stretch), compare_place)
+    return tranches->len
+               ? bsearch(&original, tranches->data, tranches->len, sizeof(Tranche), compare_place)
                : NULL;
 }
 
-typedef void StretchFunc(void *context, const char *origin, Stretch stretch);
+typedef void TrancheFunc(void *context, const char *origin, Tranche tranche);
 
-static bool each_stretch(Catalog *catalog, StretchFunc *each, void *context, GError **error)
+static bool each_tranche(Catalog *catalog, TrancheFunc *each, void *context, GError **error)
 {
     bool any = ledger_head(catalog->archive->ledger)->actions.has[ACTION_COLLECTED];
     for (size_t part = 0; any && part < catalog_parts(catalog); part++) {
@@ -105,7 +105,7 @@ static bool each_stretch(Catalog *catalog, StretchFunc *each, void *context, GEr
         statement_bind_count(&rows, catalog_position(catalog));
         while (statement_step(&rows))
             each(context, statement_text(&rows, 0),
-                 (Stretch){statement_count(&rows, 1), statement_count(&rows, 2),
+                 (Tranche){statement_count(&rows, 1), statement_count(&rows, 2),
                            statement_count(&rows, 3), statement_count(&rows, 4)});
         if (!statement_finish(&rows, error))
             return false;
@@ -115,33 +115,33 @@ static bool each_stretch(Catalog *catalog, StretchFunc *each, void *context, GEr
 
 typedef struct {
     const char *origin;
-    GArray *stretches;
+    GArray *tranches;
 } Choice;
 
-static void add_if_chosen(void *context, const char *origin, Stretch stretch)
+static void add_if_chosen(void *context, const char *origin, Tranche tranche)
 {
     const Choice *choice = context;
     if (g_str_equal(origin, choice->origin))
-        stretches_add(choice->stretches, stretch);
+        tranches_add(choice->tranches, tranche);
 }
 
-GArray *catalog_stretches(Catalog *catalog, const char *origin, GError **error)
+GArray *catalog_tranches(Catalog *catalog, const char *origin, GError **error)
 {
-    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Stretch));
-    return each_stretch(catalog, add_if_chosen, &(Choice){origin, stretches}, error)
-               ? g_steal_pointer(&stretches)
+    g_autoptr(GArray) tranches = g_array_new(false, false, sizeof(Tranche));
+    return each_tranche(catalog, add_if_chosen, &(Choice){origin, tranches}, error)
+               ? g_steal_pointer(&tranches)
                : NULL;
 }
 
-static void note_newest(void *newest, const char *origin, Stretch stretch)
+static void note_newest(void *newest, const char *origin, Tranche tranche)
 {
-    g_tree_insert(newest, g_strdup(origin), GSIZE_TO_POINTER(stretch.entry));
+    g_tree_insert(newest, g_strdup(origin), GSIZE_TO_POINTER(tranche.entry));
 }
 
 GTree *catalog_collectors(Catalog *catalog, GError **error)
 {
     g_autoptr(GTree) newest = text_tree_new(NULL);
-    return each_stretch(catalog, note_newest, newest, error) ? g_steal_pointer(&newest) : NULL;
+    return each_tranche(catalog, note_newest, newest, error) ? g_steal_pointer(&newest) : NULL;
 }
 
 /* A commit may have been cut between two parts. */

@@ -7,17 +7,17 @@ typedef struct {
     uint64_t entry; /* the `collected` one */
     uint64_t first, end;
     bool destroys; /* there is a disposal among them */
-} Stretch;
+} Tranche;
 
 /* Appends to an array of them. It takes the place of those that a restore of the collector has
  * lost. */
-void stretches_add(GArray *stretches, Stretch stretch);
+void tranches_add(GArray *tranches, Tranche tranche);
 
 /* The one that has that entry of the collector's, or NULL. */
-const Stretch *stretches_find(const GArray *stretches, uint64_t original);
+const Tranche *tranches_find(const GArray *tranches, uint64_t original);
 
 /* Such an array for the collector with that origin. */
-GArray *catalog_stretches(Catalog *catalog, const char *origin, GError **error);
+GArray *catalog_tranches(Catalog *catalog, const char *origin, GError **error);
 
 /* By each collector's origin, its newest `collected` entry as GSIZE_TO_POINTER gives it. */
 GTree *catalog_collectors(Catalog *catalog, GError **error);

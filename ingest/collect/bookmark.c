@@ -25,22 +25,22 @@ bool bookmark_load(Bookmark *bookmark, Catalog *catalog, const char *public_key,
         return fail(error, FAULT_DAMAGED,
                     "part of this archive's ledger could not be read, so what it has of the "
                     "collector is not known; run 'muniment verify'");
-    const GArray *all = bookmark->stretches =
-        catalog_stretches(catalog, bookmark->pinned.name, error);
+    const GArray *all = bookmark->tranches =
+        catalog_tranches(catalog, bookmark->pinned.name, error);
     return all &&
-           (!all->len || turn_to(bookmark, g_array_index(all, Stretch, all->len - 1).entry, error));
+           (!all->len || turn_to(bookmark, g_array_index(all, Tranche, all->len - 1).entry, error));
 }
 
 /* The root over so many of the collector's entries, all of which have been taken in. */
 static bool root_at(const Bookmark *bookmark, uint64_t size, Digest *root, GError **error)
 {
-    const Stretch *stretch = stretches_find(bookmark->stretches, size - 1);
+    const Tranche *tranche = tranches_find(bookmark->tranches, size - 1);
     g_auto(Voucher) voucher = {0};
     *root = (Digest){0};
-    if (stretch &&
-        !voucher_read(&voucher, catalog_archive(bookmark->catalog), stretch->entry, error))
+    if (tranche &&
+        !voucher_read(&voucher, catalog_archive(bookmark->catalog), tranche->entry, error))
         return false;
-    if (stretch)
+    if (tranche)
         cover_root(voucher.cover, size, root);
     return true;
 }
@@ -151,21 +151,21 @@ bool bookmark_advance(Bookmark *bookmark, uint64_t entry, GError **error)
 {
     if (!turn_to(bookmark, entry, error))
         return false;
-    stretches_add(bookmark->stretches,
-                  (Stretch){entry, bookmark->last.is.first, bookmark->position, false});
+    tranches_add(bookmark->tranches,
+                  (Tranche){entry, bookmark->last.is.first, bookmark->position, false});
     return true;
 }
 
 bool bookmark_echo(const Bookmark *bookmark, uint64_t original, Echo *echo, GError **error)
 {
-    const Stretch *stretch =
-        original < bookmark->position ? stretches_find(bookmark->stretches, original) : NULL;
+    const Tranche *tranche =
+        original < bookmark->position ? tranches_find(bookmark->tranches, original) : NULL;
     *echo = (Echo){0};
-    return !stretch || catalog_echo(bookmark->catalog, stretch->entry, original, echo, error);
+    return !tranche || catalog_echo(bookmark->catalog, tranche->entry, original, echo, error);
 }
 
 void bookmark_clear(Bookmark *bookmark)
 {
-    g_clear_pointer(&bookmark->stretches, g_array_unref);
+    g_clear_pointer(&bookmark->tranches, g_array_unref);
     voucher_clear(&bookmark->last);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Catalog *catalog;
     Verifier pinned;
-    GArray *stretches;
+    GArray *tranches;
     Voucher last; /* without a cover if nothing has been taken in */
     uint64_t position;
     Checkpoint accepted; /* what the next checkpoint must extend */

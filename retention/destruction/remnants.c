@@ -60,25 +60,25 @@ static GTree *find_originals(Archive *archive, const NumberSet *records, GError 
 static bool add_collector(Catalog *catalog, const char *origin, NumberSet *originals, Json *list,
                           GError **error)
 {
-    g_autoptr(GArray) stretches = catalog_stretches(catalog, origin, error);
+    g_autoptr(GArray) tranches = catalog_tranches(catalog, origin, error);
     g_auto(Event) event = {0};
     Instalment is = {.source = origin};
-    for (unsigned i = 0; stretches && i < stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
-        if ((stretch->destroys || i + 1 == stretches->len) &&
-            !read_instalment(catalog_archive(catalog), stretch->entry, &event, &is, &(Verifier){0},
+    for (unsigned i = 0; tranches && i < tranches->len; i++) {
+        const Tranche *tranche = &g_array_index(tranches, Tranche, i);
+        if ((tranche->destroys || i + 1 == tranches->len) &&
+            !read_instalment(catalog_archive(catalog), tranche->entry, &event, &is, &(Verifier){0},
                              error))
             return false;
         g_autoptr(NumberSet) gone =
-            stretch->destroys ? numberset_decode(is.destroyed, is.end) : NULL;
+            tranche->destroys ? numberset_decode(is.destroyed, is.end) : NULL;
         if (gone)
             numberset_subtract(originals, gone);
     }
-    if (stretches && numberset_count(originals))
+    if (tranches && numberset_count(originals))
         json_array_append_new(list, json_pack("{ss so so sn}", "kind", "collector", "name",
                                               json_of_bytes(is.source), "place",
                                               json_of_bytes(is.address), "volume"));
-    return stretches;
+    return tranches;
 }
 
 static bool add_collectors(Archive *archive, const NumberSet *records, Json *list, GError **error)

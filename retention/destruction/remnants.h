@@ -1,4 +1,4 @@
-/* The copies and media that may still hold what a disposal destroyed. */
+/* The copies, media and collectors that may still hold what a disposal destroyed. */
 #pragma once
 #include "archive/archive.h"
 #include "base/json.h"

@@ -11,6 +11,7 @@ from zstandard import ZstdError
 import copies
 import evidence
 import matters
+import pouches
 
 
 def parse() -> argparse.Namespace:
@@ -32,6 +33,9 @@ def parse() -> argparse.Namespace:
     proof = commands.add_parser("proof", help="check a file that `muniment prove` wrote")
     proof.add_argument("file", type=Path)
     proof.add_argument("--key", type=Path, required=True, help="the archive's public.key")
+    pouch = commands.add_parser("pouch", parents=[opening], help="check one that is sealed to it")
+    pouch.add_argument("file", type=Path)
+    pouch.add_argument("--collector", type=Path, required=True, help="that archive's public.key")
     assemble = commands.add_parser("assemble", help="put a copy's pieces together as an archive")
     assemble.add_argument("copy", type=Path)
     assemble.add_argument("out", type=Path)
@@ -42,11 +46,15 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def open_store(ledger: evidence.Ledger, args: argparse.Namespace) -> evidence.Store:
+def storage_key(ledger: evidence.Ledger, args: argparse.Namespace) -> bytes:
     if args.recovery_key:
-        return evidence.Store(ledger, evidence.recover(ledger.path, args.recovery_key.read_text()))
+        return evidence.recover(ledger.path, args.recovery_key.read_text())
     passphrase = os.environb.get(b"MUNIMENT_PASSPHRASE")
-    return evidence.Store(ledger, evidence.open_key(ledger.path / "keys/storage.key", passphrase))
+    return evidence.open_key(ledger.path / "keys/storage.key", passphrase)
+
+
+def open_store(ledger: evidence.Ledger, args: argparse.Namespace) -> evidence.Store:
+    return evidence.Store(ledger, storage_key(ledger, args))
 
 
 def run(args: argparse.Namespace) -> None:
@@ -74,6 +82,11 @@ def run(args: argparse.Namespace) -> None:
     elif args.command == "packs":
         numbers = {int(record.split("-")[1]) for record in args.ids}
         print("\n".join(sorted(open_store(ledger, args).packs_of(numbers))))
+    elif args.command == "pouch":
+        pouch = pouches.Pouch(args.file.read_bytes(), storage_key(ledger, args),
+                              evidence.PublicKey(args.collector))
+        print(json.dumps({"records": sum(event.entry.text(6) == "captured"
+                                         for each in pouch.instalments for event in each.events)}))
     elif args.command == "matters":
         for row in matters.standing(open_store(ledger, args)):
             print(json.dumps(row))

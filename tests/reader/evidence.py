@@ -158,13 +158,32 @@ def climb(start: bytes, index: int, count: int, path: list[bytes]) -> bytes:
     return sha256(b"\1" + path[-1] + climb(start, index - split, count - split, path[:-1]))
 
 
+class Cover:
+    """Nodes of a tree, by their first entry and the one after their last."""
+
+    def __init__(self, data: bytes, size: int, root: bytes):
+        cursor, self.nodes, end = Cursor(data), {}, 0
+        while cursor.more():
+            first, end = end, end + cursor.varint()
+            self.nodes[first, end] = cursor.take(32)
+        need(end == size and self.node(0, size) == root, "a cover leads to another root")
+
+    def node(self, first: int, end: int) -> bytes:
+        if (first, end) in self.nodes:
+            return self.nodes[first, end]
+        need(end - first > 1, "a cover lacks a node")
+        middle = first + left_share(end - first)
+        return sha256(b"\1" + self.node(first, middle) + self.node(middle, end))
+
+
 class PublicKey:
-    def __init__(self, path: Path):
-        self.line = path.read_text().removesuffix("\n")
+    def __init__(self, path: Path | str):
+        """Takes a file, or the key itself."""
+        self.line = path if isinstance(path, str) else path.read_text().removesuffix("\n")
         self.origin, key_id, key = self.line.split("+", 2)
         self.id, key = bytes.fromhex(key_id), unbase64(key)
         need(key[0] == 1 and sha256(self.origin.encode() + b"\n" + key)[:4] == self.id,
-             f"{path.name} is malformed")
+             f"{getattr(path, 'name', 'a key')} is malformed")
         self.key = signing.VerifyKey(key[1:])
 
     def line_of(self, key: bytes) -> str:
@@ -172,9 +191,13 @@ class PublicKey:
         return f"{self.origin}+{key_id.hex()}+{base64.b64encode(bytes([1]) + key).decode()}"
 
     def follow(self, lineage: bytes) -> bytes:
-        """The last key of a lineage that starts with this one."""
+        """The last key of a lineage that has this one."""
         cursor, key = Cursor(lineage), bytes(self.key)
-        need(not lineage or cursor.take(32) == key, "a lineage starts with another key")
+        if lineage:
+            passed = cursor.take(32)
+            while passed != key:
+                need(cursor.more(), "a lineage lacks this key")
+                passed = cursor.take(104)[:32]
         while cursor.more():
             successor, since = cursor.take(32), int.from_bytes(cursor.take(8), "little")
             text = (f"muniment key succession 1\n{self.line_of(key)}\n{self.line_of(successor)}\n"
@@ -376,7 +399,7 @@ class Store:
         self.key = derive(storage_key, "muniment objects")
         self.key_id = derive(storage_key, "muniment key id")[:8]
         self.lengths = {(volume, name): length for volume, name, length, *_ in ledger.packs()}
-        self.maps = {}
+        self.maps, self.instalments = {}, {}
 
     def extent(self, kind: int, volume: int, pack: int, offset: int, length: int) -> bytes:
         place = (f"{KINDS[kind]}-{volume:06}", f"{pack:06}.pack")
@@ -524,6 +547,29 @@ class Store:
         return {f"{KINDS[kind]}-{volume:06}/{pack:06}.pack" for address in addresses - {b""}
                 for kind, volume, pack, *_ in Address.parse(address).extents}
 
+    def instalment(self, number: int) -> tuple[Message, Cover]:
+        if number not in self.instalments:
+            detail = self.message(self.ledger.entries[number])
+            checkpoint = PublicKey(detail.text(4)).open_checkpoint(detail.text(5))
+            self.instalments[number] = detail, Cover(detail.data(8), *checkpoint)
+        return self.instalments[number]
+
+    def verify_instalment(self, entry: Message) -> None:
+        detail, cover = self.instalment(entry.number(1))
+        first, earlier = detail.number(6), entry.number(7)
+        while first and self.instalment(earlier)[0].number(6) > first:
+            earlier = self.ledger.entries[earlier].number(7)
+        need(not first or self.instalment(earlier)[1].node(0, first) == cover.node(0, first),
+             f"entry {entry.number(1)} does not follow on")
+
+    def verify_original(self, entry: Message, message: Message) -> None:
+        number, theirs, detail = entry.number(13), Message(message.data(30)), message.data(31)
+        need(self.instalment(entry.number(12))[1].nodes.get((number, number + 1)) == leaf(theirs.raw)
+             and theirs.text(6) == entry.text(6) and sha256(detail) == theirs.data(9)[:32]
+             and {address[:32] for address in objects_of(theirs.text(6), Message(detail))}
+             == {address[:32] for address in objects_of(entry.text(6), message)},
+             f"entry {entry.number(1)} is not what its collector signed")
+
     def verify(self) -> None:
         addresses = set()
         for entry in self.ledger.entries:
@@ -535,7 +581,11 @@ class Store:
             action, message = entry.text(6), self.message(entry)
             need(action in PUBLIC_ACTIONS or len(message.data(1)) == 16, "an unsalted detail")
             addresses |= objects_of(action, message)
-            if action == "captured":
+            if entry.number(12) and (message.data(30) or action in ("captured", "extracted")):
+                self.verify_original(entry, message)
+            if action == "collected":
+                self.verify_instalment(entry)
+            elif action == "captured":
                 need(sha256(message.data(14) + message.data(13)[:32]) == entry.data(10),
                      f"entry {entry.number(1)} commits to other content")
             elif action == "hashes-listed":
@@ -551,10 +601,14 @@ class Store:
 
 
 def check_proof(path: Path, public: PublicKey) -> dict:
-    proof = json.loads(path.read_text())
-    need(set(proof) - {"detail", "item"} == {"format", "id", "sha256", "salt", "entry", "path",
-                                             "checkpoint"}
-         and proof["format"] == f"muniment-proof-{2 if 'item' in proof else 1}", "not a proof")
+    return check_claims(json.loads(path.read_text()), public)
+
+
+def check_claims(proof: dict, public: PublicKey) -> dict:
+    version = 3 if "collected" in proof else 2 if "item" in proof else 1
+    need(set(proof) - {"detail", "item", "collected"}
+         == {"format", "id", "sha256", "salt", "entry", "path", "checkpoint"}
+         and proof["format"] == f"muniment-proof-{version}", "not a proof")
     size, root = public.open_checkpoint(proof["checkpoint"])
     entry = Message(unbase64(proof["entry"]))
     need(entry.text(6) == "captured"
@@ -567,6 +621,13 @@ def check_proof(path: Path, public: PublicKey) -> dict:
          "the entry commits to other content")
     need("detail" not in proof or sha256(unbase64(proof["detail"])) == entry.data(9)[:32],
          "the entry has another detail")
+    if "collected" in proof:
+        title, *lines = public.open_note(proof["collected"])
+        stated = {key: json.loads(value) for key, value in (line.split(" ", 1) for line in lines)}
+        theirs = check_claims(stated["proof"], PublicKey(stated["public_key"]))
+        need(title == "muniment collected 1" and stated["id"] == proof["id"]
+             and theirs["id"].endswith(f"-{entry.number(13)}")
+             and theirs["sha256"] == proof["sha256"], "the collector's proof is another record's")
     proven = proof
     if "item" in proof:
         title, *lines = public.open_note(proof["item"])
