@@ -49,7 +49,7 @@ def test_the_archive_answers_as_if_it_had_crawled_the_documents_itself(archive, 
     (share / "gone.txt").unlink()
     second = north.save({"lease.txt": "rent two"}, **days_later(2))
     north.run("ocr", **days_later(2))
-    north.run("custodian", "correct", north.only("name:note.eml")["id"], "Bo", "--reason", "Slip",
+    north.run("custodian", "correct", "Bo", north.only("name:note.eml")["id"], "--reason", "Slip",
               **days_later(2))
     assert counts(north.carry(**days_later(5))) == counts(second)
     assert (second["renamed"], second["vanished"]) == (1, 1)
@@ -112,7 +112,7 @@ def test_the_proofs_outlast_the_collector_and_go_with_the_record(tmp_path):
     subprocess.run([sys.executable, next(out.rglob("verify-production.py")), out, key], check=True)
 
     away.rename(north.path)
-    north.run("custodian", "correct", theirs["id"], "Xqzbo", "--reason", "Slip")
+    north.run("custodian", "correct", "Xqzbo", theirs["id"], "--reason", "Slip")
     north.save({"later.txt": "more"})
     north.hand_over()
     assert counts(crawl(back, "north"))["stored"] == 1
@@ -380,7 +380,7 @@ def test_a_reading_or_a_correction_here_stands(archive, north):
     north.save({"a.txt": "one", "scan.png": encode(writing("payment received"), "PNG")}, "--no-ocr")
     north.carry()
     archive.run("ocr")
-    archive.run("custodian", "correct", archive.only("one")["id"], "Bo", "--reason", "Slip")
+    archive.run("custodian", "correct", "Bo", archive.only("one")["id"], "--reason", "Slip")
     north.run("ocr")
     north.save({"a.txt": "two"})
     north.save({"a.txt": "three"})
