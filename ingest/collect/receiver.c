@@ -127,8 +127,8 @@ static bool take_from_server(Receiver *receiver, Agent *agent, GError **error)
             return false;
         if (bookmark->position == before)
             return true;
-        if (bookmark->position >= MIN(goal, receiver->ready))
-            receiver->ready = receiver->size = MIN(receiver->ready, bookmark->position);
+        if (bookmark->position >= goal && bookmark->position < receiver->ready)
+            receiver->ready = receiver->size = bookmark->position;
     }
     return true;
 }

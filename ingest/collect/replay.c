@@ -102,7 +102,7 @@ static bool check_entries(const Replay *replay, const Waybill *waybill, const Co
 /* The time of a clock that had fallen behind would start a retention period too soon. */
 static void note_time(Replay *replay, const Entry *entry)
 {
-    bool behind = entry->time < replay->reached - SLACK || (entry->instalment && !entry->occurred);
+    bool behind = entry->time < replay->reached - SLACK;
     replay->occurred = behind ? (uint64_t)timestamp_now() : (uint64_t)MAX(entry_occurred(entry), 1);
     replay->reached = MAX(replay->reached, MIN(entry->time, timestamp_now()));
 }

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import capture
+import collect
 import copies
 import crawl
 import formats
@@ -33,6 +34,7 @@ GOALS["people"] = people.people
 GOALS["imap"] = mail.imap
 GOALS["growth"] = growth.growth
 GOALS["millions"] = millions.millions
+GOALS["collect"] = collect.collect
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
