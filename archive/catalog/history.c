@@ -184,15 +184,8 @@ bool catalog_drop_outdated(Catalog *catalog, int64_t time, bool vanished_too, Nu
     return true;
 }
 
-static int compare_records(const void *first, const void *second)
+bool catalog_each_standing(Catalog *catalog, StandingFunc *each, void *context, GError **error)
 {
-    const StandingChange *a = first, *b = second;
-    return (a->record > b->record) - (a->record < b->record);
-}
-
-GArray *catalog_standings(Catalog *catalog, GError **error)
-{
-    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(StandingChange));
     for (size_t part = 0; part < catalog_parts(catalog); part++) {
         g_auto(Statement) rows =
             catalog_select(catalog, part,
@@ -203,11 +196,10 @@ GArray *catalog_standings(Catalog *catalog, GError **error)
             StandingChange change = {statement_count(&rows, 0), statement_count(&rows, 1),
                                      statement_count(&rows, 2), statement_number(&rows, 3),
                                      (Standing)statement_count(&rows, 4)};
-            g_array_append_val(changes, change);
+            each(context, &change);
         }
         if (!statement_finish(&rows, error))
-            return NULL;
+            return false;
     }
-    g_array_sort(changes, compare_records);
-    return g_steal_pointer(&changes);
+    return true;
 }

@@ -45,5 +45,7 @@ typedef struct {
     Standing standing;
 } StandingChange;
 
-/* Each StandingChange up to the horizon, in the order of record and then of entry. */
-GArray *catalog_standings(Catalog *catalog, GError **error);
+typedef void StandingFunc(void *context, const StandingChange *change);
+
+/* Each one up to the horizon, in the ledger's order. */
+bool catalog_each_standing(Catalog *catalog, StandingFunc *each, void *context, GError **error);

@@ -32,8 +32,13 @@ static void warn_of_unused(Shipment *shipment, const NumberSet *used)
                           (const char *)names->pdata[i]);
 }
 
+static size_t sum_of(GHashTable *sums, uint32_t slot)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(sums, GUINT_TO_POINTER(slot)));
+}
+
 /* Two items with the same tags end with the same sum. */
-static bool add_tags(Shipment *shipment, uint64_t matter, uint64_t *sums, bool *any,
+static bool add_tags(Shipment *shipment, uint64_t matter, GHashTable *sums, bool *any,
                      NumberSet *used, GError **error)
 {
     g_autoptr(Tags) tags = tags_load(searcher_catalog(shipment->searcher), matter, NULL, error);
@@ -45,7 +50,7 @@ static bool add_tags(Shipment *shipment, uint64_t matter, uint64_t *sums, bool *
         g_autoptr(ItemSet) items = tag_items(tag, shipment->roster, gone);
         uint64_t own = digest_number(slice_of_text(tag->key)) + matter;
         itemset_for_each (slot, items)
-            sums[slot] += own;
+            g_hash_table_insert(sums, GUINT_TO_POINTER(slot), GSIZE_TO_POINTER(sum_of(sums, slot) + own));
         warn_if_idle(shipment, tag, items);
         for (unsigned k = 0; k < shipment->profile->privilege_tags->len; k++)
             if (g_pattern_match_simple(shipment->profile->privilege_tags->pdata[k], tag->key))
@@ -72,7 +77,7 @@ static bool add(const Shipment *shipment, Json *list, const char *kind, const Ex
 Json *disagreements_find(Shipment *shipment, GError **error)
 {
     g_autoptr(Json) list = json_array();
-    g_autofree uint64_t *sums = g_new0(uint64_t, shipment->roster->exceptions->bound + 1);
+    g_autoptr(GHashTable) sums = g_hash_table_new(NULL, NULL);
     g_autoptr(NumberSet) groups = numberset_new(), used = numberset_new();
     bool any = false;
     const Copies *copies = NULL;
@@ -86,19 +91,19 @@ Json *disagreements_find(Shipment *shipment, GError **error)
         const Exhibit *exhibit = exhibit_at(shipment, place);
         const Exhibit *parent =
             exhibit->is.parent == PLACE_NONE ? NULL : exhibit_at(shipment, exhibit->is.parent);
-        uint32_t slot = exhibit->slot, copy = copies->first[slot];
+        uint32_t slot = exhibit->slot, copy = copies_first(copies, slot);
 
         /* Nobody tags a document's pictures. */
-        if (parent && !parent->message && !sums[slot])
+        if (parent && !parent->message && !sum_of(sums, slot))
             continue;
-        if (parent && sums[parent->slot] != sums[slot] &&
+        if (parent && sum_of(sums, parent->slot) != sum_of(sums, slot) &&
             !add(shipment, list, "family", exhibit, parent->slot, error))
             return NULL;
         if (numberset_has(groups, copy))
             continue;
         numberset_add(groups, copy);
-        while (copy != SLOT_NONE && sums[copy] == sums[slot])
-            copy = copies->next[copy];
+        while (copy != SLOT_NONE && sum_of(sums, copy) == sum_of(sums, slot))
+            copy = copies_next(copies, copy);
         if (copy != SLOT_NONE && !add(shipment, list, "duplicate", exhibit, copy, error))
             return NULL;
     }

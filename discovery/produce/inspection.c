@@ -39,14 +39,17 @@ static bool judge_text(Inspector *inspector, const char *where, uint32_t own, GE
     return true;
 }
 
+static bool add_line(Inspection *inspection, const Digest *hash, const char *path, GError **error)
+{
+    g_autofree char *line = g_strdup_printf("%s  %s\n", digest_hex(hash).text, path);
+    return spool_write(inspection->sums, slice_of_text(line), error);
+}
+
 static bool read_file(Inspector *inspector, const char *path, const Sink *also, Digest *hash,
                       GError **error)
 {
     g_hash_table_add(inspector->known, GSIZE_TO_POINTER(digest_number(slice_of_text(path))));
-    if (!outlet_hash(inspector->shipment->folder, path, also, hash, error))
-        return false;
-    g_string_append_printf(inspector->inspection->sums, "%s  %s\n", digest_hex(hash).text, path);
-    return true;
+    return outlet_hash(inspector->shipment->folder, path, also, hash, error) && add_line(inspector->inspection, hash, path, error);
 }
 
 static bool inspect_exhibit(Inspector *inspector, uint32_t place, GError **error)
@@ -107,7 +110,7 @@ static bool remove_stray(void *context, const char *path, GError **error)
 bool inspection_make(Inspection *inspection, const Shipment *shipment, const GPtrArray *tables,
                      GError **error)
 {
-    *inspection = (Inspection){g_string_new(NULL), json_array(), 0};
+    *inspection = (Inspection){spool_new(shipment->archive->scratch), json_array(), 0};
     g_autoptr(Secrets) secrets = secrets_gather(shipment, error);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     Inspector inspector = {inspection, shipment, secrets, .known = known};
@@ -131,15 +134,12 @@ bool inspection_add_sum(Inspection *inspection, const char *folder, const char *
                         GError **error)
 {
     Digest hash;
-    if (!outlet_hash(folder, path, NULL, &hash, error))
-        return false;
-    g_string_append_printf(inspection->sums, "%s  %s\n", digest_hex(&hash).text, path);
-    return true;
+    return outlet_hash(folder, path, NULL, &hash, error) && add_line(inspection, &hash, path, error);
 }
 
 void inspection_clear(Inspection *inspection)
 {
-    g_autoptr(GString) sums = inspection->sums;
+    g_autoptr(Spool) sums = inspection->sums;
     json_decref(inspection->findings);
     *inspection = (Inspection){0};
 }

@@ -130,6 +130,16 @@ static bool add_file(const Shipment *shipment, Inspection *inspection, const cha
            inspection_add_sum(inspection, shipment->folder, path, error);
 }
 
+static bool write_sums(const char *folder, const Inspection *inspection, Digest *hash, GError **error)
+{
+    g_autoptr(Outlet) outlet = outlet_open(folder, SUMS_FILE, error);
+    g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
+    if (!outlet || !spool_stream(inspection->sums, hasher_sink(hasher), error))
+        return false;
+    *hash = hasher_digest(hasher);
+    return spool_stream(inspection->sums, outlet_sink(outlet), error) && outlet_close(outlet, NULL, error);
+}
+
 bool seal_write(const Shipment *shipment, Inspection *inspection, Digest *sums, GError **error)
 {
     const char *folder = shipment->folder;
@@ -143,11 +153,11 @@ bool seal_write(const Shipment *shipment, Inspection *inspection, Digest *sums, 
         (shipment->purpose == PURPOSE_PRODUCTION &&
          !add_file(shipment, inspection, "declaration.txt", declaration, error)))
         return false;
-    *sums = digest_of(slice_of_buffer(inspection->sums));
+    if (!write_sums(folder, inspection, sums, error))
+        return false;
     g_autoptr(Json) claims =
         json_pack("{sO sO so}", "archive", json_object_get(manifest, "archive"), "name",
                   json_object_get(manifest, "name"), "sums_sha256", json_of_digest(sums));
     g_autofree char *signature = statement_sign(PRODUCTION_TITLE, claims, shipment->archive->keys);
-    return outlet_put(folder, SUMS_FILE, inspection->sums->str, error) &&
-           outlet_put(folder, SIGNATURE_FILE, signature, error) && outlets_sync(folder, error);
+    return            outlet_put(folder, SIGNATURE_FILE, signature, error) && outlets_sync(folder, error);
 }

@@ -6,6 +6,7 @@
 #include "base/name.h"
 #include "discovery/search/copies.h"
 #include "discovery/search/tags.h"
+#include "base/numbermap.h"
 
 typedef struct {
     GArray *slots;
@@ -15,7 +16,7 @@ typedef struct {
 struct Shield {
     Searcher *searcher;
     const Roster *roster;
-    uint32_t *first_child, *next_sibling;
+    NumberMap *first_child, *next_sibling; /* by slot: 1 more than that slot */
     ItemSet *withheld, *shielded, *enclosing;
     ItemSet *copies_withheld;    /* the first of each such group */
     GHashTable *spread;          /* see note_spread */
@@ -43,15 +44,16 @@ uint32_t family_parent(const Roster *roster, uint32_t slot)
 static void link_children(Shield *shield)
 {
     const Roster *roster = shield->roster;
-    shield->first_child =
-        memset(g_new(uint32_t, roster->count + 1), 0xff, (roster->count + 1) * sizeof(uint32_t));
-    shield->next_sibling = g_memdup2(shield->first_child, (roster->count + 1) * sizeof(uint32_t));
+    shield->first_child = numbermap_new();
+    shield->next_sibling = numbermap_new();
     for (size_t rank = roster->count; rank--;) {
         uint32_t slot = roster->by_id[rank], holder = holder_of(roster, slot);
-        if (holder != SLOT_NONE) {
-            shield->next_sibling[slot] = shield->first_child[holder];
-            shield->first_child[holder] = slot;
-        }
+        if (holder == SLOT_NONE)
+            continue;
+        uint32_t sibling = numbermap_get(shield->first_child, holder);
+        if (sibling)
+            numbermap_put(shield->next_sibling, slot, sibling);
+        numbermap_put(shield->first_child, holder, slot + 1);
     }
 }
 
@@ -99,8 +101,8 @@ static void withhold(Shield *shield, uint32_t slot, Ground ground)
 
 static void withhold_below(Shield *shield, uint32_t slot, Ground ground)
 {
-    for (uint32_t child = shield->first_child[slot]; child != SLOT_NONE;
-         child = shield->next_sibling[child]) {
+    for (uint32_t child = shield_first_child(shield, slot); child != SLOT_NONE;
+         child = shield_next_sibling(shield, child)) {
         withhold(shield, child, ground);
         withhold_below(shield, child, ground);
     }
@@ -138,11 +140,11 @@ static bool cover_one(Shield *shield, uint32_t slot, Ground ground, Redaction *r
         add_redaction(shield, slot, ground, redaction);
     else
         withhold(shield, slot, ground);
-    if (shield->first_child[slot] != SLOT_NONE &&
+    if (shield_first_child(shield, slot) != SLOT_NONE &&
         !searcher_visit(shield->searcher, slot, read_nature, &own, error))
         return false;
-    for (uint32_t child = shield->first_child[slot]; child != SLOT_NONE;
-         child = shield->next_sibling[child]) {
+    for (uint32_t child = shield_first_child(shield, slot); child != SLOT_NONE;
+         child = shield_next_sibling(shield, child)) {
         Nature its = {0};
         if (own.message && !searcher_visit(shield->searcher, child, read_nature, &its, error))
             return false;
@@ -170,7 +172,7 @@ static bool cover(Shield *shield, ItemId id, Ground ground, Redaction *redaction
     if (!copies)
         return false;
     /* Each of very many copies may have the same mark. */
-    uint32_t first = copies->first[ground.origin];
+    uint32_t first = copies_first(copies, ground.origin);
     if (redaction && !note_spread(shield, first, redaction))
         return true;
     if (!redaction && itemset_has(shield->copies_withheld, first)) {
@@ -179,7 +181,7 @@ static bool cover(Shield *shield, ItemId id, Ground ground, Redaction *redaction
     }
     if (!redaction)
         itemset_add(shield->copies_withheld, first);
-    for (uint32_t slot = first; slot != SLOT_NONE; slot = copies->next[slot]) {
+    for (uint32_t slot = first; slot != SLOT_NONE; slot = copies_next(copies, slot)) {
         if (!cover_one(shield, slot, ground, redaction, error))
             return false;
         for (uint32_t up = holder_of(roster, slot); up != SLOT_NONE; up = holder_of(roster, up))
@@ -399,12 +401,13 @@ bool shield_check_record(const Shield *shield, Id id, GError **error)
 
 uint32_t shield_first_child(const Shield *shield, uint32_t slot)
 {
-    return shield->first_child[slot];
+    G_STATIC_ASSERT(SLOT_NONE == UINT32_MAX);
+    return numbermap_get(shield->first_child, slot) - 1;
 }
 
 uint32_t shield_next_sibling(const Shield *shield, uint32_t slot)
 {
-    return shield->next_sibling[slot];
+    return numbermap_get(shield->next_sibling, slot) - 1;
 }
 
 static const Kin *kin_of(const Shield *shield, uint32_t slot)
@@ -436,7 +439,7 @@ uint64_t shield_whole_mark(const Shield *shield)
 
 void shield_free(Shield *shield)
 {
-    void *plain[] = {shield->first_child, shield->next_sibling, shield->withheld,
+    void *plain[] = {shield->withheld,
                      shield->shielded,    shield->enclosing,    shield->copies_withheld};
     GHashTable *tables[] = {shield->grounds, shield->marks, shield->kin, shield->replaced,
                             shield->spread};
@@ -444,6 +447,8 @@ void shield_free(Shield *shield)
         g_free(plain[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
+    numbermap_free(shield->first_child);
+    numbermap_free(shield->next_sibling);
     g_clear_pointer(&shield->redactions, redactions_free);
     g_string_chunk_free(shield->strings);
     g_free(shield);

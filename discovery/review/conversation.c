@@ -70,7 +70,7 @@ static void add_messages(Layout *layout, uint32_t thread)
     g_array_sort_with_data(slots, compare_times, (void *)layout->roster);
     add_node(layout, SLOT_NONE);
     for (unsigned i = 0; i < slots->len; i++)
-        add_node(layout, layout->copies->first[g_array_index(slots, uint32_t, i)]);
+        add_node(layout, copies_first(layout->copies, g_array_index(slots, uint32_t, i)));
 }
 
 static bool note_references(void *context, const Hit *hit, GError **error)
@@ -99,7 +99,7 @@ static bool describe(Layout *layout, uint32_t node, Turn *turn, GError **error)
         turn->message_id = g_strdup(g_hash_table_lookup(layout->ids, &gap->id));
         return true;
     }
-    for (uint32_t slot = node; slot != SLOT_NONE; slot = layout->copies->next[slot]) {
+    for (uint32_t slot = node; slot != SLOT_NONE; slot = copies_next(layout->copies, slot)) {
         if (!itemset_has(layout->scope->items, slot))
             continue;
         if (turn->slot != SLOT_NONE && !turn->copies)

@@ -76,7 +76,7 @@ static void gather_files(Marking *marking, unsigned count)
         GHashTable *files =
             g_hash_table_lookup(marking->files, GUINT_TO_POINTER(roster->items[slot].parent));
         if (files)
-            g_hash_table_add(files, GUINT_TO_POINTER(copies->first[slot]));
+            g_hash_table_add(files, GUINT_TO_POINTER(copies_first(copies, slot)));
     }
 }
 

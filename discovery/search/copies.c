@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "base/numbermap.h"
 
 #include <stdlib.h>
 
@@ -49,8 +50,48 @@ typedef struct {
 
 typedef struct {
     Searcher *searcher;
+    uint32_t *briefs; /* by slot: the start of its key */
     Keyed *next;
 } Keying;
+
+static bool note_brief(void *context, const Item *item, GError **error)
+{
+    const Keying *keying = context;
+    Digest key;
+    if (!copy_key(keying->searcher, item, &key, error))
+        return false;
+    memcpy(&keying->briefs[item->slot], key.bytes, sizeof *keying->briefs);
+    return interrupt_check(error);
+}
+
+/* Takes out most of those whose brief no other has. Another odd `factor` takes out others. */
+static void drop_unique(ItemSet *slots, const uint32_t *briefs, uint32_t factor)
+{
+    uint64_t places = MIN((uint64_t)slots->bound * 4 + 1, UINT32_MAX);
+    g_autoptr(ItemSet) once = itemset_new((uint32_t)places), twice = itemset_new((uint32_t)places);
+    itemset_for_each (slot, slots) {
+        uint32_t place = (uint32_t)((uint32_t)(briefs[slot] * factor) * places >> 32);
+        itemset_add(itemset_has(once, place) ? twice : once, place);
+    }
+    itemset_for_each (slot, slots)
+        if (!itemset_has(twice, (uint32_t)((uint32_t)(briefs[slot] * factor) * places >> 32)))
+            itemset_remove(slots, slot);
+}
+
+/* All that have a copy, and a few others. Only these need their whole keys in memory. */
+static ItemSet *find_suspects(Searcher *searcher, GError **error)
+{
+    const ItemSet *all = index_current(searcher_index(searcher));
+    g_autofree uint32_t *briefs = g_new(uint32_t, all->bound);
+    if (!index_each(searcher_index(searcher), all, note_brief, &(Keying){searcher, briefs, NULL},
+                    error))
+        return NULL;
+    ItemSet *suspects = itemset_copy(all);
+    drop_unique(suspects, briefs, 0x9e3779b1);
+    drop_unique(suspects, briefs, 0x85ebca6b);
+    drop_unique(suspects, briefs, 0xc2b2ae35);
+    return suspects;
+}
 
 static bool note_key(void *context, const Item *item, GError **error)
 {
@@ -73,34 +114,51 @@ static int compare_keyed(const void *first, const void *second, void *context)
     return order ? order : roster_compare(roster, a->slot, b->slot);
 }
 
+/* By slot, and only for those that have one: 1 more than the other slot. */
+struct Copies {
+    NumberMap *first, *next;
+};
+
 static void *find_copies(Searcher *searcher, GError **error)
 {
     const Roster *roster = searcher_roster(searcher, error);
-    if (!roster)
+    g_autoptr(ItemSet) suspects = roster ? find_suspects(searcher, error) : NULL;
+    if (!suspects)
         return NULL;
-    const ItemSet *all = index_current(searcher_index(searcher));
-    g_autofree Keyed *keyed = g_new(Keyed, roster->count + 1);
-    if (!index_each(searcher_index(searcher), all, note_key, &(Keying){searcher, keyed}, error))
+    size_t count = itemset_count(suspects);
+    g_autofree Keyed *keyed = g_new(Keyed, count + 1);
+    if (!index_each(searcher_index(searcher), suspects, note_key, &(Keying){searcher, NULL, keyed},
+                    error))
         return NULL;
-    qsort_r(keyed, roster->count, sizeof *keyed, compare_keyed, (void *)roster);
+    qsort_r(keyed, count, sizeof *keyed, compare_keyed, (void *)roster);
     Copies *copies = g_new(Copies, 1);
-    *copies = (Copies){g_new(uint32_t, all->bound), g_new(uint32_t, all->bound)};
-    for (size_t i = 0; i < roster->count; i++) {
-        uint32_t slot = keyed[i].slot;
-        bool again = i && memcmp(keyed[i - 1].key, keyed[i].key, KEY_KEPT) == 0;
-        copies->first[slot] = again ? copies->first[keyed[i - 1].slot] : slot;
-        copies->next[slot] = SLOT_NONE;
-        if (again)
-            copies->next[keyed[i - 1].slot] = slot;
+    *copies = (Copies){numbermap_new(), numbermap_new()};
+    for (size_t i = 1; i < count; i++) {
+        if (memcmp(keyed[i - 1].key, keyed[i].key, KEY_KEPT) != 0)
+            continue;
+        numbermap_put(copies->first, keyed[i].slot, copies_first(copies, keyed[i - 1].slot) + 1);
+        numbermap_put(copies->next, keyed[i - 1].slot, keyed[i].slot + 1);
     }
     return copies;
+}
+
+uint32_t copies_first(const Copies *copies, uint32_t slot)
+{
+    uint32_t first = numbermap_get(copies->first, slot);
+    return first ? first - 1 : slot;
+}
+
+uint32_t copies_next(const Copies *copies, uint32_t slot)
+{
+    uint32_t next = numbermap_get(copies->next, slot);
+    return next ? next - 1 : SLOT_NONE;
 }
 
 static void free_copies(void *data)
 {
     Copies *copies = data;
-    g_free(copies->first);
-    g_free(copies->next);
+    numbermap_free(copies->first);
+    numbermap_free(copies->next);
     g_free(copies);
 }
 
@@ -120,11 +178,11 @@ GArray *copies_groups(Searcher *searcher, const ItemSet *items, GError **error)
     GArray *groups = g_array_new(false, false, sizeof(Likeness));
     for (size_t i = 0; i < roster->count; i++) {
         uint32_t slot = roster->by_id[i];
-        if (copies->first[slot] != slot)
+        if (copies_first(copies, slot) != slot)
             continue;
         unsigned start = groups->len;
         for (Likeness like = {slot, SLOT_NONE, 100}; like.slot != SLOT_NONE;
-             like.slot = copies->next[like.slot]) {
+             like.slot = copies_next(copies, like.slot)) {
             if (!itemset_has(items, like.slot))
                 continue;
             like.principal = groups->len == start ? like.slot : like.principal;
@@ -142,8 +200,8 @@ bool duplicate_read(Scope *scope, G_GNUC_UNUSED const Field *field, const Hit *h
     const Copies *copies = copies_of(scope->searcher, error);
     if (!copies)
         return false;
-    uint32_t first = copies->first[hit->item->slot];
-    return copies->next[first] == SLOT_NONE || value_add_id(scope, value, first, error);
+    uint32_t first = copies_first(copies, hit->item->slot);
+    return copies_next(copies, first) == SLOT_NONE || value_add_id(scope, value, first, error);
 }
 
 ItemSet *duplicate_select(Scope *scope, const Condition *condition, const ItemSet *among,
@@ -158,7 +216,7 @@ ItemSet *duplicate_select(Scope *scope, const Condition *condition, const ItemSe
     if (!copies)
         return NULL;
     ItemSet *found = itemset_new(among->bound);
-    for (slot = copies->first[slot]; slot != SLOT_NONE; slot = copies->next[slot])
+    for (slot = copies_first(copies, slot); slot != SLOT_NONE; slot = copies_next(copies, slot))
         itemset_add(found, slot);
     itemset_intersect(found, among);
     return found;

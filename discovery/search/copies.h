@@ -8,14 +8,17 @@ bool item_is_message(const Item *item);
 /* The same for copies, and for no others. What is empty or was not wholly unpacked has no copy. */
 bool copy_key(Searcher *searcher, const Item *item, Digest *key, GError **error);
 
-/* By slot. Among copies the heads of families come first, and then the earliest captured. */
-typedef struct {
-    uint32_t *first; /* which may be its own */
-    uint32_t *next;  /* or SLOT_NONE */
-} Copies;
+typedef struct Copies Copies;
 
 /* Of the whole archive. The searcher keeps it. */
 const Copies *copies_of(Searcher *searcher, GError **error);
+
+/*
+ * Among copies the heads of families come first, and then the earliest captured. The first may be
+ * the item itself, and after the last comes SLOT_NONE.
+ */
+uint32_t copies_first(const Copies *copies, uint32_t slot);
+uint32_t copies_next(const Copies *copies, uint32_t slot);
 
 /* An item in a group of copies or of like texts. */
 typedef struct {

@@ -79,7 +79,7 @@ static GPtrArray *gather(Searcher *searcher, Fact fact, uint32_t first, unsigned
     const Copies *copies = copies_of(searcher, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t slot = first; slot != SLOT_NONE && roster_is_head(roster, slot);
-         slot = copies->next[slot], ++*count)
+         slot = copies_next(copies, slot), ++*count)
         if (fact == FACT_ALL_PATHS ? !add_path(searcher, slot, all, error)
                                    : !searcher_visit(searcher, slot, add_custodian, all, error))
             return NULL;
@@ -100,7 +100,7 @@ bool holders_read(Scope *scope, const Field *field, const Hit *hit, Value *value
         return false;
     const Remembered *remembered = searcher_derive(searcher, &derivation, NULL);
     GHashTable *table = field->fact == FACT_ALL_PATHS ? remembered->paths : remembered->custodians;
-    uint32_t first = copies->first[searcher_roster(searcher, NULL)->items[hit->item->slot].head];
+    uint32_t first = copies_first(copies, searcher_roster(searcher, NULL)->items[hit->item->slot].head);
     GPtrArray *known = g_hash_table_lookup(table, GUINT_TO_POINTER(first));
     unsigned count = 0;
     g_autoptr(GPtrArray) texts =
@@ -123,12 +123,12 @@ ItemSet *holders_select(Scope *scope, const Condition *condition, const ItemSet 
     const RosterItem *items = searcher_roster(scope->searcher, NULL)->items;
     g_autoptr(ItemSet) firsts = itemset_new(among->bound);
     itemset_for_each (slot, among)
-        itemset_add(firsts, copies->first[items[slot].head]);
+        itemset_add(firsts, copies_first(copies, items[slot].head));
     if (!itemset_replace(&firsts, facts_select_by_item(scope, condition, firsts, error)))
         return NULL;
     ItemSet *found = itemset_new(among->bound);
     itemset_for_each (slot, among)
-        if (itemset_has(firsts, copies->first[items[slot].head]))
+        if (itemset_has(firsts, copies_first(copies, items[slot].head)))
             itemset_add(found, slot);
     return found;
 }

@@ -110,7 +110,7 @@ static bool note_message(void *context, const Item *item, GError **error)
     message.links = links_read(detail.properties, threading->forebears);
     g_array_append_val(threading->messages, message);
     itemset_add(threading->threads->messages, item->slot);
-    uint32_t node = threading->copies->first[item->slot];
+    uint32_t node = copies_first(threading->copies, item->slot);
     for (Naming naming = 0; naming < NAMINGS; naming++) {
         Bearer bearer = {message.links.own[naming], message.links.topic,
                          item->measures[MEASURE_DATE], node, naming};
@@ -187,7 +187,7 @@ static uint32_t follow(Threading *threading, const Message *message, Naming nami
 {
     const Links *links = &message->links;
     uint32_t start = message->start + (naming == NAMING_INDEX ? links->count[NAMING_ID] : 0);
-    uint32_t own = threading->copies->first[message->slot], last = SLOT_NONE;
+    uint32_t own = copies_first(threading->copies, message->slot), last = SLOT_NONE;
     for (uint32_t i = 0; i < links->count[naming]; i++) {
         uint64_t name = g_array_index(threading->forebears, uint64_t, start + i);
 
@@ -204,7 +204,7 @@ static uint32_t follow(Threading *threading, const Message *message, Naming nami
 
 static void place(Threading *threading, const Message *message)
 {
-    uint32_t own = threading->copies->first[message->slot];
+    uint32_t own = copies_first(threading->copies, message->slot);
     join(threading, message->slot, own);
     uint32_t parent = follow(threading, message, NAMING_ID);
     /* What was sent from Outlook may be kept without its Message-ID. */

@@ -30,28 +30,52 @@ static int compare_fates(const void *first, const void *second)
     return (a->record > b->record) - (a->record < b->record);
 }
 
-static const Fate *fate_of(GArray *fates, uint64_t record)
+static Fate *find_fate(GArray *fates, uint64_t record)
 {
     unsigned place = 0;
     return g_array_binary_search(fates, &(Fate){.record = record}, compare_fates, &place)
                ? &g_array_index(fates, Fate, place)
-               : &CURRENT;
+               : NULL;
 }
 
-static void take_change(GArray *fates, const StandingChange *change)
+static const Fate *fate_of(GArray *fates, uint64_t record)
 {
-    if (!fates->len || g_array_index(fates, Fate, fates->len - 1).record != change->record)
-        g_array_append_val(fates, CURRENT);
-    Fate *fate = &g_array_index(fates, Fate, fates->len - 1);
+    const Fate *fate = find_fate(fates, record);
+    return fate ? fate : &CURRENT;
+}
+
+static void add_changed(void *records, const StandingChange *change)
+{
+    numberset_add(records, change->record);
+}
+
+static void take_change(void *context, const StandingChange *change)
+{
+    const Chronicle *chronicle = context;
+    Fate *fate = find_fate(chronicle->fates, change->record);
+    if (!fate)
+        return;
+    int64_t time = lags_correct(chronicle->lags, change->entry, change->time);
     if (change->standing == STANDING_CURRENT)
         *fate = CURRENT;
     else if (change->standing == STANDING_VANISHED)
-        fate->vanished = change->time;
+        fate->vanished = time;
     else if (!fate->successor) {
         fate->successor = change->successor;
-        fate->superseded = change->time;
+        fate->superseded = time;
     }
     fate->record = change->record;
+}
+
+/* The changes are read twice, which spares keeping and sorting them. */
+static bool load_fates(Chronicle *chronicle, GError **error)
+{
+    g_autoptr(NumberSet) changed = numberset_new();
+    if (!catalog_each_standing(chronicle->catalog, add_changed, changed, error))
+        return false;
+    for (Fate fate = CURRENT; numberset_next(changed, &fate.record); fate.record++)
+        g_array_append_val(chronicle->fates, fate);
+    return catalog_each_standing(chronicle->catalog, take_change, chronicle, error);
 }
 
 static bool add_subject(void *records, const Event *event, G_GNUC_UNUSED GError **error)
@@ -63,20 +87,18 @@ static bool add_subject(void *records, const Event *event, G_GNUC_UNUSED GError 
 Chronicle *chronicle_load(Catalog *catalog, const Policy *policy, Calendar *calendar,
                           GError **error)
 {
-    g_autoptr(GArray) changes = catalog_standings(catalog, error);
     g_autoptr(NumberSet) offloaded = numberset_new();
-    GArray *lags =
-        changes && catalog_each_act(catalog, ACTION_OFFLOADED, add_subject, offloaded, error)
-            ? lags_find(catalog, error)
-            : NULL;
+    GArray *lags = catalog_each_act(catalog, ACTION_OFFLOADED, add_subject, offloaded, error)
+                       ? lags_find(catalog, error)
+                       : NULL;
     if (!lags)
         return NULL;
     GArray *fates = g_array_new(false, false, sizeof(Fate));
-    for (unsigned i = 0; i < changes->len; i++) {
-        StandingChange *change = &g_array_index(changes, StandingChange, i);
-        change->time = lags_correct(lags, change->entry, change->time);
-        take_change(fates, change);
-    }
+    g_autoptr(Chronicle) chronicle = g_new(Chronicle, 1);
+    *chronicle =
+        (Chronicle){catalog, policy, calendar, fates, lags, g_steal_pointer(&offloaded), {0}};
+    if (!load_fates(chronicle, error))
+        return NULL;
     /* A rename is no record and has no fate, so a document that was renamed has not left. */
     for (unsigned i = fates->len; i--;) {
         Fate *fate = &g_array_index(fates, Fate, i);
@@ -89,10 +111,7 @@ Chronicle *chronicle_load(Catalog *catalog, const Policy *policy, Calendar *cale
         if (fate->successor && fate->successor < fate->record)
             fate->document_left = fate_of(fates, fate->successor)->document_left;
     }
-    Chronicle *chronicle = g_new(Chronicle, 1);
-    *chronicle =
-        (Chronicle){catalog, policy, calendar, fates, lags, g_steal_pointer(&offloaded), {0}};
-    return chronicle;
+    return g_steal_pointer(&chronicle);
 }
 
 static bool is_backfilled(const SourceTerms *source, const Record *record)
