@@ -107,7 +107,7 @@ GArray *backlog_take(Backlog *backlog, Catalog *catalog, GError **error)
 
 void backlog_close(Backlog *backlog)
 {
-    backlog->fresh = UINT64_MAX;
+    backlog->next = INT64_MAX;
 }
 
 void backlog_free(Backlog *backlog)
