@@ -152,7 +152,7 @@ bool bookmark_advance(Bookmark *bookmark, uint64_t entry, GError **error)
     if (!turn_to(bookmark, entry, error))
         return false;
     tranches_add(bookmark->tranches,
-                  (Tranche){entry, bookmark->last.is.first, bookmark->position, false});
+                 (Tranche){entry, bookmark->last.is.first, bookmark->position, false});
     return true;
 }
 
