@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
@@ -13,12 +15,23 @@ from serving import Server
 from sharepoint import Farm
 from sites import Site
 from slapd import Slapd
+from stock import Stock
 
 # Files whose names begin so share one session's servers, and therefore one worker.
 TOGETHER = "test_cluster"
 # These take the longest, so they start first.
 LONGEST = ("test_faults", "test_browser", "test_safekeeping_faults", "test_shared_checks",
            "test_crawling", "test_daemon", "test_offload", "test_produce", "test_sharepoint")
+
+
+@pytest.fixture
+def tmp_path(tmp_path, request):
+    """For a test that uses a Stock, it is the folder of that."""
+    stocks = [name for name in request.fixturenames if name in ("site_stock", "suit_stock")]
+    assert len(stocks) <= 1
+    with (request.getfixturevalue(stocks[0]).lend(tmp_path) if stocks
+          else nullcontext(tmp_path)) as folder:
+        yield folder
 
 
 @pytest.fixture
@@ -33,14 +46,26 @@ def share(tmp_path):
     return folder
 
 
-@pytest.fixture
-def suit(archive, share):
-    return Suit(archive, share)
+@pytest.fixture(scope="session")
+def suit_stock(tmp_path_factory):
+    return Stock(tmp_path_factory.mktemp("suit"),
+                 lambda folder: Suit(Archive.create(folder / "archive"), folder / "share"))
 
 
 @pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path)
+def suit(suit_stock, tmp_path):
+    return suit_stock.twin()
+
+
+@pytest.fixture(scope="session")
+def site_stock(tmp_path_factory):
+    return Stock(tmp_path_factory.mktemp("site"), Site)
+
+
+@pytest.fixture
+def site(site_stock, tmp_path):
+    """Every test's has the same keys. `Site(folder)` makes one with others."""
+    return site_stock.twin()
 
 
 @pytest.fixture(scope="module")

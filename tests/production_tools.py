@@ -1,6 +1,5 @@
 """What the tests of productions share."""
 import hashlib
-import itertools
 
 from harness import call, write
 from production_checker import Production
@@ -15,7 +14,7 @@ class Suit:
     """Three families: a contract of three pages, a ledger, and a mail with two attachments."""
 
     def __init__(self, archive, share):
-        self.archive, self.share, self.folders = archive, share, itertools.count(1)
+        self.archive, self.share, self.folders = archive, share, 0
         self.mail = bytes(mail("see the papers", [("advice on merger.txt", ADVICE),
                                                   ("agenda.txt", b"agenda for the deal")],
                                Subject="The deal", Cc="Ana Lee <ana@corp.example>"))
@@ -55,7 +54,8 @@ class Suit:
                                     *words, **options)
 
     def folder(self):
-        return self.share.parent / f"out{next(self.folders)}"
+        self.folders += 1
+        return self.share.parent / f"out{self.folders}"
 
     def profile(self, text):
         return "--profile", write(self.share.parent / "own.profile", text)
