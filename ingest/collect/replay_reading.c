@@ -28,20 +28,6 @@ static bool pass_objects(Replay *replay, GError **error)
     return true;
 }
 
-/* What is small and stands alone need not be compressed again. Otherwise it leaves `payload` empty.
- */
-static bool borrow_payload(Store *store, Slice content, GString *payload)
-{
-    Preamble preamble;
-    bool read = address_size(content) <= SPOOL_MEMORY &&
-                store_read_payload(store, content, buffer_sink(payload), NULL);
-    Slice rest = slice_of_buffer(payload);
-    if (read && preamble_take(&rest, &preamble, NULL) && preamble.encoding != ENCODING_PATCH)
-        return true;
-    g_string_truncate(payload, 0);
-    return false;
-}
-
 /* `content` is the address here of the item's own bytes. */
 static bool keep_text(Replay *replay, Slice theirs, Slice content, GString *address, GError **error)
 {
@@ -58,9 +44,11 @@ static bool keep_text(Replay *replay, Slice theirs, Slice content, GString *addr
         return fail(error, FAULT_DAMAGED, "a text of the collector's entry %" PRIu64 " is left out",
                     replay->theirs.entry.number);
     g_autoptr(GString) payload = g_string_new(NULL);
+    Store *store = replay->archive->store;
     return replay_flush(replay, error) &&
-           (borrow_payload(replay->archive->store, content, payload) ||
-            store_read(replay->archive->store, content, spool_sink(text), error)) &&
+           (address_size(content) <= SPOOL_MEMORY
+                ? store_read_keeping(store, content, spool_sink(text), payload, error)
+                : store_read(store, content, spool_sink(text), error)) &&
            writer_keep_text(writer, text, &(TwinObject){content, slice_of_buffer(payload)}, address,
                             error);
 }
