@@ -106,11 +106,12 @@ static bool add_item(Indexer *indexer, const ItemDetail *detail, GError **error)
     Address content;
     if (!address_parse(&content, detail->number ? detail->content : capture->content, error))
         return false;
-    const Entry *captured = &indexer->capture.entry;
-    Provenance provenance = {captured->epoch,
-                             captured->time,
+    Entry captured = indexer->capture.entry;
+    captured.time = entry_occurred(&captured);
+    Provenance provenance = {captured.epoch,
+                             captured.time,
                              capture->attributes.modified,
-                             effective_time(capture->effective, captured),
+                             effective_time(capture->effective, &captured),
                              capture->source,
                              capture->custodian};
     Item item = {.record = indexer->capture.entry.number,

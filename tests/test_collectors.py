@@ -56,7 +56,8 @@ def test_the_archive_answers_as_if_it_had_crawled_the_documents_itself(archive, 
 
     for _ in range(2):
         for words in (["size>=0"], ["rent", "--latest"], ["size>=0", "--as-of", day(1)],
-                      ["size>=0", "--as-of", day(3)], ["payment"], ["custodian:bo"], ["source:hr"]):
+                      ["size>=0", "--as-of", day(3)], ["payment"], ["custodian:bo"], ["source:hr"],
+                      [f"captured:{day(2)}"]):
             assert answers(archive, *words) == answers(north, *words) != []
         archive.run("rebuild", **days_later(5))
     for name in ("lease.txt", "new.txt", "gone.txt"):
