@@ -83,8 +83,8 @@ def erase(archive, query):
 
 def answers(archive, query="size>=0", *options):
     """The hits, without what belongs to one archive."""
-    return sorted((tuple(hit[key] for key in SAID) for hit in archive.rows("search", query, *options)),
-                  key=repr)
+    hits = archive.rows("search", query, *options)
+    return sorted((tuple(hit[key] for key in SAID) for hit in hits), key=repr)
 
 
 def element(data):

@@ -62,7 +62,8 @@ def test_the_archive_answers_as_if_it_had_crawled_the_documents_itself(archive, 
         archive.run("rebuild", **days_later(5))
     for name in ("lease.txt", "new.txt", "gone.txt"):
         ours, theirs = ([(row["version"], row["state"], row["captured"], row["since"])
-                         for row in each.rows("history", share / name)] for each in (archive, north))
+                         for row in each.rows("history", share / name)]
+                        for each in (archive, north))
         assert ours == theirs
     assert archive.get(archive.only("name:big.bin")["id"]) == noise(1_200_000)
     assert all(row["collected"]["entry"] for row in events(archive, "extracted"))
@@ -126,7 +127,8 @@ def test_the_proofs_outlast_the_collector_and_go_with_the_record(tmp_path):
     north.save({"copy.txt": "xqzsecret plan"})
     north.wipe_disk()
     north.hand_over("--from", "0")
-    assert (counts(crawl(back, "north")), back.count("plan")) == ({"unchanged": 3, "excluded": 1}, 0)
+    assert counts(crawl(back, "north")) == {"unchanged": 3, "excluded": 1}
+    assert back.count("plan") == 0
     assert traces(back, "xqzplan", "xqzsecret", "Xqzbo") == []
     north.erase("name:xqz*")
     north.carry()
@@ -181,12 +183,14 @@ def test_two_collectors_with_one_path_are_kept_apart_and_their_permissions_hold(
     assert [hit["version"] for hit in archive.rows("search", "plan", "--latest")] == [1, 1]
     assert "already" in archive.refusal("source", "add", "again", north.disk, "--public-key",
                                         north.key)
-    archive.run("user", "add", "eve", "--role", "employee", "--account", "[hr] eve", "--no-password")
+    archive.run("user", "add", "eve", "--role", "employee", "--account", "[hr] eve",
+                "--no-password")
     archive.run("hold", "place", "suit", "--source", "hr", "--reason", "Filed")
     assert len(archive.rows("hold", "show", "suit", "--records")) == 2
 
     def found():
-        return [word for word in ("northern", "southern") if archive.count(word, "--as-user", "eve")]
+        return [word for word in ("northern", "southern")
+                if archive.count(word, "--as-user", "eve")]
 
     assert found() == ["northern", "southern"]
     (share / "plan.txt").chmod(0o600)
@@ -373,7 +377,8 @@ def test_what_the_collector_could_not_give_is_reported(archive, north, tmp_path)
     north.hand_over()
     assert "a crawl at the collector has failed" in north.complaint()
     assert "is it mounted" in archive.run("health", status=1).stdout.decode()
-    assert "failed" in archive.warned("hold", "place", "suit", "--source", "hr", "--reason", "Filed")
+    assert "failed" in archive.warned("hold", "place", "suit", "--source", "hr",
+                                      "--reason", "Filed")
     verified(archive)
 
 
@@ -485,7 +490,8 @@ def test_a_kill_at_any_commit_stores_nothing_twice(archive, north, tmp_path):
 def test_many_records_under_a_small_cap_and_a_damaged_disk(tmp_path):
     archive = Archive.create(tmp_path / "archive", "--cap", "2MB")
     north = Collector.beside(archive)
-    north.save({f"{number // 100}/{number}.txt": noise(150, number).hex() for number in range(6000)})
+    north.save({f"{number // 100}/{number}.txt": noise(150, number).hex()
+                for number in range(6000)})
     north.save({"0/0.txt": "changed"})
     (path,) = north.hand_over()
     flip(path, path.stat().st_size * 3 // 4)

@@ -88,8 +88,12 @@ bool replay_omit(Replay *replay, Action action, uint64_t record, const char *rea
         entry->action == ACTION_CAPTURED || !entry->subject ? entry->number : entry->subject;
     g_autofree char *name = g_strconcat(id_text((Id){entry->epoch, about, 0}).text, " at ",
                                         accounts->request->name, NULL);
-    Omission omission = {accounts->report->id.entry, known.entry ? known.space : accounts->space,
-                         known.entry ? known.path : name, reason};
+
+    /* A failure in the record's own space hides it from employees, whose rights may have changed.
+     */
+    const char *space = known.entry && action == ACTION_FAILED ? known.space : accounts->space;
+    Omission omission = {accounts->report->id.entry, space, known.entry ? known.path : name,
+                         reason};
     return replay_add(replay, action, 0, &omission, error);
 }
 

@@ -564,7 +564,8 @@ class Store:
 
     def verify_original(self, entry: Message, message: Message) -> None:
         number, theirs, detail = entry.number(13), Message(message.data(30)), message.data(31)
-        need(self.instalment(entry.number(12))[1].nodes.get((number, number + 1)) == leaf(theirs.raw)
+        _, cover = self.instalment(entry.number(12))
+        need(cover.nodes.get((number, number + 1)) == leaf(theirs.raw)
              and theirs.text(6) == entry.text(6) and sha256(detail) == theirs.data(9)[:32]
              and {address[:32] for address in objects_of(theirs.text(6), Message(detail))}
              == {address[:32] for address in objects_of(entry.text(6), message)},

@@ -1,4 +1,4 @@
-"""Opens a collector's pouch as docs/format-collectors.md describes it. It holds it all in memory."""
+"""Opens a collector's pouch as docs/format-collectors.md describes it. It holds all in memory."""
 import io
 import json
 from dataclasses import dataclass, field
