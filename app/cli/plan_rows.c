@@ -51,8 +51,8 @@ static char *period_text(const Verdict *verdict)
     bool ends = verdict->due != TIMESTAMP_UNKNOWN;
     return g_strdup_printf(
         "kept by the %sclass '%s'%s%s%s%s", verdict->standing == STANDING_LOCKED ? "locked " : "",
-        verdict->class_name, ends ? " until " : "", ends ? timestamp_text(verdict->due).text : "",
-        verdict->authority ? "; authority: " : "", verdict->authority ? verdict->authority : "");
+        verdict->basis->class_name, ends ? " until " : "", ends ? timestamp_text(verdict->due).text : "",
+        verdict->basis->authority ? "; authority: " : "", verdict->basis->authority ? verdict->basis->authority : "");
 }
 
 static char *ground_text(const Rows *rows, const Verdict *verdict)
@@ -216,8 +216,8 @@ static bool emit_judged(const Rows *rows, const NumberSet *records, Json *array,
         if (verdict)
             row = (Row){record,
                         standing_name(withdrawn ? STANDING_STRUCK : verdict->standing),
-                        verdict->class_name,
-                        verdict->owner,
+                        verdict->basis->class_name,
+                        verdict->basis->owner,
                         verdict->at_source,
                         withdrawn};
         if (!emit(rows, &row, array, error))

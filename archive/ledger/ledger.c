@@ -5,6 +5,7 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "archive/ledger/peek.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -196,17 +197,11 @@ bool ledger_mark(Ledger *ledger, uint64_t position, Mark *mark, GError **error)
 
 bool ledger_shows_mark(const Ledger *ledger, Mark mark)
 {
-    if (mark.position == 0 || mark.position > ledger_size(ledger))
+    g_autoptr(GString) entry = g_string_new(NULL);
+    if (mark.position == 0 || mark.position > ledger_size(ledger) ||
+        !ledger_peek(ledger->folder, mark.position - 1, entry))
         return false;
-    g_autofree char *path = segment_path(ledger->folder, (mark.position - 1) / SEGMENT_ENTRIES);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    if (!file)
-        return false;
-    Slice rest = slice_of(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)), entry;
-    for (uint64_t i = 0; i <= (mark.position - 1) % SEGMENT_ENTRIES; i++)
-        if (!list_take(&rest, &entry))
-            return false;
-    Digest leaf = merkle_leaf(entry);
+    Digest leaf = merkle_leaf(slice_of_buffer(entry));
     return digest_equal(&leaf, &mark.anchor);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 struct Sweep {
     const Index *index;
     Finder *finder;
+    bool frugal;
     View views[];
 };
 
@@ -88,7 +89,7 @@ static bool work_on(Round *round, size_t number, GError **error)
     bool done =
         refresh_view(view, shard->database, error) &&
         round->each(round->context, &(ShardWork){shard, number, view->lookup, among, found}, error);
-    if (done && number < VIEWS_KEPT)
+    if (done && number < VIEWS_KEPT && !round->sweep->frugal)
         lookup_select(view->lookup, NULL);
     else
         close_view(view);
@@ -122,6 +123,11 @@ ItemSet *sweep_run(Sweep *sweep, const ItemSet *among, ShardFunc *each, void *co
         if (threads[i])
             g_thread_join(threads[i]);
     return !round.failed || fail_with(error, &round.error) ? g_steal_pointer(&found) : NULL;
+}
+
+void sweep_be_frugal(Sweep *sweep)
+{
+    sweep->frugal = true;
 }
 
 void sweep_free(Sweep *sweep)

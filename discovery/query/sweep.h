@@ -34,5 +34,8 @@ typedef bool ShardFunc(void *context, const ShardWork *work, GError **error);
 ItemSet *sweep_run(Sweep *sweep, const ItemSet *among, ShardFunc *each, void *context,
                    GError **error);
 
+/* From now on it keeps nothing of a shard between rounds, which costs time to save memory. */
+void sweep_be_frugal(Sweep *sweep);
+
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)

@@ -94,9 +94,11 @@ static bool judge_items(Bench *bench, Covered *covered, const NumberSet *scope,
         index_replaced_since(searcher_index(bench->searcher), covered->hold->placed.entry, error);
     if (!replaced)
         return catalog_advise_rebuild(error);
-    g_autoptr(ItemSet) all = itemset_copy(rows->current);
-    itemset_unite(all, replaced);
-    itemset_replace(&all, hold_rows_in(rows, scope, all));
+    bool indexed = hold_census_is_indexed(bench->census);
+    bool unbounded = indexed && !covered->hold->custodians->len && !covered->hold->sources->len;
+    g_autoptr(ItemSet) all = unbounded ? itemset_copy(rows->current) : hold_rows_in(rows, scope, rows->current);
+    g_autoptr(ItemSet) earlier = hold_rows_in(rows, scope, replaced);
+    itemset_unite(all, earlier);
     Hearing hearing = {bench, covered->hold, .rows = all, .replaced = replaced};
     g_autoptr(ItemSet) held = hear(&hearing, DOUBT_ALL, all, error);
     if (!held)
@@ -114,7 +116,7 @@ static bool judge_items(Bench *bench, Covered *covered, const NumberSet *scope,
     }
     itemset_intersect(held, rows->unsearchable);
     covered->by_tie[TIE_UNSEARCHABLE] = hold_rows_records(rows, held);
-    covered->by_tie[TIE_UNREAD] = hold_rows_unread(rows, scope, all);
+    covered->by_tie[TIE_UNREAD] = indexed ? NULL : hold_rows_unread(rows, scope, all);
     return hold_rows_check(rows, error);
 }
 
@@ -236,7 +238,7 @@ static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *h
         !bench_prepare(&bench, holds, kind == CENSUS_OF_FEW && links ? CENSUS_FULL : kind, among, error))
         return false;
     g_autoptr(NumberSet) wanted = numberset_copy(hold_census_records(bench.census));
-    if (among)
+    if (among && kind != CENSUS_AROUND)
         numberset_intersect(wanted, among);
     bench.people = hold_people_new(searcher_custodians(searcher), wanted);
     g_array_set_size(coverage->covered, holds->len);
@@ -282,7 +284,15 @@ Coverage *coverage_find(Searcher *searcher, const NumberSet *among, GError **err
 
 Coverage *coverage_find_one(Searcher *searcher, const Hold *hold, GError **error)
 {
-    return find(searcher, &(GPtrArray){(void **)&hold, 1}, NULL, CENSUS_BY_INDEX, error);
+    const GPtrArray only = {(void **)&hold, 1};
+    if (hold_has_rule(hold) || hold->inquiry.linked)
+        return find(searcher, &only, NULL, CENSUS_BY_INDEX, error);
+    g_autoptr(NumberSet) named = hold_records(hold, hold->named, error);
+    g_autoptr(NumberSet) pinned = named ? hold_records(hold, hold->pinned, error) : NULL;
+    if (!pinned)
+        return NULL;
+    numberset_unite(named, pinned);
+    return find(searcher, &only, named, CENSUS_AROUND, error);
 }
 
 Coverage *coverage_find_for_few(Searcher *searcher, const GPtrArray *holds, const NumberSet *few,

@@ -25,6 +25,7 @@ struct HoldCensus {
     NumberMap *origin_of; /* by record: 1 more than its place in `origins` */
     HoldKin *kin;
     GStringChunk *strings;
+    bool indexed;
 };
 
 typedef struct {
@@ -168,6 +169,7 @@ static bool count_by_index(Counting *counting, Searcher *searcher, bool *counted
         return false;
     *counted &= numberset_count(hold_census_records(counting->census)) ==
                 catalog_totals(searcher_catalog(searcher))->records;
+    counting->census->indexed = *counted;
     return true;
 }
 
@@ -188,7 +190,7 @@ static bool count_records(HoldCensus *census, Searcher *searcher, const GPtrArra
     Counting counting = {census, holds, folders, by_key, origin_new(), key, 0, families};
     Catalog *catalog = searcher_catalog(searcher);
     bool counted = false;
-    bool done = (kind != CENSUS_OF_FEW || count_few(&counting, catalog, few, &counted, error)) &&
+    bool done = ((kind != CENSUS_OF_FEW && kind != CENSUS_AROUND) || count_few(&counting, catalog, few, &counted, error)) &&
                 (kind != CENSUS_BY_INDEX || count_by_index(&counting, searcher, &counted, error)) &&
                 (counted || catalog_each_record(catalog, 0, count_record, &counting, error));
     origin_clear(&counting.origin);
@@ -208,7 +210,7 @@ HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusK
                            g_ptr_array_new_with_free_func(free_origin),
                            numbermap_new(),
                            hold_kin_new(searcher_catalog(searcher)),
-                           g_string_chunk_new(4096)};
+                           g_string_chunk_new(4096), false};
     return count_records(census, searcher, holds, kind, few, error) ? g_steal_pointer(&census)
                                                                     : NULL;
 }
@@ -216,6 +218,11 @@ HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusK
 const NumberSet *hold_census_records(const HoldCensus *census)
 {
     return numbermap_numbers(census->origin_of);
+}
+
+bool hold_census_is_indexed(const HoldCensus *census)
+{
+    return census->indexed;
 }
 
 static bool any_passes(const GPtrArray *names, NameTest *test, const void *context)

@@ -8,6 +8,7 @@ typedef struct HoldCensus HoldCensus;
 typedef enum {
     CENSUS_FULL,
     CENSUS_OF_FEW,   /* it may know only those asked about, and all through which they can be held */
+    CENSUS_AROUND, /* the same, where it is these others too that are asked about */
     CENSUS_BY_INDEX, /* it may go by the index's columns: for showing, and never for destroying */
 } CensusKind;
 
@@ -16,6 +17,9 @@ HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusK
                              const NumberSet *few, GError **error);
 
 const NumberSet *hold_census_records(const HoldCensus *census);
+
+/* Whether it has found that these are the very records that the index has. */
+bool hold_census_is_indexed(const HoldCensus *census);
 
 typedef enum {
     ORIGIN_SOURCE,

@@ -6,8 +6,20 @@
 #include "base/size.h"
 #include "base/text_tree.h"
 #include "base/timestamp.h"
+#include "archive/ledger/peek.h"
 
 typedef bool StartFunc(void *context, const Event *start, GError **error);
+
+/* Years of crawls lie all over the ledger. Their details are sealed, and checked all the same. */
+static bool read_start(Archive *archive, uint64_t number, GString *bytes, Event *start)
+{
+    Entry entry;
+    return number < ledger_size(archive->ledger) &&
+           ledger_peek(ledger_folder(archive->ledger), number, bytes) &&
+           entry_decode(&entry, slice_of_buffer(bytes), number, NULL) &&
+           entry.action == ACTION_CRAWL_STARTED && entry.detail.size &&
+           archive_detail_at(archive, entry, start, NULL);
+}
 
 /* From the newest back. One whose detail is lost is passed over. */
 static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError **error)
@@ -16,10 +28,11 @@ static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError 
     if (!crawls)
         return catalog_advise_rebuild(error);
     Archive *archive = catalog_archive(catalog);
+    g_autoptr(GString) bytes = g_string_new(NULL);
     g_auto(Event) start = {0};
     for (unsigned i = crawls->len; i--;) {
         uint64_t entry = g_array_index(crawls, Link, i).entry;
-        if (entry < ledger_size(archive->ledger) && archive_event(archive, entry, &start, NULL) &&
+        if (read_start(archive, entry, bytes, &start) &&
             !each(context, &start, error))
             return false;
     }

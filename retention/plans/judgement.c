@@ -9,6 +9,8 @@
 #include "retention/holds/hold_people.h"
 #include "retention/plans/kindred.h"
 
+#define RECORD_BITS (UINT64_MAX >> 8)
+
 typedef struct {
     const char *what, *typed;
     GTree *seen; /* from each name to whether it is the one */
@@ -88,6 +90,28 @@ static const char *keep(Judgement *judgement, const char *text)
     return text ? g_string_chunk_insert_const(judgement->strings, text) : NULL;
 }
 
+/* Equal texts are kept once, so their addresses tell them apart. */
+static guint hash_basis(const void *key)
+{
+    const Basis *basis = key;
+    return g_direct_hash(basis->class_name) * 31 + g_direct_hash(basis->owner);
+}
+
+static gboolean is_same_basis(const void *first, const void *second)
+{
+    const Basis *a = first, *b = second;
+    return a->class_name == b->class_name && a->authority == b->authority && a->owner == b->owner &&
+           a->approvals == b->approvals;
+}
+
+static const Basis *keep_basis(Judgement *judgement, const Basis *basis)
+{
+    Basis *kept = g_hash_table_lookup(judgement->bases, basis);
+    if (!kept)
+        g_hash_table_add(judgement->bases, kept = g_memdup2(basis, sizeof *basis));
+    return kept;
+}
+
 static const char *owner_of(const Judging *judging, const Record *record)
 {
     const Holding *holding = owners_of(judging->owners, record);
@@ -114,16 +138,18 @@ static bool take_term(void *context, const Record *record, const Term *term,
     if (!question->among && !standing_may_be_listed(standing))
         return true;
     bool grounded = question->erasure && term->ground && !standing_may_be_listed(standing);
-    Verdict verdict = {
-        .record = record->entry,
-        .size = address_size(record->content),
+    Basis basis = {
         .class_name = keep(judgement, grounded ? term->ground : term->class_name),
         .authority = keep(judgement, grounded ? term->ground_authority : term->authority),
         .owner = question->erasure ? NULL : keep(judgement, owner_of(judging, record)),
+        .approvals = MAX(term->approvals, 1)};
+    Verdict verdict = {
+        .record = record->entry & RECORD_BITS,
+        .size = address_size(record->content),
+        .basis = keep_basis(judgement, &basis),
         .due = grounded && g_strcmp0(term->ground, term->class_name) != 0 ? TIMESTAMP_UNKNOWN
                                                                           : term->due,
         .standing = standing,
-        .approvals = MAX(term->approvals, 1),
         .at_source = term->at_source};
     g_array_append_val(judgement->verdicts, verdict);
     return true;
@@ -249,7 +275,10 @@ Judgement *judgement_make(Searcher *searcher, const Question *question, GError *
         (Judgement){.verdicts = g_array_new(false, false, sizeof(Verdict)),
                     .narrowed = question->class_name || question->owner || question->source,
                     .warnings = g_ptr_array_new_with_free_func(g_free),
-                    .strings = g_string_chunk_new(1024)};
+                    .strings = g_string_chunk_new(1024),
+                    .bases = g_hash_table_new_full(hash_basis, is_same_basis, g_free, NULL)};
+    if (!question->among)
+        sweep_be_frugal(searcher_sweep(searcher));
     if (!apply_schedule(judgement, searcher, question, error) ||
         (!question->erasure && !apply_families(judgement, searcher, question, error)) ||
         !apply_directory(judgement, searcher, question, error) ||
@@ -269,7 +298,7 @@ static int compare_records(const void *first, const void *second)
 Verdict *judgement_of(const Judgement *judgement, uint64_t record)
 {
     unsigned at = 0;
-    return g_array_binary_search(judgement->verdicts, &(Verdict){.record = record}, compare_records,
+    return g_array_binary_search(judgement->verdicts, &(Verdict){.record = record & RECORD_BITS}, compare_records,
                                  &at)
                ? &g_array_index(judgement->verdicts, Verdict, at)
                : NULL;
@@ -290,5 +319,6 @@ void judgement_free(Judgement *judgement)
     g_array_unref(judgement->verdicts);
     g_ptr_array_unref(judgement->warnings);
     g_string_chunk_free(judgement->strings);
+    g_hash_table_unref(judgement->bases);
     g_free(judgement);
 }

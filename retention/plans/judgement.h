@@ -15,15 +15,20 @@ typedef struct {
     const char *class_name, *owner, *source;
 } Question;
 
-/* Text is the judgement's, and may be NULL. */
+/* What many verdicts have in common. It is the judgement's, and its text may be NULL. */
 typedef struct {
-    uint64_t record, size;
     const char *class_name, *authority; /* where a class resists an erasure, that one */
     const char *owner; /* none for a request, whose plans must not point to a person */
-    int64_t due;       /* the end of that class's period, if it is known */
-    Standing standing;
     unsigned approvals;
-    bool at_source;
+} Basis;
+
+typedef struct {
+    uint64_t record : 56;
+    Standing standing : 7;
+    bool at_source : 1;
+    uint64_t size;
+    int64_t due; /* the end of the basis's period, if it is known */
+    const Basis *basis;
 } Verdict;
 
 /* It must not outlive its searcher. */
@@ -35,6 +40,7 @@ typedef struct {
     Schedule *schedule;
     Coverage *coverage;
     GStringChunk *strings;
+    GHashTable *bases;
 } Judgement;
 
 Judgement *judgement_make(Searcher *searcher, const Question *question, GError **error);

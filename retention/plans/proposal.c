@@ -14,25 +14,26 @@ static int compare_lots(const void *first, const void *second)
 {
     const Verdict *a = *(const Verdict *const *)first, *b = *(const Verdict *const *)second;
     int order = (int)a->standing - (int)b->standing;
-    order = order ? order : compare_text(a->class_name, b->class_name);
-    return order ? order : compare_text(a->owner, b->owner);
+    order = order ? order : compare_text(a->basis->class_name, b->basis->class_name);
+    return order ? order : compare_text(a->basis->owner, b->basis->owner);
 }
 
 /* Gives where the next lot starts. */
 static unsigned append_lot(GString *lots, const GPtrArray *sorted, unsigned first)
 {
     const Verdict *like = sorted->pdata[first];
-    Lot lot = {like->standing, like->class_name, like->owner, .approvals = 1};
+    Lot lot = {like->standing, like->basis->class_name, like->basis->owner, .approvals = 1};
     g_autoptr(GArray) records = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) present = g_array_new(false, false, sizeof(uint64_t));
     unsigned at = first;
     for (; at < sorted->len && compare_lots(&like, &sorted->pdata[at]) == 0; at++) {
         const Verdict *verdict = sorted->pdata[at];
         lot.bytes += verdict->size;
-        lot.approvals = MAX(lot.approvals, verdict->approvals);
-        g_array_append_val(records, verdict->record);
+        lot.approvals = MAX(lot.approvals, verdict->basis->approvals);
+        uint64_t record = verdict->record;
+        g_array_append_val(records, record);
         if (verdict->at_source)
-            g_array_append_val(present, verdict->record);
+            g_array_append_val(present, record);
     }
     g_autoptr(GString) all = g_string_new(NULL), at_source = g_string_new(NULL);
     runs_encode(records, all);

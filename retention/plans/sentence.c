@@ -105,7 +105,7 @@ static unsigned approvals_needed(const Sentence *sentence, const Hearing *hearin
 {
     unsigned needed = 1;
     for (uint64_t record = 0; numberset_next(sentence->records, &record); record++)
-        needed = MAX(needed, judgement_of(hearing->judgement, record)->approvals);
+        needed = MAX(needed, judgement_of(hearing->judgement, record)->basis->approvals);
     return needed;
 }
 
@@ -118,10 +118,10 @@ static NumberSet *class_set(Sentence *sentence, const Verdict *verdict)
 {
     for (unsigned i = 0; i < sentence->classes->len; i++)
         if (g_strcmp0(g_array_index(sentence->classes, CertifiedClass, i).name,
-                      verdict->class_name) == 0)
+                      verdict->basis->class_name) == 0)
             return sentence->class_sets->pdata[i];
     NumberSet *records = numberset_new();
-    CertifiedClass class = {keep(sentence, verdict->class_name), keep(sentence, verdict->authority),
+    CertifiedClass class = {keep(sentence, verdict->basis->class_name), keep(sentence, verdict->basis->authority),
                             records};
     g_array_append_val(sentence->classes, class);
     g_ptr_array_add(sentence->class_sets, records);

@@ -210,8 +210,12 @@ bool schedule_each(Schedule *schedule, const NumberSet *among, int64_t now, Term
     if (!begin(schedule, among, error) ||
         !list_records(&(Listing){schedule, among, now, each, context}, error))
         return false;
-    if (!among)
-        classifier_warn_of_unused(schedule->tribunal.classifier);
+    if (among)
+        return true;
+    classifier_warn_of_unused(schedule->tribunal.classifier);
+    /* A pass over all is seldom followed by another, and what comes next can use the memory. */
+    g_clear_pointer(&schedule->window, roster_window_free);
+    g_clear_pointer(&schedule->tribunal.chronicle, chronicle_free);
     return true;
 }
 

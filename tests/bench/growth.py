@@ -18,6 +18,8 @@ FILES, MESSAGES, CUSTODIANS = 44_000, 4_000, 20
 MOST_RATIO = 1.25
 # A fourteenth of the files, and a seventh of the mailboxes.
 PRODUCED = "modified:2021-07-01..2021-12-31"
+# Half a month of them. Images take far longer than all else.
+IMAGED = "modified:2022-03-01..2022-03-15"
 SHORT_RUNS = 15
 
 
@@ -139,15 +141,13 @@ def plan(archive: Archive) -> Cost:
     return cost
 
 
-def produce(archive: Archive) -> Cost:
-    bench, profile = archive.bench, archive.bench.scratch / "natives.profile"
-    profile.write_text("images = none\n")
+def produce(archive: Archive, name: str, query: str, *options: str | Path) -> Cost:
+    bench = archive.bench
     run(bench.muniment("tag", "add", "Privileged", "--no-matter", "--query",
-                       f"{PRODUCED} AND attorney"))
+                       f"{query} AND (privileged OR attorney)"))
     cost = cost_of(bench, bench.muniment(
-        "produce", "first", "--query", PRODUCED, "--prefix", "B", "--profile", profile,
-        "--accept-repeats", "--out", bench.fresh("out"), "--json"))
-    bench.fresh("out")
+        "produce", name, "--query", query, "--prefix", name.upper(), *options, "--accept-repeats",
+        "--out", bench.scratch / name, "--json"))
     return replace(cost, items=json.loads(cost.output)["documents"])
 
 
@@ -159,7 +159,11 @@ def grow(bench: Bench, name: str, size: float) -> Archive:
     items = archive.costs["ingest"].items
     for command in "verify", "rebuild":
         archive.costs[command] = replace(cost_of(bench, bench.muniment(command)), items=items)
-    archive.costs["a production"] = produce(archive)
+    profile = bench.scratch / "natives.profile"
+    profile.write_text("images = none\n")
+    archive.costs["a production of images"] = produce(archive, "images", IMAGED)
+    archive.costs["a production of natives"] = produce(archive, "natives", PRODUCED, "--profile",
+                                                       profile)
     return archive
 
 
