@@ -49,10 +49,12 @@ static char *holds_text(const Judgement *judgement, uint64_t record)
 static char *period_text(const Verdict *verdict)
 {
     bool ends = verdict->due != TIMESTAMP_UNKNOWN;
-    return g_strdup_printf(
-        "kept by the %sclass '%s'%s%s%s%s", verdict->standing == STANDING_LOCKED ? "locked " : "",
-        verdict->basis->class_name, ends ? " until " : "", ends ? timestamp_text(verdict->due).text : "",
-        verdict->basis->authority ? "; authority: " : "", verdict->basis->authority ? verdict->basis->authority : "");
+    return g_strdup_printf("kept by the %sclass '%s'%s%s%s%s",
+                           verdict->standing == STANDING_LOCKED ? "locked " : "",
+                           verdict->basis->class_name, ends ? " until " : "",
+                           ends ? timestamp_text(verdict->due).text : "",
+                           verdict->basis->authority ? "; authority: " : "",
+                           verdict->basis->authority ? verdict->basis->authority : "");
 }
 
 static char *ground_text(const Rows *rows, const Verdict *verdict)

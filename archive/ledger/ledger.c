@@ -2,10 +2,10 @@
 
 #include "archive/ledger/merkle.h"
 #include "archive/ledger/overhang.h"
+#include "archive/ledger/peek.h"
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/message.h"
-#include "archive/ledger/peek.h"
 
 #include <errno.h>
 #include <fcntl.h>

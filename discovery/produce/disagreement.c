@@ -50,7 +50,8 @@ static bool add_tags(Shipment *shipment, uint64_t matter, GHashTable *sums, bool
         g_autoptr(ItemSet) items = tag_items(tag, shipment->roster, gone);
         uint64_t own = digest_number(slice_of_text(tag->key)) + matter;
         itemset_for_each (slot, items)
-            g_hash_table_insert(sums, GUINT_TO_POINTER(slot), GSIZE_TO_POINTER(sum_of(sums, slot) + own));
+            g_hash_table_insert(sums, GUINT_TO_POINTER(slot),
+                                GSIZE_TO_POINTER(sum_of(sums, slot) + own));
         warn_if_idle(shipment, tag, items);
         for (unsigned k = 0; k < shipment->profile->privilege_tags->len; k++)
             if (g_pattern_match_simple(shipment->profile->privilege_tags->pdata[k], tag->key))

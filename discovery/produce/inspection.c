@@ -49,7 +49,8 @@ static bool read_file(Inspector *inspector, const char *path, const Sink *also, 
                       GError **error)
 {
     g_hash_table_add(inspector->known, GSIZE_TO_POINTER(digest_number(slice_of_text(path))));
-    return outlet_hash(inspector->shipment->folder, path, also, hash, error) && add_line(inspector->inspection, hash, path, error);
+    return outlet_hash(inspector->shipment->folder, path, also, hash, error) &&
+           add_line(inspector->inspection, hash, path, error);
 }
 
 static bool inspect_exhibit(Inspector *inspector, uint32_t place, GError **error)
@@ -134,7 +135,8 @@ bool inspection_add_sum(Inspection *inspection, const char *folder, const char *
                         GError **error)
 {
     Digest hash;
-    return outlet_hash(folder, path, NULL, &hash, error) && add_line(inspection, &hash, path, error);
+    return outlet_hash(folder, path, NULL, &hash, error) &&
+           add_line(inspection, &hash, path, error);
 }
 
 void inspection_clear(Inspection *inspection)

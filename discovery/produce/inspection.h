@@ -1,11 +1,11 @@
 /* Reads a production's files back, to see that nothing withheld or redacted is in them. */
 #pragma once
-#include "discovery/produce/shipment.h"
 #include "base/spool.h"
+#include "discovery/produce/shipment.h"
 
 /* Start with `g_auto(Inspection) inspection = {0}`. */
 typedef struct {
-    Spool *sums;  /* a line for each file, as sha256sum writes it */
+    Spool *sums;    /* a line for each file, as sha256sum writes it */
     Json *findings; /* each with `where`, `of` and `what` */
     uint64_t grave; /* those that nobody can let pass */
 } Inspection;

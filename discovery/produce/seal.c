@@ -130,14 +130,16 @@ static bool add_file(const Shipment *shipment, Inspection *inspection, const cha
            inspection_add_sum(inspection, shipment->folder, path, error);
 }
 
-static bool write_sums(const char *folder, const Inspection *inspection, Digest *hash, GError **error)
+static bool write_sums(const char *folder, const Inspection *inspection, Digest *hash,
+                       GError **error)
 {
     g_autoptr(Outlet) outlet = outlet_open(folder, SUMS_FILE, error);
     g_autoptr(Hasher) hasher = hasher_new(HASH_SHA256);
     if (!outlet || !spool_stream(inspection->sums, hasher_sink(hasher), error))
         return false;
     *hash = hasher_digest(hasher);
-    return spool_stream(inspection->sums, outlet_sink(outlet), error) && outlet_close(outlet, NULL, error);
+    return spool_stream(inspection->sums, outlet_sink(outlet), error) &&
+           outlet_close(outlet, NULL, error);
 }
 
 bool seal_write(const Shipment *shipment, Inspection *inspection, Digest *sums, GError **error)
@@ -159,5 +161,5 @@ bool seal_write(const Shipment *shipment, Inspection *inspection, Digest *sums, 
         json_pack("{sO sO so}", "archive", json_object_get(manifest, "archive"), "name",
                   json_object_get(manifest, "name"), "sums_sha256", json_of_digest(sums));
     g_autofree char *signature = statement_sign(PRODUCTION_TITLE, claims, shipment->archive->keys);
-    return            outlet_put(folder, SIGNATURE_FILE, signature, error) && outlets_sync(folder, error);
+    return outlet_put(folder, SIGNATURE_FILE, signature, error) && outlets_sync(folder, error);
 }

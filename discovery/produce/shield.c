@@ -4,9 +4,9 @@
 #include "archive/delivery.h"
 #include "base/fault.h"
 #include "base/name.h"
+#include "base/numbermap.h"
 #include "discovery/search/copies.h"
 #include "discovery/search/tags.h"
-#include "base/numbermap.h"
 
 typedef struct {
     GArray *slots;
@@ -439,8 +439,8 @@ uint64_t shield_whole_mark(const Shield *shield)
 
 void shield_free(Shield *shield)
 {
-    void *plain[] = {shield->withheld,
-                     shield->shielded,    shield->enclosing,    shield->copies_withheld};
+    void *plain[] = {shield->withheld, shield->shielded, shield->enclosing,
+                     shield->copies_withheld};
     GHashTable *tables[] = {shield->grounds, shield->marks, shield->kin, shield->replaced,
                             shield->spread};
     for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)

@@ -100,7 +100,8 @@ bool holders_read(Scope *scope, const Field *field, const Hit *hit, Value *value
         return false;
     const Remembered *remembered = searcher_derive(searcher, &derivation, NULL);
     GHashTable *table = field->fact == FACT_ALL_PATHS ? remembered->paths : remembered->custodians;
-    uint32_t first = copies_first(copies, searcher_roster(searcher, NULL)->items[hit->item->slot].head);
+    uint32_t first =
+        copies_first(copies, searcher_roster(searcher, NULL)->items[hit->item->slot].head);
     GPtrArray *known = g_hash_table_lookup(table, GUINT_TO_POINTER(first));
     unsigned count = 0;
     g_autoptr(GPtrArray) texts =

@@ -96,7 +96,8 @@ static bool judge_items(Bench *bench, Covered *covered, const NumberSet *scope,
         return catalog_advise_rebuild(error);
     bool indexed = hold_census_is_indexed(bench->census);
     bool unbounded = indexed && !covered->hold->custodians->len && !covered->hold->sources->len;
-    g_autoptr(ItemSet) all = unbounded ? itemset_copy(rows->current) : hold_rows_in(rows, scope, rows->current);
+    g_autoptr(ItemSet) all =
+        unbounded ? itemset_copy(rows->current) : hold_rows_in(rows, scope, rows->current);
     g_autoptr(ItemSet) earlier = hold_rows_in(rows, scope, replaced);
     itemset_unite(all, earlier);
     Hearing hearing = {bench, covered->hold, .rows = all, .replaced = replaced};
@@ -213,7 +214,8 @@ static void bench_clear(Bench *bench)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
-static bool bench_prepare(Bench *bench, const GPtrArray *holds, CensusKind kind, const NumberSet *among, GError **error)
+static bool bench_prepare(Bench *bench, const GPtrArray *holds, CensusKind kind,
+                          const NumberSet *among, GError **error)
 {
     Searcher *searcher = bench->searcher;
     bench->census = hold_census_take(searcher, holds, kind, among, error);
@@ -235,7 +237,8 @@ static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *h
                            .warnings = coverage->warnings};
     bool links = false; /* any record at all may be the one that links to those asked about */
     if (!hold_links_may_reach(searcher_catalog(searcher), holds, among, &links, error) ||
-        !bench_prepare(&bench, holds, kind == CENSUS_OF_FEW && links ? CENSUS_FULL : kind, among, error))
+        !bench_prepare(&bench, holds, kind == CENSUS_OF_FEW && links ? CENSUS_FULL : kind, among,
+                       error))
         return false;
     g_autoptr(NumberSet) wanted = numberset_copy(hold_census_records(bench.census));
     if (among && kind != CENSUS_AROUND)
@@ -255,8 +258,8 @@ static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *h
     return true;
 }
 
-static Coverage *find(Searcher *searcher, const GPtrArray *only, const NumberSet *among, CensusKind kind,
-                      GError **error)
+static Coverage *find(Searcher *searcher, const GPtrArray *only, const NumberSet *among,
+                      CensusKind kind, GError **error)
 {
     Catalog *catalog = searcher_catalog(searcher);
     g_autoptr(Coverage) coverage = g_new(Coverage, 1);

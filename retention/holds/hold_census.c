@@ -5,10 +5,10 @@
 #include "base/interrupt.h"
 #include "base/name.h"
 #include "base/nearest.h"
+#include "base/numbermap.h"
 #include "base/order.h"
 #include "base/text_tree.h"
 #include "base/url.h"
-#include "base/numbermap.h"
 #include "retention/holds/hold_kin.h"
 #include "retention/holds/hold_roll.h"
 
@@ -35,7 +35,7 @@ typedef struct {
     GTree *by_key;
     Origin origin;
     GString *key;
-    unsigned last; /* the origin of the last record */
+    unsigned last;        /* the origin of the last record */
     GHashTable *families; /* to the first record of each */
 } Counting;
 
@@ -190,7 +190,8 @@ static bool count_records(HoldCensus *census, Searcher *searcher, const GPtrArra
     Counting counting = {census, holds, folders, by_key, origin_new(), key, 0, families};
     Catalog *catalog = searcher_catalog(searcher);
     bool counted = false;
-    bool done = ((kind != CENSUS_OF_FEW && kind != CENSUS_AROUND) || count_few(&counting, catalog, few, &counted, error)) &&
+    bool done = ((kind != CENSUS_OF_FEW && kind != CENSUS_AROUND) ||
+                 count_few(&counting, catalog, few, &counted, error)) &&
                 (kind != CENSUS_BY_INDEX || count_by_index(&counting, searcher, &counted, error)) &&
                 (counted || catalog_each_record(catalog, 0, count_record, &counting, error));
     origin_clear(&counting.origin);
@@ -210,7 +211,8 @@ HoldCensus *hold_census_take(Searcher *searcher, const GPtrArray *holds, CensusK
                            g_ptr_array_new_with_free_func(free_origin),
                            numbermap_new(),
                            hold_kin_new(searcher_catalog(searcher)),
-                           g_string_chunk_new(4096), false};
+                           g_string_chunk_new(4096),
+                           false};
     return count_records(census, searcher, holds, kind, few, error) ? g_steal_pointer(&census)
                                                                     : NULL;
 }

@@ -7,7 +7,7 @@ typedef struct HoldCensus HoldCensus;
 
 typedef enum {
     CENSUS_FULL,
-    CENSUS_OF_FEW,   /* it may know only those asked about, and all through which they can be held */
+    CENSUS_OF_FEW, /* it may know only those asked about, and all through which they can be held */
     CENSUS_AROUND, /* the same, where it is these others too that are asked about */
     CENSUS_BY_INDEX, /* it may go by the index's columns: for showing, and never for destroying */
 } CensusKind;

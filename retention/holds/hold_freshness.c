@@ -1,12 +1,12 @@
 #include "retention/holds/hold_freshness.h"
 
 #include "archive/catalog/history.h"
+#include "archive/ledger/peek.h"
 #include "base/fault.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "base/text_tree.h"
 #include "base/timestamp.h"
-#include "archive/ledger/peek.h"
 
 typedef bool StartFunc(void *context, const Event *start, GError **error);
 
@@ -32,8 +32,7 @@ static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError 
     g_auto(Event) start = {0};
     for (unsigned i = crawls->len; i--;) {
         uint64_t entry = g_array_index(crawls, Link, i).entry;
-        if (read_start(archive, entry, bytes, &start) &&
-            !each(context, &start, error))
+        if (read_start(archive, entry, bytes, &start) && !each(context, &start, error))
             return false;
     }
     return true;

@@ -1,10 +1,10 @@
 #include "retention/holds/hold_rows.h"
 
 #include "base/interrupt.h"
-#include "policy/calendar.h"
 #include "base/order.h"
 #include "discovery/index/sift.h"
 #include "discovery/search/roster_window.h"
+#include "policy/calendar.h"
 
 typedef struct {
     uint64_t record, number;
@@ -194,7 +194,8 @@ static bool head_passes(const HoldRows *rows, const DateRange *range, uint32_t h
 }
 
 /* Children come after their parents, so going backwards meets them first. */
-static void add_current(const HoldRows *rows, const Roster *roster, const DateRange *range, ItemSet *found)
+static void add_current(const HoldRows *rows, const Roster *roster, const DateRange *range,
+                        ItemSet *found)
 {
     g_autoptr(ItemSet) parents = itemset_new(found->bound);
     for (size_t i = roster->count; i--;) {

@@ -1,8 +1,8 @@
 #include "retention/holds/hold_survey.h"
 
 #include "base/timestamp.h"
-#include "retention/holds/hold_freshness.h"
 #include "discovery/index/sift.h"
+#include "retention/holds/hold_freshness.h"
 
 static bool count_items(HoldSurvey *survey, GError **error)
 {

@@ -138,19 +138,19 @@ static bool take_term(void *context, const Record *record, const Term *term,
     if (!question->among && !standing_may_be_listed(standing))
         return true;
     bool grounded = question->erasure && term->ground && !standing_may_be_listed(standing);
-    Basis basis = {
-        .class_name = keep(judgement, grounded ? term->ground : term->class_name),
-        .authority = keep(judgement, grounded ? term->ground_authority : term->authority),
-        .owner = question->erasure ? NULL : keep(judgement, owner_of(judging, record)),
-        .approvals = MAX(term->approvals, 1)};
-    Verdict verdict = {
-        .record = record->entry & RECORD_BITS,
-        .size = address_size(record->content),
-        .basis = keep_basis(judgement, &basis),
-        .due = grounded && g_strcmp0(term->ground, term->class_name) != 0 ? TIMESTAMP_UNKNOWN
-                                                                          : term->due,
-        .standing = standing,
-        .at_source = term->at_source};
+    Basis basis = {.class_name = keep(judgement, grounded ? term->ground : term->class_name),
+                   .authority =
+                       keep(judgement, grounded ? term->ground_authority : term->authority),
+                   .owner = question->erasure ? NULL : keep(judgement, owner_of(judging, record)),
+                   .approvals = MAX(term->approvals, 1)};
+    Verdict verdict = {.record = record->entry & RECORD_BITS,
+                       .size = address_size(record->content),
+                       .basis = keep_basis(judgement, &basis),
+                       .due = grounded && g_strcmp0(term->ground, term->class_name) != 0
+                                  ? TIMESTAMP_UNKNOWN
+                                  : term->due,
+                       .standing = standing,
+                       .at_source = term->at_source};
     g_array_append_val(judgement->verdicts, verdict);
     return true;
 }
@@ -298,8 +298,8 @@ static int compare_records(const void *first, const void *second)
 Verdict *judgement_of(const Judgement *judgement, uint64_t record)
 {
     unsigned at = 0;
-    return g_array_binary_search(judgement->verdicts, &(Verdict){.record = record & RECORD_BITS}, compare_records,
-                                 &at)
+    return g_array_binary_search(judgement->verdicts, &(Verdict){.record = record & RECORD_BITS},
+                                 compare_records, &at)
                ? &g_array_index(judgement->verdicts, Verdict, at)
                : NULL;
 }

@@ -121,8 +121,8 @@ static NumberSet *class_set(Sentence *sentence, const Verdict *verdict)
                       verdict->basis->class_name) == 0)
             return sentence->class_sets->pdata[i];
     NumberSet *records = numberset_new();
-    CertifiedClass class = {keep(sentence, verdict->basis->class_name), keep(sentence, verdict->basis->authority),
-                            records};
+    CertifiedClass class = {keep(sentence, verdict->basis->class_name),
+                            keep(sentence, verdict->basis->authority), records};
     g_array_append_val(sentence->classes, class);
     g_ptr_array_add(sentence->class_sets, records);
     return records;

@@ -1,9 +1,9 @@
 #include "retention/schedule/classifier.h"
 
+#include "discovery/index/sift.h"
 #include "retention/schedule/rule_items.h"
 #include "retention/schedule/rule_names.h"
 #include "retention/schedule/rule_query.h"
-#include "discovery/index/sift.h"
 
 typedef struct {
     const Rule *rule;

@@ -1,9 +1,9 @@
 #include "retention/schedule/rule_items.h"
 
 #include "base/interrupt.h"
+#include "discovery/index/sift.h"
 #include "discovery/search/casework.h"
 #include "retention/schedule/rule_query.h"
-#include "discovery/index/sift.h"
 
 typedef struct {
     GStrv types;

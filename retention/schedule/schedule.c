@@ -2,9 +2,9 @@
 
 #include "base/interrupt.h"
 #include "discovery/dictionaries.h"
+#include "discovery/search/roster_window.h"
 #include "retention/schedule/adoption.h"
 #include "retention/schedule/verdict.h"
-#include "discovery/search/roster_window.h"
 
 #include <inttypes.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/interrupt.h"
 #include "discovery/dictionaries.h"
+#include "discovery/index/sift.h"
 #include "discovery/search/unsettled.h"
 #include "policy/calendar.h"
 #include "retention/schedule/rule_query.h"
-#include "discovery/index/sift.h"
 
 typedef struct {
     Shifts *shifts;
@@ -31,8 +31,8 @@ static bool take_row(void *context, const Item *item, GError **error)
         itemset_add(shifts->unsearchable, item->slot);
     FormerDate date = shifts_date(shifts, item->record);
     date.latest = MAX(date.latest, row.date);
-    bool is_document = !item->container && row.successor != SLOT_NONE &&
-                       roster_is_head(roster, row.successor);
+    bool is_document =
+        !item->container && row.successor != SLOT_NONE && roster_is_head(roster, row.successor);
     date.undated |= is_document && !item->reason && !time_is_plausible(row.date);
     g_hash_table_insert(shifts->dates, GSIZE_TO_POINTER(item->record),
                         g_memdup2(&date, sizeof date));
