@@ -32,10 +32,10 @@ static Page *page_at(const NumberSet *set, uint64_t place)
 static Page *add_page(NumberSet *set, uint64_t place)
 {
     if (place >= set->size) {
-        size_t size = MAX(place + 1, 2 * set->size);
+        size_t size = place + 1 + set->size;
         set->pages = g_renew(Page *, set->pages, size);
-        while (set->size < size)
-            set->pages[set->size++] = NULL;
+        memset(set->pages + set->size, 0, (size - set->size) * sizeof(Page *));
+        set->size = size;
     }
     return set->pages[place] = g_new0(Page, 1);
 }

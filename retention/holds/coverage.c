@@ -254,7 +254,8 @@ static bool judge_all(Coverage *coverage, Searcher *searcher, const GPtrArray *h
             if (covered->by_tie[tie])
                 numberset_unite(coverage->records, covered->by_tie[tie]);
     }
-    coverage->census = g_steal_pointer(&bench.census);
+    if (!among || kind == CENSUS_AROUND)
+        coverage->census = g_steal_pointer(&bench.census);
     return true;
 }
 

@@ -16,7 +16,7 @@ Coverage *coverage_find_one(Searcher *searcher, const Hold *hold, GError **error
 
 /*
  * The same for `holds`, in the order of placing, and a few records, without a pass over the others.
- * Its warnings and its census mean nothing.
+ * Its warnings mean nothing.
  */
 Coverage *coverage_find_for_few(Searcher *searcher, const GPtrArray *holds, const NumberSet *few,
                                 GError **error);
@@ -28,7 +28,8 @@ const NumberSet *coverage_records(const Coverage *coverage);
  */
 NumberSet *coverage_kept_by(const Coverage *coverage, uint64_t hold, unsigned tie);
 
-/* NULL if no hold is in force. It needs the searcher still. */
+/* NULL if no hold is in force, or only some records were asked about. It needs the searcher still.
+ */
 const HoldCensus *coverage_census(const Coverage *coverage);
 
 /* The names of the holds that keep a record, in the order of placing. Only the array is yours. */
