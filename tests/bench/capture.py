@@ -1,10 +1,12 @@
 """Speed and memory of capture and verification."""
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
-from measure import Bench, Row, Side, peak_megabytes, race, run
+from measure import Bench, Row, Side, megabytes_in, peak_megabytes, race, run, timed
 
 MEMORY_MOST = 500
 
@@ -29,12 +31,32 @@ def require_all_indexed(bench: Bench, folder: Path) -> None:
     assert status["records"] == files and status["searchable"], status
 
 
+def omindex(bench: Bench, folder: Path) -> Side:
+    return Side(["omindex", "--db", bench.fresh("xapian"), "--url", "/", "--stemmer=none", folder])
+
+
+def postings_megabytes(archive: Path) -> float:
+    """The segments' blocks: each word's items and positions in all fields, and the dictionaries."""
+    total = 0
+    for path in (archive / "index").glob("shard-*.db"):
+        with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as shard:
+            total += shard.execute("SELECT total(length(data)) FROM blocks").fetchone()[0]
+    return total / 1e6
+
+
 def text(bench: Bench) -> Iterator[Row]:
-    folder = bench.corpus / "text"
-    row = race("Store, sign and index the text files", ingest(bench, folder),
-               "restic backup", backup(bench, folder), bench.runs, 1.5)
+    """TEXT names a folder within the corpus's text, for a smaller run."""
+    folder, archive = bench.corpus / "text" / os.environ.get("TEXT", ""), bench.scratch / "archive"
+    ours = Side(bench.muniment("ingest", folder), bench.new_archive)
+    row = race("Store, sign and index the text files", ours,
+               "restic backup", backup(bench, folder), bench.runs, 1)
     require_all_indexed(bench, folder)
     yield row
+    yield Row("Their postings", postings_megabytes(archive), "the text", megabytes_in(folder), "MB",
+              0.4, remark=f"with rows and the catalog, {megabytes_in(archive / 'index'):.0f} MB")
+    yield Row(row.what, row.ours, "omindex", timed(omindex(bench, folder))[0], "s", 0.1,
+              remark="one run of omindex")
+    bench.fresh("xapian")
 
 
 def pdf(bench: Bench) -> Iterator[Row]:

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from capture import ingest, require_all_indexed, store
-from measure import Bench, Command, Row, Side, run
+from capture import ingest, omindex, require_all_indexed, store
+from measure import Bench, Command, Row, run
 
 MEMORY_MOST = 300
 # Ours and Xapian's.
@@ -61,9 +61,8 @@ def term_list(folder: Path) -> list[tuple[str, str]]:
 
 
 def search(bench: Bench) -> Iterator[Row]:
-    folder, database = bench.corpus / "text", bench.fresh("xapian")
-    store(ingest(bench, folder), Side(["omindex", "--db", database, "--url", "/", "--stemmer=none",
-                                       folder]))
+    folder, database = bench.corpus / "text", bench.scratch / "xapian"
+    store(ingest(bench, folder), omindex(bench, folder))
     require_all_indexed(bench, folder)
     quest: Command = ["quest", "-d", database, "-s", "none", "-f", "boolean,phrase,wildcard"]
     commands: list[tuple[Command, Command]] = []
