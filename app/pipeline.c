@@ -18,7 +18,7 @@ enum { USUAL_WORKERS_MOST = 4, EXTRACTION_NICENESS = 10 };
 
 typedef struct Line Line;
 
-/* A thread that follows the ledger. The stages share nothing else but their relays. */
+/* A thread that follows the ledger. The stages share only that, their relays and fresh texts. */
 typedef struct {
     Line *line;
     Archive *archive;
