@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "discovery/cluster/line.h"
 #include "discovery/indexer.h"
 #include "discovery/reading.h"
 #include "discovery/selection.h"
@@ -45,13 +46,23 @@ static void *run_extraction(void *context)
     return NULL;
 }
 
+/* Capture goes on while the cluster is down, and a later run lets the index catch up. */
+static void stop_unless_cluster(GError **cause)
+{
+    if (cluster_is_to_blame(*cause))
+        g_prefix_error(cause, "all that was captured is kept, and becomes searchable with the next "
+                              "ingest or crawl that reaches the cluster: ");
+    else
+        interrupt_request();
+}
+
 static void *run_indexer(void *context)
 {
     Stage *stage = context;
     Line *line = stage->line;
     if (!indexer_follow(stage->archive, &line->extracted, line->extraction.texts,
                         &line->pipeline->progress->indexing, &stage->error))
-        interrupt_request();
+        stop_unless_cluster(&stage->error);
     return NULL;
 }
 
@@ -138,8 +149,11 @@ static char *rebuild_marker(const Archive *archive)
 static bool take_bearings(Pipeline *pipeline, GError **error)
 {
     Archive *archive = pipeline->archive;
-    if (!destruction_finish(archive, error))
-        return false;
+    g_autoptr(GError) cause = NULL;
+    if (!destruction_finish(archive, &cause) && !cluster_is_to_blame(cause))
+        return fail_with(error, &cause);
+    if (cause)
+        notice("%s", cause->message);
     pipeline->start = ledger_size(archive->ledger);
     return settings_in_effect(archive, &pipeline->settings, error);
 }

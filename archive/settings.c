@@ -13,6 +13,7 @@
 #define KIND_PATTERN "^(\\.[^/*]+|[a-z0-9]+/([a-z0-9.+_-]+|[a-z0-9.+_-]*\\*))$"
 #define KIND_ADVICE "a media type such as image/png or image/*, or an ending such as .dwg"
 #define FILTER_KEY "filter"
+#define CLUSTER_KEY "cluster."
 
 typedef enum {
     SETTING_NUMBER,
@@ -102,6 +103,12 @@ char *settings_format(const Settings *settings)
         g_string_append_printf(text, "\n# %s\n%s =%s%s\n", at->meaning, at->key, *shown ? " " : "",
                                shown);
     }
+    g_string_append(text,
+                    "\n# OpenSearch nodes that keep the postings, after a 'muniment rebuild':\n"
+                    "# " CLUSTER_KEY "nodes = https://one.example:9200 https://two.example:9200\n");
+    g_auto(GStrv) cluster = g_strsplit(settings->cluster, "\n", -1);
+    for (char **line = cluster; *line && **line; line++)
+        g_string_append_printf(text, CLUSTER_KEY "%s\n", *line);
     g_string_append(text, "\n# Commands that print the text of a kind of file, which {} names:\n"
                           "# " FILTER_KEY " .djvu = djvutxt {}\n");
     g_auto(GStrv) filters = filters_of(settings);
@@ -131,6 +138,12 @@ Json *settings_json(const Settings *settings)
     for (char **pair = filters; *pair; pair += 2)
         json_put(commands, pair[0], json_of_bytes(pair[1]));
     json_put(object, FILTER_KEY, commands);
+    g_auto(GStrv) cluster = g_strsplit(settings->cluster, "\n", -1);
+    for (char **line = cluster; *line && **line; line++) {
+        g_auto(GStrv) sides = g_strsplit(*line, " = ", 2);
+        g_autofree char *key = g_strconcat(CLUSTER_KEY, sides[0], NULL);
+        json_put(object, key, json_of_bytes(sides[1]));
+    }
     return object;
 }
 
@@ -228,6 +241,22 @@ static bool parse_filter(Settings *settings, const char *typed, const char *comm
                 SETTING_FILTERS_MOST);
 }
 
+/* Their meaning is for discovery/cluster/cluster_settings.h to judge. */
+static bool note_cluster(Settings *settings, const char *typed, char *value, GError **error)
+{
+    char *end = value;
+    while (*end && !(*end == '#' && (end == value || g_ascii_isspace(end[-1]))))
+        end++;
+    *end = '\0';
+    g_autofree char *key = g_ascii_strdown(typed, -1);
+    g_autofree char *line = g_strdup_printf("%s = %s\n", key, g_strstrip(value));
+    if (!g_utf8_validate(line, -1, NULL))
+        return fail(error, FAULT_REFUSED, "it is not UTF-8; save the file as that");
+    return g_strlcat(settings->cluster, line, SETTING_FILTERS_MOST) < SETTING_FILTERS_MOST ||
+           fail(error, FAULT_REFUSED, "the cluster's settings are longer than %d bytes",
+                SETTING_FILTERS_MOST);
+}
+
 static bool parse_setting(Settings *settings, const char *key, char *text, bool *given,
                           GError **error)
 {
@@ -245,8 +274,9 @@ static bool parse_setting(Settings *settings, const char *key, char *text, bool 
         return is_list(setting) ? parse_list(setting, text, value, error)
                                 : parse_number(setting, g_strstrip(text), value, error);
     }
-    return fail(error, FAULT_REFUSED, "there is no setting '%s'; there are %s" FILTER_KEY " KIND",
-                key, keys->str);
+    return fail(error, FAULT_REFUSED,
+                "there is no setting '%s'; there are %s" CLUSTER_KEY "*, " FILTER_KEY " KIND", key,
+                keys->str);
 }
 
 static bool parse_line(Settings *settings, char *line, bool *given, GError **error)
@@ -260,6 +290,8 @@ static bool parse_line(Settings *settings, char *line, bool *given, GError **err
     size_t word = strcspn(key, " \t");
     if (word == strlen(FILTER_KEY) && g_ascii_strncasecmp(key, FILTER_KEY, word) == 0)
         return parse_filter(settings, g_strchug(key + word), g_strstrip(sides[1]), error);
+    if (g_ascii_strncasecmp(key, CLUSTER_KEY, strlen(CLUSTER_KEY)) == 0)
+        return note_cluster(settings, key + strlen(CLUSTER_KEY), sides[1], error);
     return parse_setting(settings, key, sides[1], given, error);
 }
 

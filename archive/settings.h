@@ -18,6 +18,7 @@ typedef struct {
     char ocr_languages[SETTING_WORDS_MOST];    /* with spaces between */
     char search_languages[SETTING_WORDS_MOST]; /* likewise */
     char filters[SETTING_FILTERS_MOST]; /* a line each: a kind of file, a space and a command */
+    char cluster[SETTING_FILTERS_MOST]; /* the lines that start with "cluster.", without that */
 } Settings;
 
 char *settings_path(const char *archive_path);

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/spool.h"
 #include "base/timestamp.h"
+#include "discovery/cluster/cluster.h"
 #include "discovery/delivered.h"
 #include "discovery/dictionaries.h"
 #include "discovery/index/erasure.h"
@@ -16,6 +17,7 @@
 #include "discovery/index/site_words.h"
 #include "discovery/item_fields.h"
 #include "discovery/items.h"
+#include "discovery/premises_of.h"
 #include "discovery/reading.h"
 
 /* How long new items may wait for more before they are made searchable. */
@@ -26,6 +28,7 @@ typedef struct {
     Catalog *catalog;
     IndexWriter *writer;
     SiteWords *words;
+    uint64_t words_entry;
     Event extraction, capture;
     GString *text;
     FreshTexts *fresh;
@@ -207,10 +210,14 @@ static bool erase_if_behind(Indexer *indexer, GError **error)
         return true;
     g_clear_pointer(&indexer->writer, index_writer_free);
     const Destroyed *destroyed = archive_destroyed(archive, error);
-    return destroyed &&
-           (index_erase(archive->index, head->cap, destroyed->records, error) ||
-            catalog_advise_rebuild(error)) &&
-           open_writer(indexer, archive->index, error);
+    FieldSource source = item_fields_source(archive, indexer->words);
+    if (!destroyed ||
+        !(index_erase(archive->index, head->cap, destroyed->records, &source, error) ||
+          catalog_advise_rebuild(error)) ||
+        !open_writer(indexer, archive->index, error))
+        return false;
+    index_writer_set_words(indexer->writer, indexer->words, indexer->words_entry);
+    return true;
 }
 
 static bool use_words(Indexer *indexer, const Event *configured, GError **error)
@@ -219,7 +226,8 @@ static bool use_words(Indexer *indexer, const Event *configured, GError **error)
     indexer->words = words ? site_words_new(words, error) : NULL;
     if (words && !indexer->words)
         return false;
-    index_writer_set_words(indexer->writer, indexer->words, words ? configured->entry.number : 0);
+    indexer->words_entry = words ? configured->entry.number : 0;
+    index_writer_set_words(indexer->writer, indexer->words, indexer->words_entry);
     return true;
 }
 
@@ -233,6 +241,15 @@ static bool choose_words(Indexer *indexer, GError **error)
                 ? configuration_in(catalog, entry, &event, error) || catalog_advise_rebuild(error)
                 : configuration_before(catalog, catalog_position(catalog), &event, error)) &&
            use_words(indexer, &event, error);
+}
+
+/* An index that has begun keeps its place, whether or not a new one is to be `embedded`. */
+static bool choose_keeper(Indexer *indexer, bool embedded, GError **error)
+{
+    uint64_t cluster = 0;
+    bool begun = index_writer_cluster(indexer->writer, &cluster);
+    return (begun ? cluster == 0 : embedded) ||
+           cluster_attach(premises_of(indexer->archive), indexer->writer, error);
 }
 
 static bool catch_up(Indexer *indexer, uint64_t *position, uint64_t end, Progress *progress,
@@ -249,13 +266,14 @@ static bool catch_up(Indexer *indexer, uint64_t *position, uint64_t end, Progres
     return true;
 }
 
-bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progress *progress,
-                    GError **error)
+static bool follow(Archive *archive, bool embedded, Relay *extracted, FreshTexts *texts,
+                   Progress *progress, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open_writable(archive, NULL, error);
     g_auto(Indexer) indexer = {archive, catalog, .text = g_string_new(NULL), .fresh = texts};
     if (!catalog || !open_writer(&indexer, archive->index, error) ||
-        !erase_if_behind(&indexer, error) || !choose_words(&indexer, error))
+        !choose_words(&indexer, error) || !erase_if_behind(&indexer, error) ||
+        !choose_keeper(&indexer, embedded, error))
         return false;
     for (uint64_t position = index_writer_mark(indexer.writer).position;;) {
         RelayState seen = relay_state(extracted);
@@ -271,6 +289,20 @@ bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progr
             return false;
         relay_wait(extracted, seen);
     }
+}
+
+bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progress *progress,
+                    GError **error)
+{
+    return follow(archive, false, extracted, texts, progress, error);
+}
+
+bool indexer_recover(Archive *archive, Progress *progress, GError **error)
+{
+    Relay nothing_more = {.state.closed = true};
+    bool done = follow(archive, true, &nothing_more, NULL, progress, error);
+    relay_clear(&nothing_more);
+    return done;
 }
 
 bool indexer_build(Catalog *catalog, const char *folder, uint64_t position, uint64_t words_entry,

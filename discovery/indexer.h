@@ -12,6 +12,12 @@
 bool indexer_follow(Archive *archive, Relay *extracted, FreshTexts *texts, Progress *progress,
                     GError **error);
 
-/* Makes another index in the empty `folder`, of the entries before `position`. */
+/*
+ * Likewise, once, for an archive that is being restored. A new index is embedded whatever the
+ * settings say, so that neither a restore nor a drill needs a cluster, or leaves words in one.
+ */
+bool indexer_recover(Archive *archive, Progress *progress, GError **error);
+
+/* Makes another, embedded index in the empty `folder`, of the entries before `position`. */
 bool indexer_build(Catalog *catalog, const char *folder, uint64_t position, uint64_t words_entry,
                    GError **error);

@@ -135,9 +135,13 @@ static bool give_all(Reader *reader, const ItemLead *item, bool with_text, Field
         !find_item(reader, item->number, &detail, error) ||
         !item_fields_give(&reader->capture.as.capture, &detail, item->reason, taker, error))
         return false;
-    /* Only the indexer gives that reason, to an item whose text it could not read. */
-    if (!with_text || detail.text.size == 0 || g_strcmp0(item->reason, REASON_DAMAGED) == 0)
+    if (!with_text || detail.text.size == 0)
         return true;
+    /* The indexer gives that reason to an item whose text it cannot read. */
+    g_autoptr(GError) loss = NULL;
+    if (g_strcmp0(item->reason, REASON_DAMAGED) == 0 &&
+        !store_check(reader->archive->store, detail.text, &loss))
+        return store_fault_is_loss(loss) || fail_with(error, &loss);
     Sink sink;
     return taker.begin(taker.context, "text", &sink, error) &&
            store_read(reader->archive->store, detail.text, (Sink){write_unless_stopped, &sink},

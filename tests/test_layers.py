@@ -14,8 +14,8 @@ WORKER_MAY_INCLUDE = (*WORKER, "base/", "discovery/worker", "discovery/reading.h
 # Within each of these lists, a folder may include those before it.
 STACKS = [
     ["ingest/sources", "ingest/net", "ingest/remote"],
-    ["discovery/index", "discovery/query", "discovery/search", "discovery/review",
-     "discovery/people", "discovery/produce"],
+    ["discovery/index", "discovery/query", "discovery/cluster", "discovery/search",
+     "discovery/review", "discovery/people", "discovery/produce"],
     ["retention/space", "retention/schedule", "retention/holds", "retention/destruction",
      "retention/plans", "retention/offload", "retention"],
 ]

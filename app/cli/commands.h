@@ -8,6 +8,7 @@ extern const Command command_init, command_ingest, command_search, command_expla
     command_rebuild, command_config, command_fields, command_text, command_show, command_ocr,
     command_reprocess, command_attach;
 extern const Command command_cap;
+extern const Command command_cluster;
 extern const Command command_pages, command_trail, command_dossier;
 extern const Command command_serve, command_user, command_token;
 extern const Command command_export;

@@ -3,6 +3,8 @@
 #include "archive/writer.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "discovery/cluster/examination.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/searcher.h"
 
 static Counted count_entries(const Configuration *configuration, DictionaryKind kind)
@@ -71,12 +73,13 @@ static bool record(Archive *archive, const Configuration *configuration, GError 
            writer_commit(writer, NULL, error);
 }
 
-static void report(const Invocation *invocation, const Edits *edits, bool needs_rebuild)
+static void report(const Invocation *invocation, const Edits *edits, bool needs_rebuild,
+                   const char *move)
 {
     if (invocation->json) {
         g_autoptr(Json) object = json_of_configuration(&edits->settings, &edits->configuration);
         json_put(object, "changed", json_boolean(edits->differ));
-        json_put(object, "needs_rebuild", json_boolean(needs_rebuild));
+        json_put(object, "needs_rebuild", json_boolean(needs_rebuild || move));
         print_json(object);
         return;
     }
@@ -89,6 +92,8 @@ static void report(const Invocation *invocation, const Edits *edits, bool needs_
     if (needs_rebuild)
         print_line("The site words need a re-index: run 'muniment rebuild'. Until then, searches "
                    "and new items use the earlier ones.");
+    else if (move)
+        print_line("Note that %s.", move);
     else if (edits->differ)
         print_line("No re-index is needed.");
 }
@@ -104,8 +109,10 @@ static bool apply(const Invocation *invocation, Archive *archive, GError **error
     if (!record(archive, edits.differ ? &edits.configuration : NULL, error))
         return false;
     g_autoptr(Searcher) searcher = searcher_open(archive, NULL);
+    g_autoptr(Premises) premises = premises_of(archive);
     report(invocation, &edits,
-           searcher ? searcher_words_wait(searcher) != NULL : edits.changed[DICTIONARY_WORDS]);
+           searcher ? searcher_words_wait(searcher) != NULL : edits.changed[DICTIONARY_WORDS],
+           cluster_waits(premises));
     return true;
 }
 
@@ -132,11 +139,11 @@ const Command command_config = {
     "config", "apply | show [words|thesaurus|noise|fields]",
     "Show the settings and dictionaries in effect, or apply those in config/\n\n"
     "Put these in the archive's folder config/, and then run 'muniment config apply':\n"
-    "  settings.conf   Limits, languages and filters\n"
+    "  settings.conf   Limits, languages, filters and the cluster\n"
     "  words.txt       Words to keep whole, one a line, such as AT&T; or SharePoint's *.lex\n"
     "  thesaurus.txt   Lines such as 'car, automobile' or 'W2K => Windows 2000'; or\n"
     "                  SharePoint's ts*.xml, or its CSV as thesaurus.csv\n"
     "  noise.txt       Words that count for nothing in ranking; they are still found\n"
     "  fields.conf     Lines such as 'due = date dmy: Due Date' or 'sender = from'\n"
-    "Only a change of the words needs a re-index, with 'muniment rebuild'.",
+    "Only a change of the words or the cluster needs a re-index, with 'muniment rebuild'.",
     run};

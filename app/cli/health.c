@@ -49,6 +49,6 @@ static bool run(Invocation *invocation, GError **error)
 const Command command_health = {
     "health", "",
     "Say what needs attention, and exit with status 1 if anything does\n\n"
-    "The checks are verification, copies, drills, media, proof, sources, disk, caps, work and\n"
-    "alerts.",
+    "The checks are verification, copies, drills, media, proof, sources, disk, caps, work,\n"
+    "alerts and cluster.",
     run};

@@ -13,6 +13,8 @@
 #include "base/size.h"
 #include "base/text_tree.h"
 #include "base/timestamp.h"
+#include "discovery/cluster/examination.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/searcher.h"
 #include "ingest/sources/diary.h"
 #include "ingest/sources/registry.h"
@@ -377,6 +379,19 @@ static bool check_work(Examination *examination, GError **error)
     return searcher;
 }
 
+static bool check_cluster(Examination *examination, GError **error)
+{
+    g_autoptr(Premises) premises = premises_of(examination->archive);
+    g_autoptr(Json) report = cluster_examine(premises, error);
+    const Json *troubles = json_object_get(report, "troubles");
+    for (size_t i = 0; i < json_array_size(troubles); i++) {
+        const Json *trouble = json_array_get(troubles, i);
+        examination_add(examination, json_text_of(trouble, "about"), "%s",
+                        json_text_of(trouble, "reason"));
+    }
+    return report;
+}
+
 static const struct {
     const char *name;
     bool (*run)(Examination *examination, GError **error);
@@ -391,6 +406,7 @@ static const struct {
     {"caps", check_caps},
     {"work", check_work},
     {"alerts", check_alerts},
+    {"cluster", check_cluster},
 };
 
 Examination examination_usual(Archive *archive)

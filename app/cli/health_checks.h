@@ -1,4 +1,5 @@
-/* What needs a person's attention in an archive. None of it reads content or uses the network. */
+/* What needs a person's attention in an archive. It reads no content, and asks no server but the
+ * cluster. */
 #pragma once
 #include "archive/archive.h"
 #include "base/json.h"

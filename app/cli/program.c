@@ -25,6 +25,7 @@ static const Command *const COMMANDS[] = {
     &command_config,
     &command_cap,
     &command_rebuild,
+    &command_cluster,
     &command_daemon,
     &command_alert,
 

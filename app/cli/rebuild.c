@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "discovery/cluster/upkeep.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/searcher.h"
 
 static bool report(const Invocation *invocation, Archive *archive, GError **error)
@@ -44,7 +46,8 @@ static bool run(Invocation *invocation, GError **error)
     interrupt_catch_signals();
     g_auto(Fd) lock =
         archive_lock(archive, LOCK_INGEST, no_wait ? LOCK_AT_ONCE : LOCK_PATIENT, error);
-    if (lock < 0)
+    g_autoptr(Premises) premises = premises_of(archive);
+    if (lock < 0 || !cluster_check_reach(premises, error))
         return false;
     PipelineProgress progress = {0};
     g_autoptr(Meter) meter = pipeline_meter_start(&progress);

@@ -1,12 +1,26 @@
 #include "app/cli/settings_check.h"
 
+#include "base/fault.h"
 #include "base/notice.h"
+#include "discovery/cluster/cluster_settings.h"
+#include "ingest/sources/secret.h"
+
+static bool check_cluster(const Edits *edits, GError **error)
+{
+    g_autoptr(ClusterSettings) cluster = cluster_settings_parse(edits->settings.cluster, error);
+    return (cluster && (!cluster->password || secret_check(cluster->password, NULL) ||
+                        fail(error, FAULT_REFUSED,
+                             "the settings are recorded for good, so cluster.password may hold no "
+                             "secret; write 'file /WHOLE/PATH', 'env NAME' or 'command LINE'"))) ||
+           fail_as(error, FAULT_REFUSED, "%s: ", edits->path);
+}
 
 static bool read_settings(const Archive *archive, Edits *edits, GError **error)
 {
     edits->path = settings_path(archive->path);
     edits->configuration.settings = edits->text = settings_file_text(archive, error);
-    return edits->text && settings_parse(&edits->settings, edits->text, edits->path, error);
+    return edits->text && settings_parse(&edits->settings, edits->text, edits->path, error) &&
+           check_cluster(edits, error);
 }
 
 static bool read_dictionaries(Archive *archive, Edits *edits, GError **error)

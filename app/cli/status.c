@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "base/size.h"
 #include "base/timestamp.h"
+#include "discovery/cluster/examination.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/searcher.h"
 #include "retention/space/refit.h"
 
@@ -73,6 +75,22 @@ static bool add_holdings(Status *status, Archive *archive, GError **error)
     return add_last_crawl(status, searcher_catalog(searcher), error) &&
            (!searcher_shortfall(searcher) ||
             fail(error, FAULT_FAILED, "%s", searcher_shortfall(searcher)));
+}
+
+/* False if it keeps searches from being complete. */
+static bool add_cluster(Status *status, Archive *archive, GError **error)
+{
+    g_autoptr(Premises) premises = premises_of(archive);
+    Json *report = cluster_examine(premises, error);
+    const Json *troubles = json_object_get(report, "troubles");
+    json_put(status->object, "cluster", report ? report : json_null());
+    if (json_text_of(report, "index"))
+        add_line(status, "Postings", "in the cluster's index %s", json_text_of(report, "index"));
+    for (size_t i = 0; i < json_array_size(troubles); i++)
+        add_line(status, "Warning", "%s", json_text_of(json_array_get(troubles, i), "reason"));
+    return report &&
+           (json_is_true(json_object_get(report, "searchable")) ||
+            fail(error, FAULT_FAILED, "%s", json_text_of(json_array_get(troubles, 0), "reason")));
 }
 
 static void add_volumes(Status *status, const GArray *all, VolumeKind kind, uint64_t cap)
@@ -257,6 +275,7 @@ static bool run(Invocation *invocation, GError **error)
 
     /* What the evidence alone can tell is shown even if the index is lost. */
     bool complete = add_holdings(&status, archive, error);
+    complete = add_cluster(&status, archive, complete ? error : NULL) && complete;
     json_put(object, "searchable", json_boolean(complete));
     g_autofree char *ledger = g_build_filename(archive->path, "ledger", NULL);
     add_line(

@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/program.h"
+#include "app/net/cluster_relay.h"
 #include "app/net/commands.h"
+#include "discovery/cluster/frames.h"
 
 int main(int argc, char **argv)
 {
@@ -15,5 +17,7 @@ int main(int argc, char **argv)
         {&command_serve, run_serve},           {&command_location, run_location},
         {&command_search, run_search_outside}, {0},
     };
+    if (argc == 2 && g_str_equal(argv[1], RELAY_OPTION))
+        cluster_relay_run();
     return program_run(argc, argv, commands);
 }

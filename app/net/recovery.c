@@ -18,9 +18,7 @@ Meter *recovery_meter_start(const RecoveryProgress *progress)
 bool recovery_index(Archive *archive, RecoveryProgress *progress, GError **error)
 {
     progress->fetching.finished = progress->catalog.finished = true;
-    Relay nothing_more = {.state.closed = true};
-    bool done = indexer_follow(archive, &nothing_more, NULL, &progress->indexing, error);
-    relay_clear(&nothing_more);
+    bool done = indexer_recover(archive, &progress->indexing, error);
     progress->indexing.finished = true;
     return done;
 }

@@ -3,13 +3,15 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "discovery/index/dictionary.h"
-#include "discovery/index/segment_writer.h"
+#include "discovery/index/vocabulary.h"
 
 typedef struct {
     Shard *shard;
     const NumberSet *records;
     ItemSet *voided; /* the places that go this time */
     BlockWriter *blocks;
+    const FieldSource *source;
+    const ItemSet *kept;
 } Erasure;
 
 static bool void_if_destroyed(void *context, const Item *item, GError **error)
@@ -41,10 +43,63 @@ static bool sift(const Erasure *erasure, Slice postings, size_t items_size, GStr
     return cursor.rest.size == 0 || shard_fail(erasure->shard, "a list of items", error);
 }
 
+/* The words of the items that stay. */
+typedef struct {
+    const FieldSource *source;
+    void *reader;
+    Words *words;
+    Vocabulary *vocabulary;
+} Recital;
+
+static bool take_word(void *vocabulary, const Word *word, G_GNUC_UNUSED GError **error)
+{
+    vocabulary_add(vocabulary, word->text);
+    return true;
+}
+
+static bool begin_field(void *context, const char *field, Sink *text, GError **error)
+{
+    const Recital *recital = context;
+    if (!words_finish(recital->words, error))
+        return false;
+    vocabulary_select(recital->vocabulary, field);
+    *text = words_sink(recital->words);
+    return true;
+}
+
+static bool recite_item(void *context, const Item *item, GError **error)
+{
+    Recital *recital = context;
+    ItemLead lead = item_lead(item);
+    return recital->source->read(recital->reader, &lead, true, (FieldTaker){begin_field, recital},
+                                 error) &&
+           words_finish(recital->words, error);
+}
+
+/* Where the postings are in a cluster, only the items themselves can tell which words they have. */
+static bool recite(const Erasure *erasure, const Extent *extent, Vocabulary *vocabulary,
+                   GError **error)
+{
+    g_autoptr(ItemSet) places = itemset_new(erasure->kept->bound);
+    for (uint32_t place = extent->first_item; place <= extent->last_item && place < places->bound;
+         place++)
+        itemset_add(places, place);
+    itemset_intersect(places, erasure->kept);
+    const FieldSource *source = erasure->source;
+    g_autoptr(Words) words = words_new(WORDS_WITH_MARKERS, source->site, take_word, vocabulary);
+    Recital recital = {source, source->open(source->context), words, vocabulary};
+    bool done = shard_each_item(erasure->shard, places, recite_item, &recital, error);
+    source->close(recital.reader);
+    return done;
+}
+
 /* Its size is 0 afterwards if no word is left. */
 static bool rewrite_segment(const Erasure *erasure, Extent *extent, GError **error)
 {
     const Extent old = *extent;
+    g_autoptr(Vocabulary) remaining = erasure->shard->cluster ? vocabulary_new() : NULL;
+    if (remaining && !recite(erasure, &old, remaining, error))
+        return false;
     g_autoptr(BlockReader) reader = block_reader_new(erasure->shard);
     g_autoptr(Dictionary) dictionary = dictionary_open(erasure->shard, reader, &old, error);
     g_autoptr(SegmentWriter) out = segment_writer_new(erasure->shard, erasure->blocks);
@@ -59,8 +114,9 @@ static bool rewrite_segment(const Erasure *erasure, Extent *extent, GError **err
         if (!block_reader_read(reader, &old, at.offset, (uint64_t)at.items_size + at.positions_size,
                                g_string_truncate(postings, 0), error) ||
             !sift(erasure, slice_of_buffer(postings), at.items_size, items, positions, error) ||
-            (items->len && !segment_writer_add(out, entry.key, slice_of_buffer(items),
-                                               slice_of_buffer(positions), error)))
+            ((items->len || (remaining && vocabulary_has(remaining, entry.key))) &&
+             !segment_writer_add(out, entry.key, slice_of_buffer(items), slice_of_buffer(positions),
+                                 error)))
             return false;
     }
     return false;
@@ -82,12 +138,13 @@ static bool rewrite_segments(const Erasure *erasure, GError **error)
     return block_writer_sync(erasure->blocks, error);
 }
 
-static bool erase_from_shard(Shard *shard, uint64_t cap, const NumberSet *records, GError **error)
+static bool erase_from_shard(Shard *shard, uint64_t cap, const NumberSet *records,
+                             const FieldSource *source, GError **error)
 {
     g_autoptr(ItemSet) kept = shard_kept(shard, error);
     g_autoptr(ItemSet) voided = itemset_new(shard->items);
     g_autoptr(BlockWriter) blocks = kept ? block_writer_open(shard, cap, error) : NULL;
-    Erasure erasure = {shard, records, voided, blocks};
+    Erasure erasure = {shard, records, voided, blocks, source, kept};
     if (!blocks || !database_begin_erasure(shard->database, error) ||
         !shard_each_item(shard, kept, void_if_destroyed, &erasure, error))
         return false;
@@ -101,12 +158,13 @@ static bool erase_from_shard(Shard *shard, uint64_t cap, const NumberSet *record
            database_run(shard->database, "PRAGMA shrink_memory", error);
 }
 
-bool index_erase(const char *folder, uint64_t cap, const NumberSet *records, GError **error)
+bool index_erase(const char *folder, uint64_t cap, const NumberSet *records,
+                 const FieldSource *source, GError **error)
 {
     g_autoptr(Series) series = series_open(folder, &SHARD_LAYOUT, true, error);
     for (size_t i = 0; series && i < series_count(series); i++) {
         g_autoptr(Shard) shard = shard_open(series, i, error);
-        if (!shard || !erase_from_shard(shard, cap, records, error))
+        if (!shard || !erase_from_shard(shard, cap, records, source, error))
             return false;
     }
     return series;

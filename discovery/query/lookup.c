@@ -133,6 +133,22 @@ bool lookup_find_words(Lookup *lookup, const Term *term, GArray *words, GStringC
     return true;
 }
 
+bool lookup_each_spelling(Lookup *lookup, const Term *term, const char *language,
+                          SpellingFunc *each, void *context, GError **error)
+{
+    g_autoptr(Matcher) matcher = NULL;
+    if (term && !(matcher = language ? matcher_for_language(term, language) : matcher_new(term)))
+        return true;
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(Posted));
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    Walk walk = {lookup->field, matcher, term && term->exact, NULL, words, texts};
+    if (!walk_segments(lookup, &walk, error))
+        return false;
+    for (unsigned i = 0; i < words->len; i++)
+        each(context, slice_of_text(g_array_index(words, Posted, i).word));
+    return true;
+}
+
 Matched *lookup_expand(Lookup *lookup, const Term *term, GError **error)
 {
     Matched *matched = g_hash_table_lookup(lookup->matched, term);

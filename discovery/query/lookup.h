@@ -11,6 +11,14 @@ Lookup *lookup_open(const Shard *shard, GError **error);
 /* Turns to a field, and forgets the terms looked up before. Borrows the name. */
 void lookup_select(Lookup *lookup, const char *field);
 
+/*
+ * Calls `each` for the term's words in the selected field, once for each segment that has one. With
+ * a language, for those that it stands for besides in such items; with no term, for all words.
+ */
+typedef void SpellingFunc(void *context, Slice word);
+bool lookup_each_spelling(Lookup *lookup, const Term *term, const char *language,
+                          SpellingFunc *each, void *context, GError **error);
+
 /* Adds to `found` those of `among` that have a word of the term. Reads no positions. */
 bool lookup_items(Lookup *lookup, const Term *term, const ItemSet *among, ItemSet *found,
                   GError **error);

@@ -3,7 +3,10 @@
 #include "archive/destroyed.h"
 #include "base/fault.h"
 #include "base/size.h"
+#include "discovery/cluster/cluster.h"
 #include "discovery/dictionaries.h"
+#include "discovery/item_fields.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/knowledge.h"
 #include "discovery/search/stand_in_index.h"
 
@@ -170,8 +173,14 @@ Index *searcher_index(const Searcher *searcher)
 
 Sweep *searcher_sweep(Searcher *searcher)
 {
-    if (!searcher->sweep)
-        searcher->sweep = sweep_new(searcher->index);
+    if (searcher->sweep)
+        return searcher->sweep;
+    Archive *archive = searcher->archive;
+    FieldSource source = item_fields_source(archive, lexicon_words(searcher->lexicon));
+    searcher->sweep =
+        index_cluster(searcher->index)
+            ? sweep_new_with(searcher->index, cluster_finder_new(premises_of(archive), source))
+            : sweep_new(searcher->index);
     return searcher->sweep;
 }
 

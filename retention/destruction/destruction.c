@@ -5,6 +5,8 @@
 #include "archive/store/drafts.h"
 #include "base/fault.h"
 #include "base/file.h"
+#include "discovery/cluster/upkeep.h"
+#include "discovery/premises_of.h"
 #include "discovery/review/desk.h"
 #include "retention/destruction/marking.h"
 #include "retention/destruction/overtaking.h"
@@ -133,6 +135,11 @@ bool destruction_run(Archive *archive, const DestructionOrder *order, Destructio
     *outcome = DESTRUCTION_NOT_BEGUN;
     if (!destruction_finish(archive, error) || !sweep(archive, error))
         return false;
+    g_autoptr(Premises) premises = premises_of(archive);
+    if (!cluster_prepare_purge(premises, error)) {
+        g_prefix_error(error, "nothing was destroyed: ");
+        return false;
+    }
     g_autoptr(GError) cause = NULL;
     bool overtaken = false;
     draft_and_commit(archive, order, &overtaken, &cause);

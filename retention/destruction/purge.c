@@ -4,8 +4,10 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/notice.h"
+#include "discovery/cluster/upkeep.h"
 #include "discovery/index/erasure.h"
 #include "discovery/indexer.h"
+#include "discovery/premises_of.h"
 #include "discovery/search/stand_in_index.h"
 #include "ingest/fingerprints.h"
 #include "ingest/remote/queue.h"
@@ -27,8 +29,11 @@ static bool purge_index(Archive *archive, GError **error)
     bool followed = indexer_follow(archive, &nothing_more, NULL, &(Progress){0}, error);
     relay_clear(&nothing_more);
     g_autoptr(Catalog) catalog = followed ? catalog_open_writable(archive, NULL, error) : NULL;
+    g_autoptr(Premises) premises = premises_of(archive);
     return catalog && catalog_scrub(catalog, error) &&
-           index_scrub(archive->index, ledger_head(archive->ledger)->cap, archive->scratch, error);
+           index_scrub(archive->index, ledger_head(archive->ledger)->cap, archive->scratch,
+                       error) &&
+           cluster_purge(premises, error);
 }
 
 static bool remove_index(Archive *archive, GError **error)

@@ -149,7 +149,7 @@ static void test_columns_agree_with_rows(void)
     g_autoptr(NumberSet) records = numberset_new();
     for (unsigned place = 6 * PER_RECORD; place < ITEMS; place += 1000)
         numberset_add(records, record_at(place));
-    assert_ok(index_erase(index_folder(), CAP, records, &error));
+    assert_ok(index_erase(index_folder(), CAP, records, NULL, &error));
     assert_as_rows(ITEMS - PER_RECORD * numberset_count(records), false);
 }
 

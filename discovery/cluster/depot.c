@@ -1,0 +1,204 @@
+#include "discovery/cluster/depot.h"
+
+#include "base/fault.h"
+#include "discovery/cluster/bulk.h"
+#include "discovery/cluster/documents.h"
+#include "discovery/index/shard.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+enum { PAGE = 10000 };
+
+#define WHOLE "/_search?allow_partial_search_results=false"
+
+uint64_t index_cluster(const Index *index)
+{
+    return index_shard_count(index) ? index_shard(index, 0)->cluster : 0;
+}
+
+static Depot *depot_new(const Premises *premises, GError **error)
+{
+    g_autoptr(Depot) depot = g_new(Depot, 1);
+    *depot = (Depot){premises, .notes = footprint_load(premises, error),
+                     .stretches = g_array_new(false, false, sizeof(RowSpan))};
+    return depot->notes ? g_steal_pointer(&depot) : NULL;
+}
+
+static char *cluster_uuid(ClusterLine *line, GError **error)
+{
+    g_autoptr(Json) about = line_ask(line, "GET", NULL, error, "/");
+    const char *uuid = json_filled_of(about, "cluster_uuid");
+    if (about && !uuid)
+        line_fail_with(200, NULL, error);
+    return g_strdup(uuid);
+}
+
+bool depot_call_nodes(Depot *depot, GString *absent, GError **error)
+{
+    g_autofree char *uuid = cluster_uuid(depot->line, error);
+    if (!uuid)
+        return false;
+    const char *known = json_text_of(depot->note, "cluster");
+    if (known && !g_str_equal(known, uuid))
+        return fail(error, FAULT_DAMAGED,
+                    "cluster.nodes names another cluster than the one that has the index; put "
+                    "that right, or run 'muniment rebuild'");
+    json_put(depot->note, "cluster", json_string(uuid));
+    json_put(depot->note, "settings", json_string(line_settings(depot->line)->text));
+    return footprint_call_nodes(depot->note, depot->line, absent, error);
+}
+
+Depot *depot_create(const Premises *premises, ClusterSettings *settings, GError **error)
+{
+    g_autoptr(ClusterLine) line = line_new(settings);
+    g_autoptr(Depot) depot = depot_new(premises, error);
+    if (!depot)
+        return NULL;
+    depot->line = g_steal_pointer(&line);
+    uint64_t id = 0;
+    randombytes_buf(&id, sizeof id);
+    id = id >> 16 | 1;
+    g_autofree char *family = footprint_family(premises);
+    g_autofree char *name = g_strdup_printf("%s%s%012" PRIx64, settings->prefix, family, id);
+    depot->note = json_pack("{sI ss s{} s[]}", "id", (json_int_t)id, "name", name, "nodes", "runs");
+    json_array_append_new(depot->notes, depot->note);
+    depot->name = json_text_of(depot->note, "name");
+    /* It is noted first, so that no index is ever there unknown. */
+    if (!footprint_claim(premises, depot->note, error) || !depot_call_nodes(depot, NULL, error) ||
+        !footprint_save(premises, depot->notes, error))
+        return NULL;
+    g_autoptr(Json) made =
+        line_ask(depot->line, "PUT", documents_layout(settings, name), error, "/%s", name);
+    return made ? g_steal_pointer(&depot) : NULL;
+}
+
+ItemSet *depot_kept(const Depot *depot, const Index *index, GError **error)
+{
+    if (index_cluster(index) != json_count_of(depot->note, "id") ||
+        index_shard_count(index) < depot->stretches->len) {
+        fault_set(error, FAULT_FAILED, "the index was made again while this ran; run it again");
+        return NULL;
+    }
+    g_autoptr(ItemSet) kept = itemset_new(depot->slots);
+    for (unsigned i = 0; i < depot->stretches->len; i++) {
+        const RowSpan *stretch = &g_array_index(depot->stretches, RowSpan, i);
+        g_autoptr(ItemSet) places = shard_kept(index_shard(index, i), error);
+        if (!places)
+            return NULL;
+        uint32_t count = MIN(stretch->count, places->bound);
+        for (uint32_t word = 0; word <= count / 64; word++)
+            kept->words[stretch->first_slot / 64 + word] =
+                places->words[word] &
+                (word < count / 64 ? UINT64_MAX : (UINT64_C(1) << count % 64) - 1);
+    }
+    return g_steal_pointer(&kept);
+}
+
+/* Settings that name no cluster any more take effect only with a rebuild. */
+static bool connect_note(Depot *depot, GError **error)
+{
+    ClusterSettings *settings = cluster_settings_parse(depot->premises->settings, error);
+    if (settings && settings->nodes->len == 0) {
+        cluster_settings_free(settings);
+        settings = cluster_settings_parse(json_text_of(depot->note, "settings"), error);
+    }
+    depot->line = settings ? line_new(settings) : NULL;
+    return settings != NULL;
+}
+
+Depot *depot_open(const Premises *premises, const Index *index, GError **error)
+{
+    g_autoptr(Depot) depot = depot_new(premises, error);
+    if (!depot)
+        return NULL;
+    depot->note = footprint_find(depot->notes, index_cluster(index));
+    if (!depot->note) {
+        fault_set(error, FAULT_DAMAGED,
+                  "the index's words are in a cluster's index that this folder no longer has; run "
+                  "'muniment rebuild'");
+        return NULL;
+    }
+    depot->name = json_text_of(depot->note, "name");
+    depot->slots = index_current(index)->bound;
+    for (size_t i = 0; i < index_shard_count(index); i++) {
+        const Shard *shard = index_shard(index, i);
+        RowSpan stretch = {depot->rows, shard->first_slot, shard->items};
+        g_array_append_val(depot->stretches, stretch);
+        depot->rows += shard->items;
+    }
+    g_autoptr(ItemSet) kept = depot_kept(depot, index, error);
+    depot->expected = depot->kept = kept ? itemset_count(kept) : 0;
+    return kept &&
+                   (footprint_is_own(premises, depot->note) ||
+                    footprint_fail_foreign(depot->note, error)) &&
+                   connect_note(depot, error)
+               ? g_steal_pointer(&depot)
+               : NULL;
+}
+
+bool depot_count(ClusterLine *line, const char *name, Json *query, uint64_t *count, GError **error)
+{
+    Json *search = json_pack("{si sb so}", "size", 0, "track_total_hits", true, "query", query);
+    g_autoptr(Json) answer = line_ask(line, "POST", search, error, "/%s" WHOLE, name);
+    *count = json_count_of(json_at(answer, "hits.total"), "value");
+    return answer && line_check_shards(answer, error);
+}
+
+static bool add_deletion(Bulk *bulk, const Json *hit, GError **error)
+{
+    g_autoptr(Json) action = json_pack("{s{ss* ss*}}", "delete", "_id", json_text_of(hit, "_id"),
+                                       "routing", json_text_of(hit, "_routing"));
+    g_autofree char *text = json_text(action, false), *line = g_strconcat(text, "\n", NULL);
+    return bulk_add(bulk, slice_of_text(line), error);
+}
+
+bool depot_delete(Depot *depot, Json *query, GError **error)
+{
+    g_autoptr(Json) search = json_pack("{si sb ss so}", "size", PAGE, "track_total_hits", true,
+                                       "sort", "_doc", "query", query);
+    g_autoptr(Bulk) bulk = bulk_new(depot->line, depot->name);
+    for (uint64_t before = UINT64_MAX;;) {
+        g_autoptr(Json) answer =
+            line_ask(depot->line, "POST", json_incref(search), error, "/%s" WHOLE, depot->name);
+        if (!answer || !line_check_shards(answer, error))
+            return false;
+        uint64_t left = json_count_of(json_at(answer, "hits.total"), "value");
+        if (left == 0 || left >= before)
+            return left == 0 || cluster_fail(error, "the cluster keeps what it is told to delete");
+        before = left;
+        const Json *hits = json_at(answer, "hits.hits");
+        for (size_t i = 0; i < json_array_size(hits); i++)
+            if (!add_deletion(bulk, json_array_get(hits, i), error))
+                return false;
+        if (!bulk_finish(bulk, error))
+            return false;
+    }
+}
+
+bool depot_fail_shared(GError **error)
+{
+    return fail(error, FAULT_DAMAGED,
+                "another copy of this archive writes to its index in the cluster; run 'muniment "
+                "rebuild' to give this one an index of its own");
+}
+
+bool depot_trim(Depot *depot, GError **error)
+{
+    g_autoptr(Json) refreshed =
+        line_ask(depot->line, "POST", NULL, error, "/%s/_refresh", depot->name);
+    uint64_t strangers = 0;
+    return refreshed &&
+           depot_count(depot->line, depot->name, footprint_strangers(depot->note), &strangers,
+                       error) &&
+           (strangers == 0 || depot_fail_shared(error)) &&
+           depot_delete(depot, rows_between(depot->rows, INT32_MAX), error);
+}
+
+void depot_free(Depot *depot)
+{
+    g_clear_pointer(&depot->line, line_free);
+    json_decref(depot->notes);
+    g_array_unref(depot->stretches);
+    g_free(depot);
+}
