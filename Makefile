@@ -18,7 +18,7 @@ PROGRAMS = $(addprefix $(BUILD)/,muniment muniment-net muniment-worker muniment-
 all: $(PROGRAMS)
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj web tests lint sanitize fuzz demo minio servers libmuniment.a muniment.1 *.deb) \
+	rm -rf $(addprefix $(BUILD)/,obj web tests lint sanitize fuzz demo minio opensearch servers libmuniment.a muniment.1 *.deb) \
 		$(PROGRAMS)
 
 # Packages
@@ -177,12 +177,14 @@ demo: all
 
 bench: all $(BUILD)/tests/generate need-bench
 	@scripts/servers build/servers
+	@scripts/opensearch build/opensearch
 	@$(PYTHON) tests/bench $(BUILD)/muniment $(if $(RUNS),--runs $(RUNS)) $(GOAL)
 
 test-programs: all $(UNIT_PROGRAMS) $(BUILD)/tests/as-user $(BUILD)/tests/usher
 
 test-tools: need-build need-test
 	@scripts/minio build/minio
+	@scripts/opensearch build/opensearch
 	@scripts/servers build/servers
 	@scripts/web-tools
 

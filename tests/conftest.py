@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
@@ -5,6 +7,7 @@ from apache import Apache
 from crawling import add_farm
 from firm import Firm
 from harness import Archive, Item, write
+from opensearch import Cluster, is_installed
 from policies import Office
 from production_tools import Suit
 from samples import mail
@@ -48,6 +51,15 @@ def minio(tmp_path_factory):
     server = Minio(tmp_path_factory.mktemp("minio"))
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    if not is_installed():
+        (pytest.fail if os.environ.get("REQUIRE_SERVERS") else pytest.skip)(
+            "OpenSearch is not installed; scripts/opensearch takes micromamba")
+    with Cluster() as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

@@ -91,13 +91,13 @@ class Cluster:
         settings = {
             "node.name": f"n{number}", "node.roles": ["data", "cluster_manager"][:2 - number],
             "path.data": str(own / "data"), "path.logs": str(own / "logs"),
-            "path.repo": str(self.folder / "n0/snapshots"), "network.host": "127.0.0.1",
+            "network.host": "127.0.0.1",
             "http.port": self.ports[number], "transport.port": self.transports[number],
             "discovery.seed_hosts": [f"127.0.0.1:{self.transports[0]}"],
             "cluster.initial_cluster_manager_nodes": ["n0"],
             "cluster.routing.allocation.disk.threshold_enabled": False,
             "bootstrap.system_call_filter": False}
-        for name in ("data", "logs", "config", "tmp", "snapshots"):
+        for name in ("data", "logs", "config", "tmp"):
             (own / name).mkdir(parents=True, exist_ok=True)
             if os.geteuid() == 0:
                 shutil.chown(own / name, "nobody", "nogroup")
@@ -151,6 +151,17 @@ class Cluster:
                 assert node.poll() is None and time.monotonic() < deadline, \
                     (self.folder / f"n{number}/out.log").read_text()
             time.sleep(0.5)
+
+    def holding(self, word: bytes) -> set[str]:
+        """The nodes that have the word in a file."""
+        found = set()
+        for number in range(2):
+            for folder, _, names in os.walk(self.data(number)):
+                for name in names:
+                    with contextlib.suppress(FileNotFoundError):
+                        if word in Path(folder, name).read_bytes():
+                            found.add(f"n{number}")
+        return found
 
     def settings(self, **more: object) -> str:
         """Lines for settings.conf."""

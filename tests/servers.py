@@ -32,7 +32,7 @@ def free_port():
 
 
 @contextlib.contextmanager
-def serving(answer):
+def serving(answer, tls=None):
     """`answer(request, body)` gives (status, body, headers), or None if it has answered itself."""
     class Handler(http.server.BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -57,9 +57,11 @@ def serving(answer):
 
     Handler.disable_nagle_algorithm = True
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
 

@@ -42,7 +42,7 @@ Json *answers_search(const Question *question, Json *rows)
 }
 
 typedef struct {
-    const Depot *depot;
+    const Annex *annex;
     const Question *question;
     const ItemSet *among;
     size_t branch;
@@ -52,7 +52,7 @@ typedef struct {
 
 static bool give(Unpacking *unpacking, uint64_t row, uint64_t count)
 {
-    if (row >= unpacking->depot->rows)
+    if (row >= unpacking->annex->rows)
         return false;
     const RowSpan *at = unpacking->stretch;
     while (row < at->first_row)
@@ -110,11 +110,11 @@ static bool unpack_all(Unpacking *unpacking, const Json *holder, const Json *doc
     return documents && unpacking->given <= matched && (unpacking->given || !matched);
 }
 
-bool answers_give(const Depot *depot, const Question *question, const Json *found,
+bool answers_give(const Annex *annex, const Question *question, const Json *found,
                   const ItemSet *among, GError **error)
 {
-    Unpacking unpacking = {depot, question, among,
-                           .stretch = (const RowSpan *)depot->stretches->data};
+    Unpacking unpacking = {annex, question, among,
+                           .stretch = (const RowSpan *)annex->stretches->data};
     const Json *all = json_object_get(found, "aggregations");
     const Json *buckets = json_at(all, "branches.buckets");
     bool sound = question->branches

@@ -6,5 +6,5 @@
 Json *answers_search(const Question *question, Json *rows);
 
 /* Hands the question's function what that search has found of `among`. */
-bool answers_give(const Depot *depot, const Question *question, const Json *found,
+bool answers_give(const Annex *annex, const Question *question, const Json *found,
                   const ItemSet *among, GError **error);

@@ -1,6 +1,6 @@
 /* An archive's postings in an OpenSearch cluster. docs/cluster.md says what lives where. */
 #pragma once
-#include "discovery/cluster/depot.h"
+#include "discovery/cluster/annex.h"
 #include "discovery/index/field_source.h"
 #include "discovery/index/index_writer.h"
 #include "discovery/query/sweep.h"

@@ -14,21 +14,21 @@ typedef struct {
     Finder finder;
     Premises *premises;
     FieldSource source;
-    Depot *depot; /* NULL until a word is sought */
+    Annex *annex; /* NULL until a word is sought */
 } ClusterFinder;
 
-static Depot *depot_of(Finder *finder, GError **error)
+static Annex *annex_of(Finder *finder, GError **error)
 {
     ClusterFinder *self = (ClusterFinder *)finder;
-    if (!self->depot)
-        self->depot = depot_open(self->premises, sweep_index(finder->sweep), error);
-    return self->depot;
+    if (!self->annex)
+        self->annex = annex_open(self->premises, sweep_index(finder->sweep), error);
+    return self->annex;
 }
 
 static ItemSet *match(Finder *finder, const Node *node, const ItemSet *among, GError **error)
 {
-    Depot *depot = depot_of(finder, error);
-    return depot ? matching_find(depot, finder->sweep, &((ClusterFinder *)finder)->source, node,
+    Annex *annex = annex_of(finder, error);
+    return annex ? matching_find(annex, finder->sweep, &((ClusterFinder *)finder)->source, node,
                                  among, error)
                  : NULL;
 }
@@ -69,8 +69,8 @@ static void ask_occurrences(const Sense *sense, Occurrences *occurrences, GArray
 
 static ItemSet *count_term(Finder *finder, const TermCount *count, GError **error)
 {
-    Depot *depot = depot_of(finder, error);
-    g_autoptr(Glossary) glossary = depot ? glossary_new(depot, finder->sweep, count->scope) : NULL;
+    Annex *annex = annex_of(finder, error);
+    g_autoptr(Glossary) glossary = annex ? glossary_new(annex, finder->sweep, count->scope) : NULL;
     const GPtrArray *senses =
         glossary ? glossary_find(glossary, count->field, count->term, error) : NULL;
     if (!senses)
@@ -83,7 +83,7 @@ static ItemSet *count_term(Finder *finder, const TermCount *count, GError **erro
         all[i] = (Occurrences){count, sense->only, having};
         ask_occurrences(sense, &all[i], questions);
     }
-    return questions->len == 0 || inquest_run(depot, questions, count->scope, error)
+    return questions->len == 0 || inquest_run(annex, questions, count->scope, error)
                ? g_steal_pointer(&having)
                : NULL;
 }
@@ -140,7 +140,7 @@ static void add_tallies(GTree *tallies, const char *field, const Sense *sense)
     }
 }
 
-static bool fill_tallies(Depot *depot, GTree *tallies, const ItemSet *among, GError **error)
+static bool fill_tallies(Annex *annex, GTree *tallies, const ItemSet *among, GError **error)
 {
     g_autofree uint32_t *last_word = g_new0(uint32_t, among->bound);
     g_autofree TallyGroup *groups =
@@ -158,15 +158,15 @@ static bool fill_tallies(Depot *depot, GTree *tallies, const ItemSet *among, GEr
         Question question = {documents_with(all), branches, .each = tally_item, .context = group};
         g_array_append_val(questions, question);
     }
-    return inquest_run(depot, questions, among, error);
+    return inquest_run(annex, questions, among, error);
 }
 
 static bool count_words(Finder *finder, const WordCount *count, GError **error)
 {
-    Depot *depot = depot_of(finder, error);
-    if (!depot)
+    Annex *annex = annex_of(finder, error);
+    if (!annex)
         return false;
-    g_autoptr(Glossary) glossary = glossary_new(depot, finder->sweep, count->among);
+    g_autoptr(Glossary) glossary = glossary_new(annex, finder->sweep, count->among);
     g_autoptr(GTree) tallies = text_tree_new(free_tally);
     for (const char *const *field = count->fields; *field; field++) {
         const GPtrArray *senses = glossary_find(glossary, *field, count->term, error);
@@ -175,7 +175,7 @@ static bool count_words(Finder *finder, const WordCount *count, GError **error)
         for (unsigned i = 0; i < senses->len; i++)
             add_tallies(tallies, *field, senses->pdata[i]);
     }
-    if (!fill_tallies(depot, tallies, count->among, error))
+    if (!fill_tallies(annex, tallies, count->among, error))
         return false;
     for (GTreeNode *at = g_tree_node_first(tallies); at; at = g_tree_node_next(at)) {
         const Tally *tally = g_tree_node_value(at);
@@ -187,7 +187,7 @@ static bool count_words(Finder *finder, const WordCount *count, GError **error)
 
 static void free_finder(Finder *finder)
 {
-    g_clear_pointer(&((ClusterFinder *)finder)->depot, depot_free);
+    g_clear_pointer(&((ClusterFinder *)finder)->annex, annex_free);
     premises_free(((ClusterFinder *)finder)->premises);
     g_free(finder);
 }

@@ -15,7 +15,7 @@ enum { PART_BYTES = 2 * 1000 * 1000, VOCABULARY_MOST = 48 * 1000 * 1000 };
 typedef struct {
     Keeper keeper;
     Premises *premises;
-    Depot *depot; /* NULL until an item needs it, so that a run with nothing new needs no cluster */
+    Annex *annex; /* NULL until an item needs it, so that a run with nothing new needs no cluster */
     Bulk *bulk;
     uint64_t run;
     uint32_t row;           /* of the open item */
@@ -30,24 +30,24 @@ typedef struct {
     unsigned early; /* documents of the item that were sent */
 } ClusterKeeper;
 
-static Depot *open_depot(const Premises *premises, GError **error)
+static Annex *open_annex(const Premises *premises, GError **error)
 {
     g_autoptr(Index) index = index_open(premises->index, error);
-    g_autoptr(Depot) depot = index ? depot_open(premises, index, error) : NULL;
-    return depot && depot_call_nodes(depot, NULL, error) && inquest_check(depot, error) &&
-                   depot_trim(depot, error)
-               ? g_steal_pointer(&depot)
+    g_autoptr(Annex) annex = index ? annex_open(premises, index, error) : NULL;
+    return annex && annex_call_nodes(annex, NULL, error) && inquest_check(annex, error) &&
+                   annex_trim(annex, error)
+               ? g_steal_pointer(&annex)
                : NULL;
 }
 
 static bool begin_run(ClusterKeeper *self, GError **error)
 {
-    if (!self->depot && !(self->depot = open_depot(self->premises, error)))
+    if (!self->annex && !(self->annex = open_annex(self->premises, error)))
         return false;
-    self->run = footprint_add_run(self->depot->note);
-    self->row = self->unconfirmed = self->depot->rows;
-    self->bulk = bulk_new(self->depot->line, self->depot->name);
-    return footprint_save(self->premises, self->depot->notes, error);
+    self->run = footprint_add_run(self->annex->note);
+    self->row = self->unconfirmed = self->annex->rows;
+    self->bulk = bulk_new(self->annex->line, self->annex->name);
+    return footprint_save(self->premises, self->annex->notes, error);
 }
 
 static bool select_field(Keeper *keeper, const char *field, GError **error)
@@ -187,10 +187,10 @@ static bool flush(Keeper *keeper, GError **error)
     ClusterKeeper *self = (ClusterKeeper *)keeper;
     if (self->sent == 0)
         return true;
-    const Depot *depot = self->depot;
+    const Annex *annex = self->annex;
     uint64_t found = 0;
     if (!bulk_finish(self->bulk, error) ||
-        !depot_count(depot->line, depot->name, rows_between(self->unconfirmed, INT32_MAX), &found,
+        !annex_count(annex->line, annex->name, rows_between(self->unconfirmed, INT32_MAX), &found,
                      error))
         return false;
     if (found != self->sent)
@@ -207,7 +207,7 @@ static void free_keeper(Keeper *keeper)
 {
     ClusterKeeper *self = (ClusterKeeper *)keeper;
     g_clear_pointer(&self->bulk, bulk_free);
-    g_clear_pointer(&self->depot, depot_free);
+    g_clear_pointer(&self->annex, annex_free);
     premises_free(self->premises);
     vocabulary_free(self->vocabulary);
     g_string_free(self->field, true);
@@ -218,15 +218,15 @@ static void free_keeper(Keeper *keeper)
     g_free(self);
 }
 
-/* Takes the premises, and the depot, which may be NULL. */
-static Keeper *keeper_new(Premises *premises, uint64_t cluster, Depot *depot)
+/* Takes the premises, and the annex, which may be NULL. */
+static Keeper *keeper_new(Premises *premises, uint64_t cluster, Annex *annex)
 {
     static const KeeperKind kind = {select_field, take,  note_length, end_item,
                                     is_full,      flush, free_keeper};
     ClusterKeeper *self = g_new(ClusterKeeper, 1);
     *self = (ClusterKeeper){{&kind, .cluster = cluster},
                             premises,
-                            depot,
+                            annex,
                             .vocabulary = vocabulary_new(),
                             .field = g_string_new(NULL),
                             .words = g_string_new(NULL),
@@ -240,17 +240,17 @@ bool cluster_attach(Premises *premises, IndexWriter *writer, GError **error)
 {
     g_autoptr(Premises) taken = premises;
     uint64_t cluster = 0;
-    Depot *depot = NULL;
+    Annex *annex = NULL;
     if (!index_writer_cluster(writer, &cluster)) {
         g_autoptr(ClusterSettings) settings = cluster_settings_parse(premises->settings, error);
         if (!settings || !cluster_clear_away(premises, error))
             return false;
         if (settings->nodes->len &&
-            !(depot = depot_create(premises, g_steal_pointer(&settings), error)))
+            !(annex = annex_create(premises, g_steal_pointer(&settings), error)))
             return false;
-        cluster = depot ? json_count_of(depot->note, "id") : 0;
+        cluster = annex ? json_count_of(annex->note, "id") : 0;
     }
     if (cluster)
-        index_writer_set_keeper(writer, keeper_new(g_steal_pointer(&taken), cluster, depot));
+        index_writer_set_keeper(writer, keeper_new(g_steal_pointer(&taken), cluster, annex));
     return true;
 }

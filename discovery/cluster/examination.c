@@ -28,11 +28,11 @@ const char *cluster_waits(const Premises *premises)
                                   "'muniment rebuild'";
 }
 
-static void add_figures(Json *report, Depot *depot)
+static void add_figures(Json *report, Annex *annex)
 {
     g_autoptr(Json) rows =
-        line_ask(depot->line, "GET", NULL, NULL,
-                 "/_cat/indices/%s?format=json&bytes=b&h=pri,rep,store.size", depot->name);
+        line_ask(annex->line, "GET", NULL, NULL,
+                 "/_cat/indices/%s?format=json&bytes=b&h=pri,rep,store.size", annex->name);
     static const char *const keys[][2] = {
         {"pri", "partitions"}, {"rep", "mirrors"}, {"store.size", "bytes"}};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
@@ -42,27 +42,27 @@ static void add_figures(Json *report, Depot *depot)
     }
 }
 
-static void examine_depot(Json *report, const Premises *premises, const Index *index)
+static void examine_annex(Json *report, const Premises *premises, const Index *index)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Depot) depot = depot_open(premises, index, &cause);
-    if (!depot || !inquest_check(depot, &cause)) {
+    g_autoptr(Annex) annex = annex_open(premises, index, &cause);
+    if (!annex || !inquest_check(annex, &cause)) {
         json_put(report, "searchable", json_false());
         add_trouble(report, "searches", "%s", cause->message);
         return;
     }
-    if (depot->expected > depot->kept && !premises->disposing)
+    if (annex->expected > annex->kept && !premises->disposing)
         add_trouble(report, "destroyed",
                     "the cluster has the words of destroyed items again (%s of them); run "
                     "'muniment rebuild'",
-                    count_text(depot->expected - depot->kept).text);
-    if (expunging_check(depot, &cause))
-        add_figures(report, depot);
+                    count_text(annex->expected - annex->kept).text);
+    if (expunging_check(annex, &cause))
+        add_figures(report, annex);
     else
         add_trouble(report, "nodes", "%s", cause->message);
     const char *id = NULL;
     Json *node = NULL;
-    json_object_foreach(json_object_get(depot->note, "nodes"), id, node)
+    json_object_foreach(json_object_get(annex->note, "nodes"), id, node)
         json_array_append(json_object_get(report, "nodes"), node);
 }
 
@@ -109,7 +109,7 @@ Json *cluster_examine(const Premises *premises, GError **error)
                              json_text_of(footprint_find(notes, used), "name"), "searchable", true,
                              "nodes", "others", "troubles");
     if (used)
-        examine_depot(report, premises, index);
+        examine_annex(report, premises, index);
     const char *waits = cluster_waits(premises);
     if (waits)
         add_trouble(report, "settings", "%s", waits);

@@ -13,41 +13,41 @@ bool expunging_fail_absent(const GString *absent, GError **error)
                         absent->str);
 }
 
-static Json *ask_all_copies(Depot *depot, const char *method, const char *what, GError **error)
+static Json *ask_all_copies(Annex *annex, const char *method, const char *what, GError **error)
 {
-    g_autofree char *path = g_strdup_printf("/%s/%s", depot->name, what);
+    g_autofree char *path = g_strdup_printf("/%s/%s", annex->name, what);
     g_autoptr(Json) answer = line_exchange(
-        depot->line, &(LineRequest){method, path, .patient = g_str_equal(method, "POST")}, error);
+        annex->line, &(LineRequest){method, path, .patient = g_str_equal(method, "POST")}, error);
     return answer && line_check_shards(answer, error) ? g_steal_pointer(&answer) : NULL;
 }
 
-static bool order(Depot *depot, const char *what, GError **error)
+static bool order(Annex *annex, const char *what, GError **error)
 {
-    g_autoptr(Json) answer = ask_all_copies(depot, "POST", what, error);
+    g_autoptr(Json) answer = ask_all_copies(annex, "POST", what, error);
     return answer != NULL;
 }
 
-bool expunging_check(Depot *depot, GError **error)
+bool expunging_check(Annex *annex, GError **error)
 {
     g_autoptr(GString) absent = g_string_new(NULL);
-    if (!depot_call_nodes(depot, absent, error))
+    if (!annex_call_nodes(annex, absent, error))
         return false;
     if (absent->len)
         return expunging_fail_absent(absent, error);
-    g_autoptr(Json) answer = ask_all_copies(depot, "GET", "_stats/docs", error);
+    g_autoptr(Json) answer = ask_all_copies(annex, "GET", "_stats/docs", error);
     return answer != NULL;
 }
 
-static bool delete_void_rows(Depot *depot, const Index *index, GError **error)
+static bool delete_void_rows(Annex *annex, const Index *index, GError **error)
 {
-    g_autoptr(ItemSet) kept = depot_kept(depot, index, error);
+    g_autoptr(ItemSet) kept = annex_kept(annex, index, error);
     if (!kept)
         return false;
-    g_autoptr(ItemSet) others = itemset_new_full(depot->slots);
+    g_autoptr(ItemSet) others = itemset_new_full(annex->slots);
     itemset_subtract(others, kept);
     g_autoptr(Json) ranges = json_array();
-    for (unsigned i = 0; i < depot->stretches->len; i++) {
-        const RowSpan *stretch = &g_array_index(depot->stretches, RowSpan, i);
+    for (unsigned i = 0; i < annex->stretches->len; i++) {
+        const RowSpan *stretch = &g_array_index(annex->stretches, RowSpan, i);
         uint32_t end = stretch->first_slot + stretch->count;
         uint32_t shift = stretch->first_slot - stretch->first_row;
         for (uint32_t slot = stretch->first_slot; (slot = itemset_next(others, slot)) < end;) {
@@ -60,7 +60,7 @@ static bool delete_void_rows(Depot *depot, const Index *index, GError **error)
         Json *some = json_array();
         for (size_t i = first; i < MIN(first + RANGES_MOST, json_array_size(ranges)); i++)
             json_array_append(some, json_array_get(ranges, i));
-        if (!depot_delete(depot, json_pack("{s{so}}", "bool", "should", some), error))
+        if (!annex_delete(annex, json_pack("{s{so}}", "bool", "should", some), error))
             return false;
     }
     return true;
@@ -135,18 +135,18 @@ static const char *judge_store(Json *copy)
 
 #define STATS "_stats/docs,translog,search?level=shards"
 
-static bool find_objection(Depot *depot, const char **objection, GError **error)
+static bool find_objection(Annex *annex, const char **objection, GError **error)
 {
-    g_autoptr(Json) stats = ask_all_copies(depot, "GET", STATS, error);
-    g_autoptr(Json) segments = stats ? ask_all_copies(depot, "GET", "_segments", error) : NULL;
-    g_autoptr(Json) stores = segments ? line_ask(depot->line, "GET", NULL, error,
-                                                 "/%s/_shard_stores?status=all", depot->name)
+    g_autoptr(Json) stats = ask_all_copies(annex, "GET", STATS, error);
+    g_autoptr(Json) segments = stats ? ask_all_copies(annex, "GET", "_segments", error) : NULL;
+    g_autoptr(Json) stores = segments ? line_ask(annex->line, "GET", NULL, error,
+                                                 "/%s/_shard_stores?status=all", annex->name)
                                       : NULL;
     if (!stores)
         return false;
-    if (!(*objection = objection_in(stats, depot->name, judge_state)) &&
-        !(*objection = objection_in(segments, depot->name, judge_segments)))
-        *objection = objection_in(stores, depot->name, judge_store);
+    if (!(*objection = objection_in(stats, annex->name, judge_state)) &&
+        !(*objection = objection_in(segments, annex->name, judge_segments)))
+        *objection = objection_in(stores, annex->name, judge_store);
     return true;
 }
 
@@ -156,11 +156,11 @@ static bool fail_unconfirmed(const char *objection, GError **error)
                         objection);
 }
 
-static bool await_leases(Depot *depot, GError **error)
+static bool await_leases(Annex *annex, GError **error)
 {
     for (unsigned look = 1;; look++) {
-        g_autoptr(Json) stats = ask_all_copies(depot, "GET", STATS, error);
-        const char *objection = stats ? objection_in(stats, depot->name, judge_leases) : NULL;
+        g_autoptr(Json) stats = ask_all_copies(annex, "GET", STATS, error);
+        const char *objection = stats ? objection_in(stats, annex->name, judge_leases) : NULL;
         if (!objection)
             return stats != NULL;
         if (look == LOOKS_MOST)
@@ -173,20 +173,20 @@ static bool await_leases(Depot *depot, GError **error)
     }
 }
 
-bool expunging_run(Depot *depot, const Index *index, GError **error)
+bool expunging_run(Annex *annex, const Index *index, GError **error)
 {
-    if (!expunging_check(depot, error) || !footprint_save(depot->premises, depot->notes, error) ||
-        !depot_trim(depot, error) || !delete_void_rows(depot, index, error))
+    if (!expunging_check(annex, error) || !footprint_save(annex->premises, annex->notes, error) ||
+        !annex_trim(annex, error) || !delete_void_rows(annex, index, error))
         return false;
     for (unsigned merge = 1;; merge++) {
         const char *objection = NULL;
-        if (!await_leases(depot, error) || !order(depot, "_flush?force=true", error) ||
-            !order(depot, "_forcemerge?only_expunge_deletes=true", error) ||
-            !order(depot, "_refresh", error) || !order(depot, "_flush?force=true", error) ||
-            !find_objection(depot, &objection, error))
+        if (!await_leases(annex, error) || !order(annex, "_flush?force=true", error) ||
+            !order(annex, "_forcemerge?only_expunge_deletes=true", error) ||
+            !order(annex, "_refresh", error) || !order(annex, "_flush?force=true", error) ||
+            !find_objection(annex, &objection, error))
             return false;
         if (!objection || merge == MERGES_MOST)
-            return objection ? fail_unconfirmed(objection, error) : expunging_check(depot, error);
+            return objection ? fail_unconfirmed(objection, error) : expunging_check(annex, error);
         if (!line_pause(LOOK_MS * merge, error))
             return false;
     }

@@ -1,16 +1,16 @@
 /* Takes the words of void rows out of a cluster's files. */
 #pragma once
-#include "discovery/cluster/depot.h"
+#include "discovery/cluster/annex.h"
 
 /* Fails unless every node that may hold a part of the index is there, and every mirror in place. */
-bool expunging_check(Depot *depot, GError **error);
+bool expunging_check(Annex *annex, GError **error);
 
 /*
- * `index` is the depot's. True means that each mirror of each partition has confirmed that none of
+ * `index` is the annex's. True means that each mirror of each partition has confirmed that none of
  * its segments and logs has a deleted document. It waits up to a minute for the cluster to allow
  * it.
  */
-bool expunging_run(Depot *depot, const Index *index, GError **error);
+bool expunging_run(Annex *annex, const Index *index, GError **error);
 
 /* Fails for the nodes that footprint_call_nodes found absent. */
 bool expunging_fail_absent(const GString *absent, GError **error);

@@ -9,7 +9,7 @@
 enum { TOKENS_MOST = 20000 };
 
 struct Glossary {
-    Depot *depot;
+    Annex *annex;
     Sweep *sweep;
     const ItemSet *among;
     GTree *senses;     /* by a term's address and a field */
@@ -24,10 +24,10 @@ static void free_sense(void *data)
     g_free(sense);
 }
 
-Glossary *glossary_new(Depot *depot, Sweep *sweep, const ItemSet *among)
+Glossary *glossary_new(Annex *annex, Sweep *sweep, const ItemSet *among)
 {
     Glossary *glossary = g_new(Glossary, 1);
-    *glossary = (Glossary){depot, sweep, among, text_tree_new((GDestroyNotify)g_ptr_array_unref),
+    *glossary = (Glossary){annex, sweep, among, text_tree_new((GDestroyNotify)g_ptr_array_unref),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
     return glossary;
 }
@@ -113,7 +113,7 @@ static bool add_languages(Glossary *glossary, const char *field, const Term *ter
                           sense->only);
     }
     return codes &&
-           (questions->len == 0 || inquest_run(glossary->depot, questions, glossary->among, error));
+           (questions->len == 0 || inquest_run(glossary->annex, questions, glossary->among, error));
 }
 
 const GPtrArray *glossary_find(Glossary *glossary, const char *field, const Term *term,

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct Glossary Glossary;
 
 /* For the items of `among`. Borrows all three. */
-Glossary *glossary_new(Depot *depot, Sweep *sweep, const ItemSet *among);
+Glossary *glossary_new(Annex *annex, Sweep *sweep, const ItemSet *among);
 
 /*
  * A borrowed array of Sense. The first counts in all items, and may have no word. The others are

@@ -45,7 +45,7 @@ typedef struct {
 } Window;
 
 typedef struct {
-    Depot *depot;
+    Annex *annex;
     const GArray *questions;
     const ItemSet *among;
     GArray *windows; /* each question is asked in each */
@@ -57,11 +57,11 @@ typedef struct {
 } Inquest;
 
 /* Leaves out the long runs of rows in which nothing is sought. */
-static GArray *windows_of(const Depot *depot, const ItemSet *among)
+static GArray *windows_of(const Annex *annex, const ItemSet *among)
 {
     GArray *windows = g_array_new(false, false, sizeof(Window));
-    for (unsigned i = 0; among && i < depot->stretches->len; i++) {
-        const RowSpan *stretch = &g_array_index(depot->stretches, RowSpan, i);
+    for (unsigned i = 0; among && i < annex->stretches->len; i++) {
+        const RowSpan *stretch = &g_array_index(annex->stretches, RowSpan, i);
         uint32_t slot = itemset_next(among, stretch->first_slot);
         if (slot >= stretch->first_slot + stretch->count)
             continue;
@@ -97,16 +97,16 @@ static void add_search(const Inquest *inquest, GString *body, Json *search)
 /* Neither search passes over the documents of ordinary items. */
 static void add_census(const Inquest *inquest, GString *body)
 {
-    const Depot *depot = inquest->depot;
+    const Annex *annex = inquest->annex;
     add_search(inquest, body,
                json_pack("{si sb so}", "size", 0, "track_total_hits", true, "query",
-                         rows_between(0, depot->rows)));
-    g_autoptr(Json) strangers = footprint_strangers(depot->note);
+                         rows_between(0, annex->rows)));
+    g_autoptr(Json) strangers = footprint_strangers(annex->note);
     Json *unusual =
         json_pack("{s{s[oO]}}", "bool", "should", documents_of_large_items(), strangers);
     add_search(inquest, body,
                json_pack("{si so s{s{s{ss}} s{s{s{si}}} s{sO}}}", "size", 0, "query",
-                         documents_in_both(rows_between(0, depot->rows), unusual), "aggs",
+                         documents_in_both(rows_between(0, annex->rows), unusual), "aggs",
                          "balance", "sum", "field", "parts", "early", "filter", "term", "parts", -1,
                          "strangers", "filter", strangers));
 }
@@ -121,8 +121,8 @@ static bool send_request(Inquest *inquest, size_t request, GError **error)
         Window window = g_array_index(inquest->windows, Window, i % inquest->windows->len);
         add_search(inquest, body, answers_search(question, rows_between(window.first, window.end)));
     }
-    g_autofree char *path = g_strdup_printf("/%s/_msearch", inquest->depot->name);
-    return line_send(inquest->depot->line,
+    g_autofree char *path = g_strdup_printf("/%s/_msearch", inquest->annex->name);
+    return line_send(inquest->annex->line,
                      &(LineRequest){"POST", path, slice_of_buffer(body), .tag = request}, error);
 }
 
@@ -140,12 +140,12 @@ static bool check_census(Inquest *inquest, const Json *answers, GError **error)
     if (!total || !unusual)
         return line_fail_with(200, NULL, error);
     if (json_integer_value(json_at(unusual, "strangers.doc_count")))
-        return depot_fail_shared(error);
+        return annex_fail_shared(error);
     if ((int64_t)json_number_value(json_at(unusual, "balance.value")))
         return fail_misfit(error, "lacks a part of a large item");
     inquest->items = (uint64_t)(json_integer_value(total) -
                                 json_integer_value(json_at(unusual, "early.doc_count")));
-    if (inquest->trusting || inquest->items == inquest->depot->expected)
+    if (inquest->trusting || inquest->items == inquest->annex->expected)
         return true;
     inquest->miscounted = true;
     return cluster_fail(error, "the index in the cluster changed while this ran; run it again");
@@ -174,7 +174,7 @@ static bool check_reply(Inquest *inquest, const LineReply *reply, size_t searche
 static bool take_reply(Inquest *inquest, GArray *again, GError **error)
 {
     g_auto(LineReply) reply = {0};
-    if (!line_receive(inquest->depot->line, &reply, error))
+    if (!line_receive(inquest->annex->line, &reply, error))
         return false;
     size_t request = reply.tag, first = request * SEARCHES_A_REQUEST;
     size_t searches = MIN(SEARCHES_A_REQUEST, search_count(inquest) - first);
@@ -190,7 +190,7 @@ static bool take_reply(Inquest *inquest, GArray *again, GError **error)
     }
     const Json *answers = json_object_get(reply.body, "responses");
     for (size_t i = 0; i < searches; i++)
-        if (!answers_give(inquest->depot, question_of(inquest, first + i),
+        if (!answers_give(inquest->annex, question_of(inquest, first + i),
                           json_array_get(answers, CENSUS_SEARCHES + i), inquest->among, error))
             return false;
     return true;
@@ -198,7 +198,7 @@ static bool take_reply(Inquest *inquest, GArray *again, GError **error)
 
 static bool run_round(Inquest *inquest, const GArray *requests, GArray *again, GError **error)
 {
-    line_reset(inquest->depot->line);
+    line_reset(inquest->annex->line);
     for (unsigned sent = 0, taken = 0; taken < requests->len; taken++) {
         for (; sent < requests->len && sent - taken < RELAY_THREADS; sent++)
             if (!send_request(inquest, g_array_index(requests, size_t, sent), error))
@@ -209,7 +209,7 @@ static bool run_round(Inquest *inquest, const GArray *requests, GArray *again, G
     return true;
 }
 
-static bool reconcile(Depot *depot, GError **error);
+static bool reconcile(Annex *annex, GError **error);
 
 static bool run_rounds(Inquest *inquest, GError **error)
 {
@@ -224,7 +224,7 @@ static bool run_rounds(Inquest *inquest, GError **error)
             return false;
         if (requests->len == 0 || round == ROUNDS)
             return requests->len == 0 || fail_with(error, &inquest->trouble);
-        if (!(inquest->miscounted ? reconcile(inquest->depot, error)
+        if (!(inquest->miscounted ? reconcile(inquest->annex, error)
                                   : line_pause(FIRST_PAUSE_MS * round, error)))
             return false;
     }
@@ -235,7 +235,7 @@ static bool carry_out(Inquest *inquest, GError **error)
 {
     g_snprintf(inquest->header, sizeof inquest->header,
                "{\"allow_partial_search_results\":false,\"preference\":\"m%x\"}\n", g_random_int());
-    g_autoptr(GArray) windows = windows_of(inquest->depot, inquest->among);
+    g_autoptr(GArray) windows = windows_of(inquest->annex, inquest->among);
     inquest->windows = windows;
     bool done = run_rounds(inquest, error);
     g_clear_error(&inquest->trouble);
@@ -246,39 +246,39 @@ static bool carry_out(Inquest *inquest, GError **error)
  * The count is off while a disposal runs, which is no fault. So this compares row by row, with the
  * rows as they are afterwards: a disposal voids a row before it deletes its document.
  */
-static bool reconcile(Depot *depot, GError **error)
+static bool reconcile(Annex *annex, GError **error)
 {
-    g_autoptr(ItemSet) all = itemset_new_full(depot->slots);
-    g_autoptr(ItemSet) present = itemset_new(depot->slots);
+    g_autoptr(ItemSet) all = itemset_new_full(annex->slots);
+    g_autoptr(ItemSet) present = itemset_new(annex->slots);
     g_autoptr(GArray) questions = questions_new();
     questions_add_set(
         questions,
-        documents_but_not(rows_between(0, depot->rows), json_pack("{s{si}}", "term", "parts", -1)),
+        documents_but_not(rows_between(0, annex->rows), json_pack("{s{si}}", "term", "parts", -1)),
         present);
-    Inquest roll = {depot, questions, all, .trusting = true};
+    Inquest roll = {annex, questions, all, .trusting = true};
     g_autoptr(Index) now =
-        carry_out(&roll, error) ? index_open(depot->premises->index, error) : NULL;
-    g_autoptr(ItemSet) missing = now ? depot_kept(depot, now, error) : NULL;
+        carry_out(&roll, error) ? index_open(annex->premises->index, error) : NULL;
+    g_autoptr(ItemSet) missing = now ? annex_kept(annex, now, error) : NULL;
     if (!missing)
         return false;
     itemset_subtract(missing, present);
-    depot->expected = itemset_count(present);
+    annex->expected = itemset_count(present);
     if (itemset_is_empty(missing))
-        return roll.items <= depot->expected || fail_misfit(error, "has some items twice");
-    depot->expected = depot->kept;
+        return roll.items <= annex->expected || fail_misfit(error, "has some items twice");
+    annex->expected = annex->kept;
     g_autofree char *fault =
         g_strdup_printf("lacks %s of the %s items", count_text(itemset_count(missing)).text,
-                        count_text(depot->kept).text);
+                        count_text(annex->kept).text);
     return fail_misfit(error, fault);
 }
 
-bool inquest_run(Depot *depot, const GArray *questions, const ItemSet *among, GError **error)
+bool inquest_run(Annex *annex, const GArray *questions, const ItemSet *among, GError **error)
 {
-    return carry_out(&(Inquest){depot, questions, .among = among}, error);
+    return carry_out(&(Inquest){annex, questions, .among = among}, error);
 }
 
-bool inquest_check(Depot *depot, GError **error)
+bool inquest_check(Annex *annex, GError **error)
 {
     g_autoptr(GArray) none = questions_new();
-    return inquest_run(depot, none, NULL, error);
+    return inquest_run(annex, none, NULL, error);
 }

@@ -1,10 +1,10 @@
 /*
- * Asks a depot which rows match queries. A script in the cluster packs each answer into a string,
+ * Asks an annex which rows match queries. A script in the cluster packs each answer into a string,
  * so one request gives millions. Every request also takes a census of the index, and its answers
  * count only if the census shows every row there once.
  */
 #pragma once
-#include "discovery/cluster/depot.h"
+#include "discovery/cluster/annex.h"
 
 /* A large item may come once for each of its parts. Those of one branch and slot come together. */
 typedef void AnswerFunc(void *context, size_t branch, uint32_t slot, uint32_t count);
@@ -30,7 +30,7 @@ void questions_add_set(GArray *questions, Json *query, ItemSet *found);
  * Gives the answers among those slots. With no question it takes the census alone.
  * FAULT_DAMAGED: the cluster's index does not fit the rows.
  */
-bool inquest_run(Depot *depot, const GArray *questions, const ItemSet *among, GError **error);
+bool inquest_run(Annex *annex, const GArray *questions, const ItemSet *among, GError **error);
 
 /* The census alone. */
-bool inquest_check(Depot *depot, GError **error);
+bool inquest_check(Annex *annex, GError **error);

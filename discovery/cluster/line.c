@@ -198,9 +198,8 @@ bool line_check_shards(const Json *answer, GError **error)
         return cluster_fail(error,
                             "only %u of the index's %u shards in the cluster answered; %.400s",
                             (unsigned)done, (unsigned)total,
-                            reason ? reason : "bring back the nodes that are down");
-    return (!json_is_true(json_object_get(answer, "timed_out")) &&
-            !json_is_true(json_object_get(answer, "terminated_early"))) ||
+                            reason ? reason : "a node is down, or a mirror is not yet in place");
+    return !json_is_true(json_object_get(answer, "timed_out")) ||
            cluster_fail(error, "the cluster cut a search short; raise its time-out for searches");
 }
 

@@ -21,7 +21,7 @@ static void clear_case(void *data)
 }
 
 typedef struct {
-    Depot *depot;
+    Annex *annex;
     Sweep *sweep;
     const FieldSource *source;
     const ItemSet *among;
@@ -59,7 +59,7 @@ static bool ask_term(Matching *matching, const char *field, const Term *term, It
 
 static bool hear_answers(Matching *matching, const ItemSet *among, GError **error)
 {
-    bool heard = inquest_run(matching->depot, matching->questions, among, error);
+    bool heard = inquest_run(matching->annex, matching->questions, among, error);
     g_array_set_size(matching->questions, 0);
     g_ptr_array_set_size(matching->sinks, 0);
     return heard;
@@ -164,16 +164,16 @@ static bool ask_all(Matching *matching, const Node *node, GError **error)
     return true;
 }
 
-ItemSet *matching_find(Depot *depot, Sweep *sweep, const FieldSource *source, const Node *node,
+ItemSet *matching_find(Annex *annex, Sweep *sweep, const FieldSource *source, const Node *node,
                        const ItemSet *among, GError **error)
 {
-    g_autoptr(Glossary) glossary = glossary_new(depot, sweep, among);
+    g_autoptr(Glossary) glossary = glossary_new(annex, sweep, among);
     g_autoptr(ItemSet) found = itemset_new(among->bound);
     g_autoptr(GArray) cases = g_array_new(false, false, sizeof(Case));
     g_array_set_clear_func(cases, clear_case);
     g_autoptr(GArray) questions = questions_new();
     g_autoptr(GPtrArray) sinks = g_ptr_array_new_with_free_func(g_free);
-    Matching matching = {depot, sweep, source, among, glossary, found, cases, questions, sinks};
+    Matching matching = {annex, sweep, source, among, glossary, found, cases, questions, sinks};
     return ask_all(&matching, node, error) && settle_all(&matching, error) ? g_steal_pointer(&found)
                                                                            : NULL;
 }

@@ -45,7 +45,7 @@ static bool delete_noted(const Premises *premises, Json *note, bool whoever_writ
     if (!line || !footprint_call_nodes(note, line, absent, error))
         return false;
     uint64_t strangers = 0;
-    if (!whoever_writes && depot_count(line, name, footprint_strangers(note), &strangers, NULL) &&
+    if (!whoever_writes && annex_count(line, name, footprint_strangers(note), &strangers, NULL) &&
         strangers)
         return cluster_fail(error, "another copy of this archive writes to it");
     return delete_index(line, name, error) &&
@@ -112,8 +112,8 @@ static bool settle(const Premises *premises, bool expunge, GError **error)
         return false;
     if (!index_cluster(index))
         return true;
-    g_autoptr(Depot) depot = depot_open(premises, index, error);
-    return depot && (expunge ? expunging_run(depot, index, error) : expunging_check(depot, error));
+    g_autoptr(Annex) annex = annex_open(premises, index, error);
+    return annex && (expunge ? expunging_run(annex, index, error) : expunging_check(annex, error));
 }
 
 /* A damaged index is no obstacle, since the purge makes it again. */

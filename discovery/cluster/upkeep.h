@@ -3,7 +3,7 @@
  * has made none, and is for the holder of the ingest lock.
  */
 #pragma once
-#include "discovery/cluster/depot.h"
+#include "discovery/cluster/annex.h"
 
 /* Before a new index begins: deletes the earlier ones, and gives a notice for each that stays. */
 bool cluster_clear_away(const Premises *premises, GError **error);

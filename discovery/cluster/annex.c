@@ -1,4 +1,4 @@
-#include "discovery/cluster/depot.h"
+#include "discovery/cluster/annex.h"
 
 #include "base/fault.h"
 #include "discovery/cluster/bulk.h"
@@ -17,12 +17,12 @@ uint64_t index_cluster(const Index *index)
     return index_shard_count(index) ? index_shard(index, 0)->cluster : 0;
 }
 
-static Depot *depot_new(const Premises *premises, GError **error)
+static Annex *annex_new(const Premises *premises, GError **error)
 {
-    g_autoptr(Depot) depot = g_new(Depot, 1);
-    *depot = (Depot){premises, .notes = footprint_load(premises, error),
+    g_autoptr(Annex) annex = g_new(Annex, 1);
+    *annex = (Annex){premises, .notes = footprint_load(premises, error),
                      .stretches = g_array_new(false, false, sizeof(RowSpan))};
-    return depot->notes ? g_steal_pointer(&depot) : NULL;
+    return annex->notes ? g_steal_pointer(&annex) : NULL;
 }
 
 static char *cluster_uuid(ClusterLine *line, GError **error)
@@ -34,55 +34,55 @@ static char *cluster_uuid(ClusterLine *line, GError **error)
     return g_strdup(uuid);
 }
 
-bool depot_call_nodes(Depot *depot, GString *absent, GError **error)
+bool annex_call_nodes(Annex *annex, GString *absent, GError **error)
 {
-    g_autofree char *uuid = cluster_uuid(depot->line, error);
+    g_autofree char *uuid = cluster_uuid(annex->line, error);
     if (!uuid)
         return false;
-    const char *known = json_text_of(depot->note, "cluster");
+    const char *known = json_text_of(annex->note, "cluster");
     if (known && !g_str_equal(known, uuid))
         return fail(error, FAULT_DAMAGED,
                     "cluster.nodes names another cluster than the one that has the index; put "
                     "that right, or run 'muniment rebuild'");
-    json_put(depot->note, "cluster", json_string(uuid));
-    json_put(depot->note, "settings", json_string(line_settings(depot->line)->text));
-    return footprint_call_nodes(depot->note, depot->line, absent, error);
+    json_put(annex->note, "cluster", json_string(uuid));
+    json_put(annex->note, "settings", json_string(line_settings(annex->line)->text));
+    return footprint_call_nodes(annex->note, annex->line, absent, error);
 }
 
-Depot *depot_create(const Premises *premises, ClusterSettings *settings, GError **error)
+Annex *annex_create(const Premises *premises, ClusterSettings *settings, GError **error)
 {
     g_autoptr(ClusterLine) line = line_new(settings);
-    g_autoptr(Depot) depot = depot_new(premises, error);
-    if (!depot)
+    g_autoptr(Annex) annex = annex_new(premises, error);
+    if (!annex)
         return NULL;
-    depot->line = g_steal_pointer(&line);
+    annex->line = g_steal_pointer(&line);
     uint64_t id = 0;
     randombytes_buf(&id, sizeof id);
     id = id >> 16 | 1;
     g_autofree char *family = footprint_family(premises);
     g_autofree char *name = g_strdup_printf("%s%s%012" PRIx64, settings->prefix, family, id);
-    depot->note = json_pack("{sI ss s{} s[]}", "id", (json_int_t)id, "name", name, "nodes", "runs");
-    json_array_append_new(depot->notes, depot->note);
-    depot->name = json_text_of(depot->note, "name");
+    annex->note = json_pack("{sI ss s{} s[]}", "id", (json_int_t)id, "name", name, "nodes", "runs");
+    json_array_append_new(annex->notes, annex->note);
+    annex->name = json_text_of(annex->note, "name");
     /* It is noted first, so that no index is ever there unknown. */
-    if (!footprint_claim(premises, depot->note, error) || !depot_call_nodes(depot, NULL, error) ||
-        !footprint_save(premises, depot->notes, error))
+    if (!footprint_claim(premises, annex->note, error) || !annex_call_nodes(annex, NULL, error) ||
+        !footprint_save(premises, annex->notes, error))
         return NULL;
     g_autoptr(Json) made =
-        line_ask(depot->line, "PUT", documents_layout(settings, name), error, "/%s", name);
-    return made ? g_steal_pointer(&depot) : NULL;
+        line_ask(annex->line, "PUT", documents_layout(settings, name), error, "/%s", name);
+    return made ? g_steal_pointer(&annex) : NULL;
 }
 
-ItemSet *depot_kept(const Depot *depot, const Index *index, GError **error)
+ItemSet *annex_kept(const Annex *annex, const Index *index, GError **error)
 {
-    if (index_cluster(index) != json_count_of(depot->note, "id") ||
-        index_shard_count(index) < depot->stretches->len) {
+    if (index_cluster(index) != json_count_of(annex->note, "id") ||
+        index_shard_count(index) < annex->stretches->len) {
         fault_set(error, FAULT_FAILED, "the index was made again while this ran; run it again");
         return NULL;
     }
-    g_autoptr(ItemSet) kept = itemset_new(depot->slots);
-    for (unsigned i = 0; i < depot->stretches->len; i++) {
-        const RowSpan *stretch = &g_array_index(depot->stretches, RowSpan, i);
+    g_autoptr(ItemSet) kept = itemset_new(annex->slots);
+    for (unsigned i = 0; i < annex->stretches->len; i++) {
+        const RowSpan *stretch = &g_array_index(annex->stretches, RowSpan, i);
         g_autoptr(ItemSet) places = shard_kept(index_shard(index, i), error);
         if (!places)
             return NULL;
@@ -96,48 +96,48 @@ ItemSet *depot_kept(const Depot *depot, const Index *index, GError **error)
 }
 
 /* Settings that name no cluster any more take effect only with a rebuild. */
-static bool connect_note(Depot *depot, GError **error)
+static bool connect_note(Annex *annex, GError **error)
 {
-    ClusterSettings *settings = cluster_settings_parse(depot->premises->settings, error);
+    ClusterSettings *settings = cluster_settings_parse(annex->premises->settings, error);
     if (settings && settings->nodes->len == 0) {
         cluster_settings_free(settings);
-        settings = cluster_settings_parse(json_text_of(depot->note, "settings"), error);
+        settings = cluster_settings_parse(json_text_of(annex->note, "settings"), error);
     }
-    depot->line = settings ? line_new(settings) : NULL;
+    annex->line = settings ? line_new(settings) : NULL;
     return settings != NULL;
 }
 
-Depot *depot_open(const Premises *premises, const Index *index, GError **error)
+Annex *annex_open(const Premises *premises, const Index *index, GError **error)
 {
-    g_autoptr(Depot) depot = depot_new(premises, error);
-    if (!depot)
+    g_autoptr(Annex) annex = annex_new(premises, error);
+    if (!annex)
         return NULL;
-    depot->note = footprint_find(depot->notes, index_cluster(index));
-    if (!depot->note) {
+    annex->note = footprint_find(annex->notes, index_cluster(index));
+    if (!annex->note) {
         fault_set(error, FAULT_DAMAGED,
                   "the index's words are in a cluster's index that this folder no longer has; run "
                   "'muniment rebuild'");
         return NULL;
     }
-    depot->name = json_text_of(depot->note, "name");
-    depot->slots = index_current(index)->bound;
+    annex->name = json_text_of(annex->note, "name");
+    annex->slots = index_current(index)->bound;
     for (size_t i = 0; i < index_shard_count(index); i++) {
         const Shard *shard = index_shard(index, i);
-        RowSpan stretch = {depot->rows, shard->first_slot, shard->items};
-        g_array_append_val(depot->stretches, stretch);
-        depot->rows += shard->items;
+        RowSpan stretch = {annex->rows, shard->first_slot, shard->items};
+        g_array_append_val(annex->stretches, stretch);
+        annex->rows += shard->items;
     }
-    g_autoptr(ItemSet) kept = depot_kept(depot, index, error);
-    depot->expected = depot->kept = kept ? itemset_count(kept) : 0;
+    g_autoptr(ItemSet) kept = annex_kept(annex, index, error);
+    annex->expected = annex->kept = kept ? itemset_count(kept) : 0;
     return kept &&
-                   (footprint_is_own(premises, depot->note) ||
-                    footprint_fail_foreign(depot->note, error)) &&
-                   connect_note(depot, error)
-               ? g_steal_pointer(&depot)
+                   (footprint_is_own(premises, annex->note) ||
+                    footprint_fail_foreign(annex->note, error)) &&
+                   connect_note(annex, error)
+               ? g_steal_pointer(&annex)
                : NULL;
 }
 
-bool depot_count(ClusterLine *line, const char *name, Json *query, uint64_t *count, GError **error)
+bool annex_count(ClusterLine *line, const char *name, Json *query, uint64_t *count, GError **error)
 {
     Json *search = json_pack("{si sb so}", "size", 0, "track_total_hits", true, "query", query);
     g_autoptr(Json) answer = line_ask(line, "POST", search, error, "/%s" WHOLE, name);
@@ -153,14 +153,14 @@ static bool add_deletion(Bulk *bulk, const Json *hit, GError **error)
     return bulk_add(bulk, slice_of_text(line), error);
 }
 
-bool depot_delete(Depot *depot, Json *query, GError **error)
+bool annex_delete(Annex *annex, Json *query, GError **error)
 {
     g_autoptr(Json) search = json_pack("{si sb ss so}", "size", PAGE, "track_total_hits", true,
                                        "sort", "_doc", "query", query);
-    g_autoptr(Bulk) bulk = bulk_new(depot->line, depot->name);
+    g_autoptr(Bulk) bulk = bulk_new(annex->line, annex->name);
     for (uint64_t before = UINT64_MAX;;) {
         g_autoptr(Json) answer =
-            line_ask(depot->line, "POST", json_incref(search), error, "/%s" WHOLE, depot->name);
+            line_ask(annex->line, "POST", json_incref(search), error, "/%s" WHOLE, annex->name);
         if (!answer || !line_check_shards(answer, error))
             return false;
         uint64_t left = json_count_of(json_at(answer, "hits.total"), "value");
@@ -176,29 +176,29 @@ bool depot_delete(Depot *depot, Json *query, GError **error)
     }
 }
 
-bool depot_fail_shared(GError **error)
+bool annex_fail_shared(GError **error)
 {
     return fail(error, FAULT_DAMAGED,
                 "another copy of this archive writes to its index in the cluster; run 'muniment "
                 "rebuild' to give this one an index of its own");
 }
 
-bool depot_trim(Depot *depot, GError **error)
+bool annex_trim(Annex *annex, GError **error)
 {
     g_autoptr(Json) refreshed =
-        line_ask(depot->line, "POST", NULL, error, "/%s/_refresh", depot->name);
+        line_ask(annex->line, "POST", NULL, error, "/%s/_refresh", annex->name);
     uint64_t strangers = 0;
     return refreshed &&
-           depot_count(depot->line, depot->name, footprint_strangers(depot->note), &strangers,
+           annex_count(annex->line, annex->name, footprint_strangers(annex->note), &strangers,
                        error) &&
-           (strangers == 0 || depot_fail_shared(error)) &&
-           depot_delete(depot, rows_between(depot->rows, INT32_MAX), error);
+           (strangers == 0 || annex_fail_shared(error)) &&
+           annex_delete(annex, rows_between(annex->rows, INT32_MAX), error);
 }
 
-void depot_free(Depot *depot)
+void annex_free(Annex *annex)
 {
-    g_clear_pointer(&depot->line, line_free);
-    json_decref(depot->notes);
-    g_array_unref(depot->stretches);
-    g_free(depot);
+    g_clear_pointer(&annex->line, line_free);
+    json_decref(annex->notes);
+    g_array_unref(annex->stretches);
+    g_free(annex);
 }

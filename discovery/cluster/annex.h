@@ -19,34 +19,34 @@ typedef struct {
     uint32_t slots;
     uint64_t kept;     /* rows that are not void */
     uint64_t expected; /* items in the cluster, which has more until a disposal has ended */
-} Depot;
+} Annex;
 
 /* The member `cluster` of its shards: 0 for an embedded or an empty index. */
 uint64_t index_cluster(const Index *index);
 
 /* Makes an empty index in the cluster that the settings name, which it takes. */
-Depot *depot_create(const Premises *premises, ClusterSettings *settings, GError **error);
+Annex *annex_create(const Premises *premises, ClusterSettings *settings, GError **error);
 
 /* For the rows that `index` has now. It asks the cluster nothing. */
-Depot *depot_open(const Premises *premises, const Index *index, GError **error);
+Annex *annex_open(const Premises *premises, const Index *index, GError **error);
 
-/* Of `index`, which is the depot's or a later state of it: the slots of the depot's rows that are
+/* Of `index`, which is the annex's or a later state of it: the slots of the annex's rows that are
  * not void. */
-ItemSet *depot_kept(const Depot *depot, const Index *index, GError **error);
+ItemSet *annex_kept(const Annex *annex, const Index *index, GError **error);
 
 /* Notes how the cluster is reached now, and its nodes. `absent` is as for footprint_call_nodes. */
-bool depot_call_nodes(Depot *depot, GString *absent, GError **error);
+bool annex_call_nodes(Annex *annex, GString *absent, GError **error);
 
 /* How many documents of the index `name` match. Takes the query. */
-bool depot_count(ClusterLine *line, const char *name, Json *query, uint64_t *count, GError **error);
+bool annex_count(ClusterLine *line, const char *name, Json *query, uint64_t *count, GError **error);
 
 /* Takes the query. They stay in the cluster's files until they are expunged. */
-bool depot_delete(Depot *depot, Json *query, GError **error);
+bool annex_delete(Annex *annex, Json *query, GError **error);
 
 /* Deletes what a writer sent and never committed. FAULT_DAMAGED: it was another folder's writer. */
-bool depot_trim(Depot *depot, GError **error);
+bool annex_trim(Annex *annex, GError **error);
 
-bool depot_fail_shared(GError **error);
+bool annex_fail_shared(GError **error);
 
-void depot_free(Depot *depot);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Depot, depot_free)
+void annex_free(Annex *annex);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Annex, annex_free)
