@@ -108,7 +108,7 @@ def test_the_web_application_finds_what_each_user_may_see(cluster, firm):
         with Server(firm) as server:
             pages = {user: server.sign_in(user).get("/search", query="pric*")
                      for user in ("counsel", "employee")}
-            return {user: [hit["id"] for hit in page["hits"]] for user, page in pages.items()}
+            return {user: [hit["id"] for hit in page["rows"]] for user, page in pages.items()}
 
     before = found()
     assert len(before["counsel"]) > len(before["employee"])

@@ -27,6 +27,7 @@ static const Command *const COMMANDS[] = {
     &command_rebuild,
     &command_cluster,
     &command_daemon,
+    &command_hand_over,
     &command_alert,
 
     HEADING("Capturing"),

@@ -1,4 +1,4 @@
-"""A real cluster of two OpenSearch nodes on loopback."""
+"""A real cluster of two OpenSearch nodes on loopback, for the tests too."""
 import contextlib
 import http.client
 import json
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-PREFIX = Path(__file__).resolve().parent.parent / "build/opensearch"
+PREFIX = Path(__file__).resolve().parents[2] / "build/opensearch"
 HOME = "libexec/opensearch"
 NEEDED = [*(f"lib/jvm/{part}" for part in ("bin", "conf", "lib")), "lib/libz.so*",
           "lib/libstdc++.so*", "lib/libgcc_s.so*", f"{HOME}/lib", f"{HOME}/agent",
