@@ -1,6 +1,7 @@
 #include "retention/holds/hold_freshness.h"
 
 #include "archive/catalog/history.h"
+#include "archive/ledger/peek.h"
 #include "base/fault.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -9,6 +10,17 @@
 
 typedef bool StartFunc(void *context, const Event *start, GError **error);
 
+/* Years of crawls lie all over the ledger. Their details are sealed, and checked all the same. */
+static bool read_start(Archive *archive, uint64_t number, GString *bytes, Event *start)
+{
+    Entry entry;
+    return number < ledger_size(archive->ledger) &&
+           ledger_peek(ledger_folder(archive->ledger), number, bytes) &&
+           entry_decode(&entry, slice_of_buffer(bytes), number, NULL) &&
+           entry.action == ACTION_CRAWL_STARTED && entry.detail.size &&
+           archive_detail_at(archive, entry, start, NULL);
+}
+
 /* From the newest back. One whose detail is lost is passed over. */
 static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError **error)
 {
@@ -16,11 +28,11 @@ static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError 
     if (!crawls)
         return catalog_advise_rebuild(error);
     Archive *archive = catalog_archive(catalog);
+    g_autoptr(GString) bytes = g_string_new(NULL);
     g_auto(Event) start = {0};
     for (unsigned i = crawls->len; i--;) {
         uint64_t entry = g_array_index(crawls, Link, i).entry;
-        if (entry < ledger_size(archive->ledger) && archive_event(archive, entry, &start, NULL) &&
-            !each(context, &start, error))
+        if (read_start(archive, entry, bytes, &start) && !each(context, &start, error))
             return false;
     }
     return true;
