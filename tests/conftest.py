@@ -1,9 +1,11 @@
+import os
 from contextlib import nullcontext
 
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
 from apache import Apache
+from bench.opensearch import Cluster, is_installed
 from crawling import add_farm
 from firm import Firm
 from harness import Archive, Item, write
@@ -73,6 +75,15 @@ def minio(tmp_path_factory):
     server = Minio(tmp_path_factory.mktemp("minio"))
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    if not is_installed():
+        (pytest.fail if os.environ.get("REQUIRE_SERVERS") else pytest.skip)(
+            "OpenSearch is not installed; scripts/opensearch takes micromamba")
+    with Cluster() as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

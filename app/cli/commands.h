@@ -8,6 +8,7 @@ extern const Command command_init, command_ingest, command_search, command_expla
     command_rebuild, command_config, command_fields, command_text, command_show, command_ocr,
     command_reprocess, command_attach;
 extern const Command command_cap;
+extern const Command command_cluster;
 extern const Command command_pages, command_trail, command_dossier;
 extern const Command command_serve, command_user, command_token;
 extern const Command command_export;
@@ -24,6 +25,7 @@ extern const Command command_duplicates, command_similar, command_thread, comman
 extern const Command command_links;
 extern const Command command_certificate, command_check_certificate, command_why, command_forecast;
 
+extern const Command command_hand_over;
 extern const Command command_key, command_copies, command_health, command_confirm_restore,
     command_check_volume, command_check_drill, command_check_audit;
 

@@ -25,7 +25,9 @@ static const Command *const COMMANDS[] = {
     &command_config,
     &command_cap,
     &command_rebuild,
+    &command_cluster,
     &command_daemon,
+    &command_hand_over,
     &command_alert,
 
     HEADING("Capturing"),
