@@ -61,8 +61,8 @@ def cost_of(bench: Bench, command: Command) -> Cost:
 
 
 def capture(archive: Archive, size: float) -> None:
-    """Each custodian has as much at every size. The second crawl makes a tenth into versions."""
-    bench, people = archive.bench, max(round(CUSTODIANS * size), 8)
+    """Larger sizes have more custodians. The second crawl makes a tenth into versions."""
+    bench, people = archive.bench, round(CUSTODIANS * max(size, 1))
     files = Generated(bench, "share", round(FILES * size), people, edited_percent=12)
     files.write(archive.share)
     Generated(bench, "mailboxes", round(MESSAGES * size), people).write(archive.share)
