@@ -20,7 +20,8 @@ static uint64_t node_of(uint64_t hash, unsigned bits)
 
 static Statement select_node(Database *database, uint64_t node)
 {
-    Statement row = database_statement(database, "SELECT data, divided FROM hash_tree WHERE node = ?");
+    Statement row =
+        database_statement(database, "SELECT data, divided FROM hash_tree WHERE node = ?");
     statement_bind_count(&row, node);
     return row;
 }
@@ -66,9 +67,9 @@ static bool add_to_node(Database *database, Stretch leads, unsigned bits, GError
     if (!statement_finish(&row, error))
         return false;
     bool full = count > NODE_MOST;
-    g_auto(Statement) save =
-        database_statement(database, exists ? "UPDATE hash_tree SET data = ?, divided = divided OR ? WHERE node = ?"
-                                            : "INSERT INTO hash_tree(data, divided, node) VALUES (?,?,?)");
+    g_auto(Statement) save = database_statement(
+        database, exists ? "UPDATE hash_tree SET data = ?, divided = divided OR ? WHERE node = ?"
+                         : "INSERT INTO hash_tree(data, divided, node) VALUES (?,?,?)");
     statement_bind_bytes(&save, slice_of(all, full ? 0 : count * sizeof *all));
     statement_bind_count(&save, full);
     statement_bind_count(&save, node);

@@ -209,8 +209,8 @@ static void append_across_links(Inverter *inverter, Entry *entry, Slice bytes)
     }
 }
 
-G_GNUC_NO_INLINE static void append_occurrence(Inverter *inverter, Entry *entry, bool first, uint32_t distance,
-                              uint32_t step)
+G_GNUC_NO_INLINE static void append_occurrence(Inverter *inverter, Entry *entry, bool first,
+                                               uint32_t distance, uint32_t step)
 {
     uint8_t bytes[1 + 2 * VARINT_MOST] = {0};
     size_t size = first ? 1 + varint_encode(bytes + 1, distance) : 0;
@@ -361,7 +361,7 @@ static SortKey *sorted_keys(Inverter *inverter)
 
     /* Only after this pass is the arena read, so that its memory can be asked for ahead. */
     size_t count = 0;
-    SortKey *keys = g_new(SortKey, inverter->entry_count + 1);
+    SortKey *keys = g_new0(SortKey, inverter->entry_count + 1);
     for (size_t i = 0; i < inverter->slot_count; i++) {
         keys[count].entry = inverter->slots[i].entry;
         count += inverter->slots[i].entry != 0;
@@ -388,7 +388,8 @@ static void copy_chain(const Inverter *inverter, const Entry *entry, GString *ou
     buffer_append(out, slice_of(inverter->arena + link, entry->at - link));
 }
 
-/* Copies up to a zero, in steps of eight bytes that may go past it. Gives how many are before it. */
+/* Copies up to a zero, in steps of eight bytes that may go past it. Gives how many are before it.
+ */
 static size_t copy_positions(uint8_t *out, const uint8_t *in)
 {
     for (size_t size = 0;; size += sizeof(uint64_t)) {
@@ -409,7 +410,8 @@ static void split_chain(GString *chain, GString *room, Slice *items, Slice *posi
     buffer_append(chain, slice_of(&(uint64_t){0}, sizeof(uint64_t)));
     if (room->len < 3 * chain->len)
         g_string_set_size(room, 3 * chain->len);
-    uint8_t *const first_position = (uint8_t *)room->str, *const first_item = first_position + chain->len;
+    uint8_t *const first_position = (uint8_t *)room->str, *const first_item =
+                                                              first_position + chain->len;
     uint8_t *position = first_position, *item = first_item;
     for (Slice rest = slice_of(chain->str, size); rest.size;) {
         uint64_t distance = 0;
