@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import capture
+import cluster
 import collect
 import copies
 import crawl
@@ -35,6 +36,7 @@ GOALS["imap"] = mail.imap
 GOALS["growth"] = growth.growth
 GOALS["millions"] = millions.millions
 GOALS["collect"] = collect.collect
+GOALS["cluster"] = cluster.cluster
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 
@@ -50,9 +52,10 @@ def find_corpus(build: Path) -> Path:
 
 
 def show(row: Row) -> None:
-    goal = f"{row.most:g} {row.unit}" if row.most else f"{row.most_ratio:g} times"
+    goal = f"{row.most:g} {row.unit}" if row.most else f"{row.most_ratio or 0:g} times"
+    verdict = f"at most {goal}: {'met' if row.met else 'MISSED'}"
     print(f"{row.what}: {row.ours:.4g} {row.unit}; {row.peer}: {row.theirs:.4g} {row.unit}; "
-          f"{row.ours / row.theirs:.2f} times; at most {goal}: {'met' if row.met else 'MISSED'}"
+          f"{row.ours / row.theirs:.2f} times; {verdict if row.most or row.most_ratio else 'no goal'}"
           + (f"\n    {row.remark}" if row.remark else ""), flush=True)
 
 
