@@ -11,7 +11,6 @@ struct Cards {
     uint64_t horizon;
 };
 
-/* A part gets its tables with its first card, so an index made without them needs no rebuild. */
 static bool make_tables(Catalog *catalog, GError **error)
 {
     static const char *const tables[] = {
@@ -20,20 +19,7 @@ static bool make_tables(Catalog *catalog, GError **error)
         "CREATE INDEX IF NOT EXISTS cards_by_identity ON cards(identity)",
         "CREATE TABLE IF NOT EXISTS card_keys(key, record, PRIMARY KEY(key, record)) WITHOUT "
         "ROWID"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        g_auto(Statement) create = catalog_change(catalog, tables[i]);
-        if (!statement_run(&create, error))
-            return false;
-    }
-    return true;
-}
-
-static bool has_tables(Catalog *catalog, size_t part, bool *has, GError **error)
-{
-    g_auto(Statement) row =
-        catalog_select(catalog, part, "SELECT 1 FROM sqlite_master WHERE name = 'card_keys'");
-    *has = statement_step(&row);
-    return statement_finish(&row, error);
+    return catalog_make_tables(catalog, tables, G_N_ELEMENTS(tables), error);
 }
 
 char *card_key(const char *name, bool is_x500)
@@ -95,7 +81,7 @@ bool cards_forget(Catalog *catalog, size_t part, const Destroyed *destroyed, GEr
 {
     static const char *const drops[] = {"DELETE FROM cards WHERE has(?, record)",
                                         "DELETE FROM card_keys WHERE has(?, record)"};
-    bool has = false, done = has_tables(catalog, part, &has, error);
+    bool has = false, done = catalog_has_table(catalog, part, "card_keys", &has, error);
     for (size_t i = 0; done && has && i < G_N_ELEMENTS(drops); i++) {
         g_auto(Statement) drop = catalog_select(catalog, part, drops[i]);
         statement_bind_set(&drop, destroyed->records);
@@ -111,7 +97,7 @@ Cards *cards_open(Catalog *catalog, GError **error)
                      MIN(catalog_horizon(catalog), catalog_position(catalog))};
     for (size_t part = 0; part < catalog_parts(catalog); part++) {
         bool has = false;
-        if (!has_tables(catalog, part, &has, error))
+        if (!catalog_has_table(catalog, part, "card_keys", &has, error))
             return NULL;
         if (has)
             g_array_append_val(cards->parts, part);

@@ -32,6 +32,25 @@ size_t catalog_part_of(const Catalog *catalog, uint64_t entry)
     return part;
 }
 
+bool catalog_make_tables(Catalog *catalog, const char *const *tables, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_auto(Statement) create = catalog_change(catalog, tables[i]);
+        if (!statement_run(&create, error))
+            return false;
+    }
+    return true;
+}
+
+bool catalog_has_table(Catalog *catalog, size_t part, const char *name, bool *has, GError **error)
+{
+    g_auto(Statement) row =
+        catalog_select(catalog, part, "SELECT 1 FROM sqlite_master WHERE name = CAST(? AS TEXT)");
+    statement_bind_text(&row, name);
+    *has = statement_step(&row);
+    return statement_finish(&row, error);
+}
+
 bool catalog_advise_rebuild(GError **error)
 {
     if (error && fault_is(*error, FAULT_DAMAGED) &&

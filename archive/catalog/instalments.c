@@ -4,8 +4,6 @@
 #include "archive/collected/instalment.h"
 #include "base/text_tree.h"
 
-/* A part gets its tables when it first needs them, so an index made without them needs no rebuild.
- */
 static bool make_tables(Catalog *catalog, GError **error)
 {
     static const char *const tables[] = {
@@ -13,20 +11,7 @@ static bool make_tables(Catalog *catalog, GError **error)
         "until, destroys)",
         "CREATE TABLE IF NOT EXISTS echoes(instalment, original, entry, action, "
         "PRIMARY KEY(instalment, original)) WITHOUT ROWID"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        g_auto(Statement) create = catalog_change(catalog, tables[i]);
-        if (!statement_run(&create, error))
-            return false;
-    }
-    return true;
-}
-
-static bool has_tables(Catalog *catalog, size_t part, bool *has, GError **error)
-{
-    g_auto(Statement) row =
-        catalog_select(catalog, part, "SELECT 1 FROM sqlite_master WHERE name = 'echoes'");
-    *has = statement_step(&row);
-    return statement_finish(&row, error);
+    return catalog_make_tables(catalog, tables, G_N_ELEMENTS(tables), error);
 }
 
 static bool take_instalment(Catalog *catalog, const Event *event, GError **error)
@@ -94,7 +79,7 @@ static bool each_tranche(Catalog *catalog, TrancheFunc *each, void *context, GEr
     bool any = ledger_head(catalog->archive->ledger)->actions.has[ACTION_COLLECTED];
     for (size_t part = 0; any && part < catalog_parts(catalog); part++) {
         bool has = false;
-        if (!has_tables(catalog, part, &has, error))
+        if (!catalog_has_table(catalog, part, "echoes", &has, error))
             return false;
         if (!has)
             continue;
@@ -152,7 +137,7 @@ bool catalog_echo(Catalog *catalog, uint64_t instalment, uint64_t original, Echo
     size_t own = catalog_part_of(catalog, instalment);
     for (size_t part = own; part < catalog_parts(catalog) && !echo->entry; part++) {
         bool has = part == own;
-        if (!has && !has_tables(catalog, part, &has, error))
+        if (!has && !catalog_has_table(catalog, part, "echoes", &has, error))
             return false;
         if (!has)
             break;

@@ -46,6 +46,11 @@ static inline Statement catalog_change(const Catalog *catalog, const char *sql)
 /* The part whose range holds an entry. */
 size_t catalog_part_of(const Catalog *catalog, uint64_t entry);
 
+/* A part may get some tables only when it first needs them, so that an older index needs no
+ * rebuild. */
+bool catalog_make_tables(Catalog *catalog, const char *const *tables, size_t count, GError **error);
+bool catalog_has_table(Catalog *catalog, size_t part, const char *name, bool *has, GError **error);
+
 /* Each part has its own share of the totals. Saving adds their change since `before` to one's. */
 bool catalog_load_totals(Catalog *catalog, GError **error);
 bool catalog_save_totals(Catalog *catalog, size_t part, const Totals *before, GError **error);
