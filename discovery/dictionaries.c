@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "discovery/cluster/premises.h"
 #include "discovery/index/site_words.h"
 #include "discovery/query/own_fields.h"
 #include "discovery/thesaurus_files.h"
@@ -174,7 +175,8 @@ static DictionaryKind kind_of_file(const char *name)
 
 static bool read_file(DictionaryFiles *files, const char *folder, const char *name, GError **error)
 {
-    if (*name == '.' || g_str_has_suffix(name, "~") || g_str_has_prefix(name, "settings.conf"))
+    if (*name == '.' || g_str_has_suffix(name, "~") || g_str_has_prefix(name, "settings.conf") ||
+        g_str_has_prefix(name, FOOTPRINT_FILE))
         return true;
     g_autofree char *path = g_build_filename(folder, name, NULL);
     DictionaryKind kind = kind_of_file(name);

@@ -96,7 +96,8 @@ def test_hits_ranks_and_expansions_are_the_same(cluster, share, tmp_path):
         ours, theirs = (archive.printed("explain", query) for archive in (embedded, remote))
         assert ours == theirs
 
-    remote.configure("")
+    write(remote.path / "config/settings.conf", "")
+    assert remote.warned("config", "apply") == ""
     assert remote.count("breach") == embedded.count("breach")
     remote.run("rebuild")
     assert remote.summary("cluster")["index"] is None and cluster.send("GET", f"/{name}")[0] == 404

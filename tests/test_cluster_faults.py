@@ -86,7 +86,7 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
         plan = mirrored.plan()["plan"]
         mirrored.run("dispose", "approve", plan)
         assert "traces are not all removed" in failure(mirrored, "dispose", "run", plan)
-        assert "not finished" in mirrored.printed("certificate", plan, status=None).lower()
+        assert mirrored.summary("certificate", plan)["finished"] is None
         assert mirrored.count("common") == 72
         mirrored.save(mirrored.share, {"later.txt": "common"})
         assert mirrored.count("common") == 73 and cluster.holding(DOOMED) == {"n0", "n1"}
@@ -95,7 +95,7 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
         mirrored.run("dispose", "run", plan)
         assert cluster.holding(DOOMED) == set()
         assert [path for path in files_under(mirrored.path) if DOOMED in path.read_bytes()] == []
-        assert "not finished" not in mirrored.printed("certificate", plan).lower()
+        assert mirrored.summary("certificate", plan)["finished"]
         assert mirrored.count("comm*") == 73 and mirrored.count("xqz* OR again") == 0
         assert mirrored.summary("cluster")["troubles"] == []
 

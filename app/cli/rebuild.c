@@ -31,6 +31,14 @@ static bool report(const Invocation *invocation, Archive *archive, GError **erro
            fail(error, FAULT_FAILED, "it is not complete: %s", searcher_shortfall(searcher));
 }
 
+/* An index that works is not given up for a cluster that does not answer. */
+static bool check_destination(Archive *archive, GError **error)
+{
+    g_autoptr(Premises) premises = premises_of(archive);
+    g_autoptr(Searcher) searcher = *premises->settings ? searcher_open(archive, NULL) : NULL;
+    return !searcher || cluster_check_reach(premises, error);
+}
+
 static bool run(Invocation *invocation, GError **error)
 {
     gboolean no_wait = false;
@@ -46,8 +54,7 @@ static bool run(Invocation *invocation, GError **error)
     interrupt_catch_signals();
     g_auto(Fd) lock =
         archive_lock(archive, LOCK_INGEST, no_wait ? LOCK_AT_ONCE : LOCK_PATIENT, error);
-    g_autoptr(Premises) premises = premises_of(archive);
-    if (lock < 0 || !cluster_check_reach(premises, error))
+    if (lock < 0 || !check_destination(archive, error))
         return false;
     PipelineProgress progress = {0};
     g_autoptr(Meter) meter = pipeline_meter_start(&progress);

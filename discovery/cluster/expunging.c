@@ -3,7 +3,7 @@
 #include "base/notice.h"
 #include "discovery/cluster/documents.h"
 
-enum { RANGES_MOST = 500, LOOK_MS = 1000, LOOKS_MOST = 180, LOOKS_UNTOLD = 3, MERGES_MOST = 5 };
+enum { RANGES_MOST = 250, LOOK_MS = 1000, LOOKS_MOST = 180, LOOKS_UNTOLD = 3, MERGES_MOST = 5 };
 
 bool expunging_fail_absent(const GString *absent, GError **error)
 {

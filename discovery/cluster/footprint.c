@@ -12,7 +12,7 @@ enum { RUNS_KEPT = 16, RUN_RANDOM_BITS = 24, NOTES_BYTES_MOST = 16 * 1000 * 1000
 
 static char *notes_path(const Premises *premises)
 {
-    return g_build_filename(premises->config, "cluster.json", NULL);
+    return g_build_filename(premises->config, FOOTPRINT_FILE, NULL);
 }
 
 static bool are_notes(Json *notes)

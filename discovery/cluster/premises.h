@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* In config/; see footprint.h. */
+#define FOOTPRINT_FILE "cluster.json"
+
 typedef struct {
     char *config, *index, *ledger; /* its folders */
     char *origin;                  /* the name that all its copies share */
