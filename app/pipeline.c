@@ -146,14 +146,21 @@ static char *rebuild_marker(const Archive *archive)
     return g_build_filename(archive->index, "rebuilding", NULL);
 }
 
+/* Earlier work that waits for the cluster holds up no capture. */
+static bool put_off_for_cluster(GError **cause, GError **error)
+{
+    if (!cluster_is_to_blame(*cause))
+        return fail_with(error, cause);
+    notice("%s", (*cause)->message);
+    return true;
+}
+
 static bool take_bearings(Pipeline *pipeline, GError **error)
 {
     Archive *archive = pipeline->archive;
     g_autoptr(GError) cause = NULL;
-    if (!destruction_finish(archive, &cause) && !cluster_is_to_blame(cause))
-        return fail_with(error, &cause);
-    if (cause)
-        notice("%s", cause->message);
+    if (!destruction_finish(archive, &cause) && !put_off_for_cluster(&cause, error))
+        return false;
     pipeline->start = ledger_size(archive->ledger);
     return settings_in_effect(archive, &pipeline->settings, error);
 }
@@ -174,7 +181,9 @@ bool pipeline_prepare(Pipeline *pipeline, GError **error)
     notice("first refitting the index to the cap, which an earlier command left unfinished");
     PipelineProgress unseen = {0};
     Pipeline earlier = {pipeline->archive, &unseen, .passwords = pipeline->passwords};
-    return pipeline_refit(&earlier, error) && take_bearings(pipeline, error);
+    g_autoptr(GError) cause = NULL;
+    return (pipeline_refit(&earlier, &cause) || put_off_for_cluster(&cause, error)) &&
+           take_bearings(pipeline, error);
 }
 
 ReadOptions pipeline_read_options(const Pipeline *pipeline, const char *cause, bool ocr)

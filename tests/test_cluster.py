@@ -76,8 +76,8 @@ def test_hits_ranks_and_expansions_are_the_same(cluster, share, tmp_path):
         archive.run("tag", "add", "Hot", "--query", "breach W/2 audit", "--matter", "Acme")
 
     def both(*args):
-        return [[(hit["path"], hit["name"], hit["version"]) for hit in archive.rows("search", *args)]
-                for archive in (embedded, remote)]
+        return [[(hit["path"], hit["name"], hit["version"])
+                 for hit in archive.rows("search", *args)] for archive in (embedded, remote)]
 
     queries = [*FIXED, *(span(choose, 1 + number % 3) for number in range(40))]
     terms = write(tmp_path / "terms.txt", "\n".join(queries))

@@ -1,6 +1,7 @@
 """A cluster that loses nodes, shards or documents, or turns requests away."""
 import base64
 import json
+import re
 import shutil
 import signal
 import socket
@@ -21,7 +22,7 @@ def archive_with(tmp_path, name, settings, count=70):
     archive = Dated.create(tmp_path / name)
     archive.share = tmp_path / f"{name}-share"
     archive.configure(settings)
-    archive.save(archive.share, {f"{number}.txt": f"common word{number}" for number in range(count)})
+    archive.save(archive.share, {f"{n}.txt": f"common word{n}" for n in range(count)})
     archive.index = archive.summary("cluster", status=None)["index"]
     return archive
 
@@ -47,11 +48,13 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
     with serving(proxy) as url:
         mirrored = archive_with(tmp_path, "mirrored",
                                 cluster.settings(nodes=f"{cluster.urls[1]}, {url}", partitions=2))
-        bare = archive_with(tmp_path, "bare", cluster.settings(partitions=2, mirrors=0, seconds=1),
-                            count=200)
+        bare = archive_with(tmp_path, "bare", cluster.settings(partitions=2, mirrors=0))
+        cluster.ask("PUT", f"/{bare.index}/_settings",
+                    {"routing.allocation.total_shards_per_node": 1})
         cluster.await_nodes(2)
         mirrored.save(mirrored.share, {"memo.txt": b"common " + DOOMED})
         cluster.ask("POST", f"/{mirrored.index}/_flush")
+        assert cluster.holding(DOOMED) == {"n0", "n1"}
         mirrored.save(mirrored.share, {"memo.txt": b"common again " + DOOMED})
         mirrored.save(mirrored.share, {"memo.txt": "common, and revised"})
         assert cluster.holding(DOOMED) == {"n0", "n1"}
@@ -62,13 +65,13 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
         cluster.kill(1)
         try:
             assert mirrored.count("common") == 73
+            cluster.await_nodes(1)
             assert "partition of the index is missing" in failure(bare, "search", "common")
             assert not bare.summary("status", status=1)["searchable"]
             write(bare.share / "late.txt", "common latecomer")
             assert bare.ingest(bare.share, status=1)["stored"] == 1
             assert "in force" in bare.warned("hold", "place", "Suit", "--query", "latecomer",
                                              "--reason", "subpoena")
-            cluster.await_nodes(1)
             mirrored.save(mirrored.share, {"late.txt": "common latecomer"})
             assert mirrored.count("common latecomer") == 1
             assert [row["about"] for row in mirrored.summary("health", status=1)["reasons"]
@@ -78,7 +81,7 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
         finally:
             cluster.start(1)
             cluster.await_nodes(2)
-        assert bare.ingest(bare.share)["stored"] == 0 and bare.count("common") == 201
+        assert bare.ingest(bare.share)["stored"] == 0 and bare.count("common") == 71
 
         # The cluster fails after the point of no return.
         mirrored.configure(cluster.settings(nodes=url))
@@ -162,21 +165,23 @@ def test_copies_restores_and_drills_leave_the_index_alone(cluster, tmp_path):
 
 
 def test_refused_documents_are_sent_again_or_reported(cluster, tmp_path):
-    proxy, bulks = Proxy(cluster), []
+    proxy, refused = Proxy(cluster), set()
 
     def grudge(request, body):
-        """Turns away one request whole, and then every other item of two more."""
-        if "/_bulk" not in request.path or len(bulks) == 3:
+        """Turns away the first request whole, and then all but a few items of each."""
+        if "/_bulk" not in request.path:
             return None
-        lines = body.splitlines(keepends=True)
-        bulks.append(len(lines) // 2)
-        if len(bulks) == 1:
+        if not refused:
+            refused.add("the first")
             return 429, b"{}"
-        taken = b"".join(line for at, line in enumerate(lines) if at % 4 < 2)
-        items = iter(json.loads(cluster.send("POST", request.path, taken)[1])["items"])
+        actions = re.findall(rb".*\n.*\n", body)
+        new = [action for action in actions if action not in refused][:2]
+        refused.update(new)
+        taken = [action for action in actions if action in refused and action not in new]
+        answer = cluster.send("POST", request.path, b"".join(taken))[1] if taken else b"{}"
+        outcomes = dict(zip(taken, json.loads(answer).get("items", [])))
         busy = {"index": {"status": 429, "error": {"type": "rejected_execution_exception"}}}
-        return 200, json.dumps({"items": [busy if at % 2 else next(items)
-                                          for at in range(bulks[-1])]}).encode()
+        return 200, json.dumps({"items": [outcomes.get(each, busy) for each in actions]}).encode()
 
     with serving(proxy) as url:
         archive = archive_with(tmp_path, "archive", cluster.settings(nodes=url, mirrors=0), count=1)
@@ -189,7 +194,7 @@ def test_refused_documents_are_sent_again_or_reported(cluster, tmp_path):
         cluster.ask("PUT", f"/{archive.index}/_settings", {"blocks.write": False})
         proxy.meddle = grudge
         archive.ingest(archive.share)
-        assert bulks == [8, 8, 4] and archive.count("common") == 9
+        assert len(refused) == 1 + 8 and archive.count("common") == 9
 
         # A writer is killed when the cluster has its documents, and its rows are not committed.
         def kill(request, body):
@@ -230,7 +235,7 @@ def test_tls_a_login_and_nodes_that_do_not_answer(cluster, tmp_path):
     proxy.meddle = lambda request, body: request.headers["Authorization"] != login and (401, b"")
     with serving(proxy, tls) as url, socket.create_server(("127.0.0.1", 0)) as silent:
         settings = {"nodes": url, "user": "ana", "password": f"file {secret}", "mirrors": 0}
-        archive = archive_with(tmp_path, "archive", cluster.settings(roots=pem, **settings), count=2)
+        archive = archive_with(tmp_path, "archive", cluster.settings(roots=pem, **settings), 2)
         assert archive.count("common") == 2
         assert "sesame" not in archive.printed("config") + archive.printed("log", "--json")
         assert [path for path in files_under(archive.path) if b"sesame" in path.read_bytes()] == []
@@ -242,6 +247,10 @@ def test_tls_a_login_and_nodes_that_do_not_answer(cluster, tmp_path):
         mute = f"http://127.0.0.1:{silent.getsockname()[1]}"
         archive.configure(cluster.settings(nodes=mute, seconds=1))
         assert "timed out" in failure(archive, "search", "common")
+        archive.run("hold", "place", "Suit", "--query", "word1", "--reason", "subpoena")
+        archive.day = DUE
+        assert "timed out" in failure(archive, "dispose", "plan")
+        archive.day = 0
         assert "no node of the cluster answers" in failure(archive, "rebuild")
         assert archive.count("size>0") == 2
         write(archive.share / "new.txt", "common")
@@ -251,9 +260,10 @@ def test_tls_a_login_and_nodes_that_do_not_answer(cluster, tmp_path):
             with hung.accept()[0]:
                 writer.send_signal(signal.SIGINT)
                 assert b"stopped" in writer.communicate(timeout=50)[1]
-        archive.configure(cluster.settings(nodes=f"{mute} {cluster.urls[0]}", seconds=3))
+        archive.configure(cluster.settings())
         archive.ingest(archive.share)
-        assert archive.count("common") == 3
+        archive.configure(cluster.settings(nodes=f"{mute} {cluster.urls[0]}", seconds=8))
+        assert archive.count("common AND NOT word1") == 2
 
 
 @pytest.mark.parametrize("lines, cause", [

@@ -99,6 +99,7 @@ static Outcome try_node(Switchboard *board, const Job *job, unsigned node, uint3
 static unsigned first_node(Switchboard *board)
 {
     unsigned count = board->settings->nodes->len, turn = board->turn++;
+    g_assert(count > 0);
     for (unsigned i = 0; i < count; i++)
         if (board->shunned_until[(turn + i) % count] <= g_get_monotonic_time())
             return (turn + i) % count;

@@ -54,8 +54,9 @@ def find_corpus(build: Path) -> Path:
 def show(row: Row) -> None:
     goal = f"{row.most:g} {row.unit}" if row.most else f"{row.most_ratio or 0:g} times"
     verdict = f"at most {goal}: {'met' if row.met else 'MISSED'}"
+    verdict = verdict if row.most or row.most_ratio else "no goal"
     print(f"{row.what}: {row.ours:.4g} {row.unit}; {row.peer}: {row.theirs:.4g} {row.unit}; "
-          f"{row.ours / row.theirs:.2f} times; {verdict if row.most or row.most_ratio else 'no goal'}"
+          f"{row.ours / row.theirs:.2f} times; {verdict}"
           + (f"\n    {row.remark}" if row.remark else ""), flush=True)
 
 

@@ -16,9 +16,10 @@ HOME = "libexec/opensearch"
 NEEDED = [*(f"lib/jvm/{part}" for part in ("bin", "conf", "lib")), "lib/libz.so*",
           "lib/libstdc++.so*", "lib/libgcc_s.so*", f"{HOME}/lib", f"{HOME}/agent",
           f"{HOME}/modules/transport-netty4", f"{HOME}/modules/lang-painless"]
-# A test's node lives for a minute or two, so it does not pay to compile much or collect in parallel.
+# A test's node lives for a minute or two, too short for the second compiler to pay.
 FRUGAL = ["-Xms400m", "-Xmx400m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
           "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
+WHOLE = "&wait_for_status=green&wait_for_no_relocating_shards=true"
 LOGGING = """status = error
 appender.out.type = Console
 appender.out.name = out
@@ -36,7 +37,8 @@ def is_installed() -> bool:
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
+        ports = [probe.getsockname()[1] for probe in probes]
+    return ports
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
@@ -145,7 +147,7 @@ class Cluster:
         while True:
             with contextlib.suppress(OSError):
                 if self.send("GET", f"/_cluster/health?wait_for_nodes={count}&timeout=5s"
-                             + "&wait_for_status=green" * (count == 2))[0] == 200:
+                             + WHOLE * (count == 2))[0] == 200:
                     return
             for number, node in self.nodes.items():
                 assert node.poll() is None and time.monotonic() < deadline, \
