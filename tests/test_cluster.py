@@ -9,6 +9,7 @@ import pytest
 from harness import ENVIRONMENT, PROGRAM, ROOT, Archive, write
 from samples import mail
 from serving import Server
+from test_daemon import NO_CHORES, add_small
 
 CHECKS = ROOT.parent / "shared/checks"
 WORDS = "the of price prices fix fixing contract contact breach audit edit 101 112 AT&T".split()
@@ -116,6 +117,14 @@ def test_the_web_application_finds_what_each_user_may_see(cluster, firm):
     firm.configure(cluster.settings())
     firm.run("rebuild")
     assert found() == before
+
+
+def test_the_daemon_indexes_into_the_cluster(cluster, archive, share):
+    archive.configure(cluster.settings())
+    add_small(archive, share, "files")
+    assert [row["stored"] for row in archive.rows("daemon", "--once", *NO_CHORES)] == [1]
+    name = archive.summary("cluster", status=None)["index"]
+    assert cluster.ask("GET", f"/{name}/_count")["count"] == 1 == archive.count("*")
 
 
 @pytest.mark.skipif(not CHECKS.is_dir(), reason="there is no ../shared/checks")
