@@ -1,6 +1,7 @@
 #include "retention/holds/hold_freshness.h"
 
 #include "archive/catalog/history.h"
+#include "archive/ledger/peek.h"
 #include "base/fault.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -9,6 +10,17 @@
 
 typedef bool StartFunc(void *context, const Event *start, GError **error);
 
+/* Years of crawls lie all over the ledger. Their details are sealed, and checked all the same. */
+static bool read_start(Archive *archive, uint64_t number, GString *bytes, Event *start)
+{
+    Entry entry;
+    return number < ledger_size(archive->ledger) &&
+           ledger_peek(ledger_folder(archive->ledger), number, bytes) &&
+           entry_decode(&entry, slice_of_buffer(bytes), number, NULL) &&
+           entry.action == ACTION_CRAWL_STARTED && entry.detail.size &&
+           archive_detail_at(archive, entry, start, NULL);
+}
+
 /* From the newest back. One whose detail is lost is passed over. */
 static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError **error)
 {
@@ -16,11 +28,11 @@ static bool each_crawl(Catalog *catalog, StartFunc *each, void *context, GError 
     if (!crawls)
         return catalog_advise_rebuild(error);
     Archive *archive = catalog_archive(catalog);
+    g_autoptr(GString) bytes = g_string_new(NULL);
     g_auto(Event) start = {0};
     for (unsigned i = crawls->len; i--;) {
         uint64_t entry = g_array_index(crawls, Link, i).entry;
-        if (entry < ledger_size(archive->ledger) && archive_event(archive, entry, &start, NULL) &&
-            !each(context, &start, error))
+        if (read_start(archive, entry, bytes, &start) && !each(context, &start, error))
             return false;
     }
     return true;
@@ -43,21 +55,21 @@ GPtrArray *crawled_sources(Catalog *catalog, GError **error)
 typedef struct {
     Catalog *catalog;
     int64_t now;
-    GTree *starts; /* by source: the addresses of its later crawls */
+    GTree *starts; /* by source and collector: the addresses of its later crawls */
     GTree *stale;
 } Review;
 
 /* NULL if nothing is wrong. */
 static char *complaint(const Review *review, const Event *start, const Event *end)
 {
-    TimestampText when = timestamp_text(start->entry.time);
+    TimestampText when = timestamp_text(entry_occurred(&start->entry));
     if (!end->entry.number)
         return g_strdup_printf("its last crawl, begun on %.10s, has not ended", when.text);
     const char *outcome = end->as.crawl_end.outcome;
     if (!g_str_equal(outcome, OUTCOME_COMPLETE))
         return g_strdup_printf("its last crawl, on %.10s, %s", when.text,
                                g_str_equal(outcome, OUTCOME_FAILED) ? "failed" : "was interrupted");
-    int64_t days = (review->now - end->entry.time) / G_TIME_SPAN_DAY;
+    int64_t days = (review->now - entry_occurred(&end->entry)) / G_TIME_SPAN_DAY;
     if (days >= STALE_DAYS)
         return g_strdup_printf("its last complete crawl was on %.10s, %s days ago", when.text,
                                count_text((uint64_t)days).text);
@@ -70,10 +82,11 @@ static char *complaint(const Review *review, const Event *start, const Event *en
 
 static bool was_crawled_since(Review *review, const CrawlStart *start)
 {
-    GPtrArray *later = g_tree_lookup(review->starts, start->source);
+    g_autofree char *key = g_strjoin("\n", start->source, start->collector, NULL);
+    GPtrArray *later = g_tree_lookup(review->starts, key);
     if (!later) {
         later = g_ptr_array_new_with_free_func(g_free);
-        g_tree_insert(review->starts, g_strdup(start->source), later);
+        g_tree_insert(review->starts, g_steal_pointer(&key), later);
     }
     for (unsigned i = 0; i < later->len; i++)
         if (path_is_within(start->address, later->pdata[i]))
