@@ -142,7 +142,7 @@ $(BUILD)/tests/generate: $(GENERATOR_OBJECTS) $(BUILD)/libmuniment.a
 
 $(BUILD)/muniment-fuzzer: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/obj/app/%,$(WORKER_OBJECTS)) \
 		$(SHIM_OBJECTS) $(filter-out %/http.o,$(call objects,base/*.c)) \
-		$(call objects,discovery/worker_protocol.c discovery/worker_setup.c discovery/worker_utf8.c)
+		$(call objects,discovery/worker/protocol.c discovery/worker/setup.c discovery/worker/utf8.c)
 	$(call step,link) $(LINK) -fsanitize=fuzzer $^ \
 		$(call link_flags,$(PROGRAM_LIBRARIES) $(WORKER_LIBRARIES)) -o $@
 

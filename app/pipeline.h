@@ -1,6 +1,6 @@
 /* Runs a crawl, extraction and indexing side by side, each following the one before. */
 #pragma once
-#include "discovery/extraction.h"
+#include "discovery/reading/extraction.h"
 #include "ingest/crawl.h"
 
 typedef struct {

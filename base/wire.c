@@ -56,11 +56,3 @@ const char *wire_text(Wire *wire)
     wire->broken = true;
     return "";
 }
-
-void wire_copy(Wire *wire, void *out, size_t size)
-{
-    if (wire->bytes.size == size)
-        memcpy(out, wire->bytes.data, size);
-    else
-        wire->broken = true;
-}

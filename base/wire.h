@@ -58,6 +58,3 @@ bool wire_next(Wire *wire);
 
 /* The current field as text borrowed from the message. If it is none: "", and `broken` is set. */
 const char *wire_text(Wire *wire);
-
-/* Copies the current field, which must be `size` bytes long, or sets `broken`. */
-void wire_copy(Wire *wire, void *out, size_t size);

@@ -9,7 +9,6 @@
 #include "base/spool.h"
 #include "base/timestamp.h"
 #include "discovery/cluster/cluster.h"
-#include "discovery/delivered.h"
 #include "discovery/dictionaries.h"
 #include "discovery/index/erasure.h"
 #include "discovery/index/index_writer.h"
@@ -18,7 +17,8 @@
 #include "discovery/item_fields.h"
 #include "discovery/items.h"
 #include "discovery/premises_of.h"
-#include "discovery/reading.h"
+#include "discovery/reading/delivered.h"
+#include "discovery/worker/reading.h"
 
 /* How long new items may wait for more before they are made searchable. */
 enum { COMMIT_PAUSE = G_USEC_PER_SEC / 2 };

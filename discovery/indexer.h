@@ -3,7 +3,7 @@
 #include "archive/catalog/catalog.h"
 #include "base/progress.h"
 #include "base/relay.h"
-#include "discovery/fresh_texts.h"
+#include "discovery/reading/fresh_texts.h"
 
 /*
  * For the holder of the ingest lock, with an archive of its own. Reads only register volumes.

@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "discovery/reading.h"
+#include "discovery/worker/reading.h"
 
 #include <inttypes.h>
 

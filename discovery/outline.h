@@ -1,7 +1,7 @@
 /* How a record's items hang together, and which ledger entry describes each one now. */
 #pragma once
 #include "archive/catalog/catalog.h"
-#include "discovery/allowance.h"
+#include "discovery/reading/allowance.h"
 
 typedef struct {
     uint64_t entry; /* 0 if no item has this number */

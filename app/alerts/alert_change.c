@@ -1,7 +1,7 @@
 #include "app/alerts/alert_change.h"
 
 #include "app/alerts/finding.h"
-#include "app/cli/health_checks.h"
+#include "app/cli/commands/health_checks.h"
 #include "app/users/user_matter.h"
 #include "base/fault.h"
 #include "base/http.h"

@@ -1,7 +1,7 @@
 /* Changes are noted at each look and sent when they can be, so that a short failure is told too. */
 #include "app/alerts/bulletin.h"
 #include "app/alerts/watches.h"
-#include "app/cli/health_checks.h"
+#include "app/cli/commands/health_checks.h"
 
 /* A verification or a copy can fail, and a disk fill, without an entry in the ledger. */
 #define LOOK_ANYWAY (5 * G_TIME_SPAN_MINUTE)

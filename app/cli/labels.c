@@ -1,6 +1,6 @@
 #include "app/cli/labels.h"
 
-#include "app/cli/narrate.h"
+#include "app/cli/narrate/narrate.h"
 #include "app/cli/output.h"
 #include "app/cli/visitor.h"
 

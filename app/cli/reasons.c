@@ -1,7 +1,7 @@
 #include "app/cli/reasons.h"
 
 #include "base/fault.h"
-#include "discovery/reading.h"
+#include "discovery/worker/reading.h"
 
 static const struct {
     const char *reason, *cure;

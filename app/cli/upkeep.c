@@ -1,6 +1,6 @@
 #include "app/cli/upkeep.h"
 
-#include "app/cli/disposal_output.h"
+#include "app/cli/output/disposal_output.h"
 #include "retention/destruction/destruction.h"
 
 #include <unistd.h>

@@ -7,7 +7,7 @@
 #include "app/federation/plain_text.h"
 #include "app/federation/template.h"
 #include "base/url.h"
-#include "discovery/worker_links.h"
+#include "discovery/worker/links.h"
 #include "ingest/net/agent.h"
 #include "ingest/sources/secret.h"
 

@@ -1,4 +1,4 @@
-/* One file defines each. app/cli/net_commands.c describes them. */
+/* One file defines each. app/cli/commands/net_commands.c describes them. */
 #pragma once
 #include "app/cli/invocation.h"
 

@@ -1,10 +1,10 @@
 #include "app/net/crawling.h"
 
-#include "app/cli/crawl_output.h"
+#include "app/cli/output/crawl_output.h"
 #include "app/daemon/runner.h"
 #include "base/interrupt.h"
 #include "base/size.h"
-#include "discovery/worker_links.h"
+#include "discovery/worker/links.h"
 #include "ingest/net/agent.h"
 #include "ingest/tour.h"
 #include "retention/holds/hold.h"

@@ -1,4 +1,4 @@
-#include "app/cli/drill_report.h"
+#include "app/cli/output/drill_report.h"
 #include "app/cli/recovery_key.h"
 #include "app/cli/upkeep.h"
 #include "app/net/commands.h"

@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/size.h"
-#include "discovery/worker_links.h"
+#include "discovery/worker/links.h"
 #include "ingest/sources/registry.h"
 #include "retention/offload/choice.h"
 #include "retention/offload/removal.h"

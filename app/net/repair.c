@@ -1,14 +1,14 @@
 #include "archive/copies/repair.h"
-#include "app/cli/disposal_output.h"
+#include "app/cli/output/disposal_output.h"
 #include "app/cli/passphrase.h"
 #include "app/cli/pipeline_meter.h"
 #include "app/cli/upkeep.h"
 #include "app/net/commands.h"
 #include "app/net/recovery.h"
 #include "base/file.h"
-#include "discovery/reading.h"
+#include "discovery/reading/selection.h"
 #include "discovery/search/searcher.h"
-#include "discovery/selection.h"
+#include "discovery/worker/reading.h"
 
 enum { NAMED_MOST = 1000 }; /* in the ledger */
 

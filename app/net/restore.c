@@ -1,4 +1,4 @@
-#include "app/cli/drill_report.h"
+#include "app/cli/output/drill_report.h"
 #include "app/cli/passphrase.h"
 #include "app/cli/recovery_key.h"
 #include "app/cli/verify_state.h"

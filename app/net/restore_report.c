@@ -1,7 +1,7 @@
 #include "app/net/restore_report.h"
 
-#include "app/cli/drill_report.h"
 #include "app/cli/output.h"
+#include "app/cli/output/drill_report.h"
 #include "app/cli/passphrase.h"
 #include "archive/copies/shelf.h"
 #include "archive/key_files.h"

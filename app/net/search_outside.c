@@ -1,5 +1,5 @@
 /* `search --outside`. */
-#include "app/cli/search.h"
+#include "app/cli/commands/search.h"
 #include "app/net/commands.h"
 #include "app/net/outside_output.h"
 

@@ -1,5 +1,5 @@
-#include "app/cli/drill_report.h"
 #include "app/cli/outfile.h"
+#include "app/cli/output/drill_report.h"
 #include "app/cli/verb.h"
 #include "app/net/commands.h"
 #include "archive/outside/time_stamp.h"

@@ -1,7 +1,7 @@
 #include "app/worker/blocks.h"
 
 #include "base/fault.h"
-#include "discovery/worker_paper.h"
+#include "discovery/worker/paper.h"
 
 #include <stdlib.h>
 

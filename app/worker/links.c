@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "discovery/extract/charset.h"
 #include "discovery/extract/text/html_walk.h"
-#include "discovery/worker_links.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/links.h"
+#include "discovery/worker/protocol.h"
 
 #include <libxml/parser.h>
 #include <zlib.h>

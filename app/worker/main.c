@@ -14,9 +14,9 @@
 #include "discovery/extract/landlock.h"
 #include "discovery/extract/pages/ocr.h"
 #include "discovery/extract/sandbox.h"
-#include "discovery/worker_imaging.h"
-#include "discovery/worker_links.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/imaging.h"
+#include "discovery/worker/links.h"
+#include "discovery/worker/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/fault.h"
 #include "base/file.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/protocol.h"
 
 #include <errno.h>
 #include <signal.h>

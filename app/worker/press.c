@@ -3,7 +3,7 @@
 #include "app/worker/blocks.h"
 #include "base/fault.h"
 #include "discovery/extract/pages/pdf_objects.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/protocol.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

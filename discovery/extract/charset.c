@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "base/size.h"
 #include "discovery/extract/magic.h"
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/utf8.h"
 
 #include <errno.h>
 #include <uchardet.h>

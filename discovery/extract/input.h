@@ -1,6 +1,6 @@
 /* The bytes of the item being read. */
 #pragma once
-#include "discovery/worker_setup.h"
+#include "discovery/worker/setup.h"
 
 enum { INPUT_HEAD = 64 * 1024 };
 

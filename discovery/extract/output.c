@@ -5,8 +5,8 @@
 #include "base/timestamp.h"
 #include "base/wire.h"
 #include "discovery/extract/sample.h"
-#include "discovery/worker_protocol.h"
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/protocol.h"
+#include "discovery/worker/utf8.h"
 
 #include <signal.h>
 #include <stdio.h>

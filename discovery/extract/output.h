@@ -1,7 +1,7 @@
 /* Where an extractor puts what it finds. It keeps the text limit and sends all to the parent. */
 #pragma once
 #include "discovery/extract/input.h"
-#include "discovery/reading.h"
+#include "discovery/worker/reading.h"
 
 /* Nothing here fails: if the parent is gone, the process ends by SIGPIPE. */
 typedef struct Output Output;

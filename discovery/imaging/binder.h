@@ -1,7 +1,7 @@
 /* A searchable PDF made of finished page images, each with its words laid over it unseen. */
 #pragma once
 #include "base/spool.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 typedef struct Binder Binder;
 

@@ -1,7 +1,7 @@
 /* Turns documents into stamped pages, in a confined worker. */
 #pragma once
 #include "base/spool.h"
-#include "discovery/worker_setup.h"
+#include "discovery/worker/setup.h"
 
 typedef enum {
     LOOK_NONE, /* it goes as a native: a spreadsheet, a presentation, media, an archive */

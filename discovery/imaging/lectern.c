@@ -6,7 +6,7 @@
 #include "base/notice.h"
 #include "base/size.h"
 #include "discovery/imaging/studio.h"
-#include "discovery/read_options.h"
+#include "discovery/reading/read_options.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 #include "archive/archive.h"
 #include "discovery/imaging/imager.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 /* Everything is borrowed. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "base/chat_day.h"
 #include "base/dxl.h"
 #include "discovery/imaging/imager.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 #include "base/row.h"
 

@@ -1,8 +1,8 @@
 /* The worker that draws for an imager: started when needed, and replaced when it is lost. */
 #pragma once
 #include "discovery/imaging/imager.h"
-#include "discovery/worker_imaging.h"
-#include "discovery/worker_process.h"
+#include "discovery/worker/imaging.h"
+#include "discovery/worker/process.h"
 
 /* Start with only `setup`. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "discovery/produce/layout.h"
 #include "discovery/produce/outlet.h"
 #include "discovery/produce/progress_file.h"
-#include "discovery/read_options.h"
+#include "discovery/reading/read_options.h"
 
 typedef struct {
     uint64_t offset, size;

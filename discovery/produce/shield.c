@@ -36,11 +36,6 @@ static uint32_t holder_of(const Roster *roster, uint32_t slot)
     return item->parent != SLOT_NONE || item->head == slot ? item->parent : item->head;
 }
 
-uint32_t family_parent(const Roster *roster, uint32_t slot)
-{
-    return roster_is_head(roster, slot) ? SLOT_NONE : holder_of(roster, slot);
-}
-
 static void link_children(Shield *shield)
 {
     const Roster *roster = shield->roster;

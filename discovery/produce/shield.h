@@ -50,9 +50,6 @@ bool shield_check_record(const Shield *shield, Id id, GError **error);
 /* A message, or a received document whose load file gives it a sender or a recipient. */
 bool hit_is_mail(const Hit *hit);
 
-/* What an item is attached to or lies in within its family; else SLOT_NONE. */
-uint32_t family_parent(const Roster *roster, uint32_t slot);
-
 /* For going through what is directly inside an item. Each gives SLOT_NONE at the end. */
 uint32_t shield_first_child(const Shield *shield, uint32_t slot);
 uint32_t shield_next_sibling(const Shield *shield, uint32_t slot);

@@ -2,7 +2,7 @@
 
 #include "archive/delivery.h"
 #include "base/interrupt.h"
-#include "discovery/delivered.h"
+#include "discovery/reading/delivered.h"
 #include "discovery/search/copies.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 
 #include "base/fault.h"
 #include "base/interrupt.h"
-#include "discovery/reading.h"
 #include "discovery/search/body_spans.h"
 #include "discovery/search/copies.h"
+#include "discovery/worker/reading.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 /*
- * Drives an imager for tests/test_imaging.py. Each line of input is a job in JSON; its images go
- * into the current folder, and a line of JSON answers it.
+ * Drives an imager for tests/suite/reviewing/test_imaging.py. Each line of input is a job in JSON;
+ * its images go into the current folder, and a line of JSON answers it.
  */
 #include "base/file.h"
 #include "discovery/imaging/imager.h"

@@ -1,7 +1,7 @@
 /* The worker as a process: batches, crashes, limits and the sandbox. */
 #include "base/interrupt.h"
 #include "base/wire.h"
-#include "discovery/worker_answer.h"
+#include "discovery/worker/answer.h"
 #include "tests/unit/worker_fixture.h"
 
 #include <errno.h>

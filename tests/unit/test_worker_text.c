@@ -1,5 +1,5 @@
 /* Plain text, what only looks like it, and HTML. */
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/utf8.h"
 #include "tests/unit/worker_fixture.h"
 
 static void assert_read(Slice bytes, const char *words, const char *type, const char *reason)

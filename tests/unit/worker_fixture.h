@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/timestamp.h"
-#include "discovery/worker.h"
+#include "discovery/worker/worker.h"
 
 #define BYTES(literal) slice_of(literal, sizeof(literal) - 1)
 

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-/** tests/test_browser.py gives the server's address, a password, a scratch folder and more. */
+/** tests/suite/access/test_browser.py gives the server's address, a password, a scratch folder and more. */
 export const given = JSON.parse(process.argv[2]);
 
 const QUIET = [

@@ -1,6 +1,6 @@
 #include "app/web/access/directory.h"
 
-#include "app/cli/user_output.h"
+#include "app/cli/output/user_output.h"
 #include "base/timestamp.h"
 #include "discovery/review/desk.h"
 

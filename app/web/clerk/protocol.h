@@ -1,5 +1,5 @@
 /*
- * What passes between the server and a clerk: JSON objects, in the frames of worker_protocol.h.
+ * What passes between the server and a clerk: JSON objects, in the frames of worker/protocol.h.
  *
  * FRAME_SETUP comes first, with `keys`, `workspace` and `folders`. Each FRAME_JOB brings the file
  * for its output, and has `command`, `words`, `user`, `entry`, `matter`, `ids`, `named`,
@@ -10,7 +10,7 @@
  */
 #pragma once
 #include "base/json.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/protocol.h"
 
 /* `file` may be -1. False if the other end is gone, or it is too large. */
 bool protocol_send(int socket, FrameKind kind, const Json *message, int file);

@@ -1,6 +1,6 @@
 /* All that a page of results shows, from one search. */
 #include "app/cli/inquiry_options.h"
-#include "app/cli/listing.h"
+#include "app/cli/output/listing.h"
 #include "app/cli/visitor.h"
 #include "app/web/clerk/clerk.h"
 #include "discovery/review/folding.h"

@@ -1,7 +1,7 @@
 #include "app/worker/imaging/encoding.h"
 
 #include "app/worker/imaging/bilevel.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 #include <stdio.h>
 #include <tiffio.h>

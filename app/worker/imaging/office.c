@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "discovery/extract/filters/program.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 #include <fcntl.h>
 #include <spawn.h>

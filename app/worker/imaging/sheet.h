@@ -2,7 +2,7 @@
 #pragma once
 #include "app/worker/imaging/transcript.h"
 #include "app/worker/imaging/type.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 /* In points. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "base/fault.h"
 #include "discovery/extract/pages/ocr_engine.h"
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "app/worker/imaging/transcript.h"
 
-#include "discovery/worker_imaging.h"
+#include "discovery/worker/imaging.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The only outside programs that a worker can have started. */
 #pragma once
-#include "discovery/worker_setup.h"
+#include "discovery/worker/setup.h"
 
 typedef enum {
     COMMAND_WORDPERFECT,

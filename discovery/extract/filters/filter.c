@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "discovery/extract/charset.h"
 #include "discovery/extract/ole/summary.h"
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/utf8.h"
 
 enum { JUDGED_MOST = 8 * 1024 * 1024 };
 

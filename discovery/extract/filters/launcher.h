@@ -4,10 +4,10 @@
  * what it started, removes its files, and ends too.
  */
 #pragma once
-#include "discovery/worker_protocol.h"
-#include "discovery/worker_setup.h"
+#include "discovery/worker/protocol.h"
+#include "discovery/worker/setup.h"
 
-/* What passes between the two, in the frames of worker_protocol.h. */
+/* What passes between the two, in the frames of worker/protocol.h. */
 typedef enum {
     LAUNCH_INPUT = 1,  /* more bytes of it; it serves each run until LAUNCH_FORGET */
     LAUNCH_INPUT_FILE, /* instead: a descriptor comes with the frame */

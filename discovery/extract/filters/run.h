@@ -1,6 +1,6 @@
 /* One run of an outside program, as the launcher sees it. */
 #pragma once
-#include "discovery/worker_setup.h"
+#include "discovery/worker/setup.h"
 
 /* Borrowed descriptors. `typed` may be -1. */
 typedef struct {

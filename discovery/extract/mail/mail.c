@@ -8,7 +8,7 @@
 #include "discovery/extract/text/html.h"
 #include "discovery/extract/text/rtf.h"
 #include "discovery/extract/text/text.h"
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/utf8.h"
 
 enum { SIGNATURES_MOST = 8, NAME_MOST = 120, NOTICE_MOST = 200 };
 

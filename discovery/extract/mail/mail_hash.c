@@ -5,7 +5,7 @@
 #include "base/wire.h"
 #include "discovery/extract/mail/mail_headers.h"
 #include "discovery/extract/mail/plain_addresses.h"
-#include "discovery/worker_protocol.h"
+#include "discovery/worker/protocol.h"
 
 #include <inttypes.h>
 

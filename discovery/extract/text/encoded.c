@@ -1,7 +1,7 @@
 #include "discovery/extract/text/encoded.h"
 
 #include "discovery/extract/magic.h"
-#include "discovery/worker_utf8.h"
+#include "discovery/worker/utf8.h"
 
 /* Encoders fold at 64 or 76 letters, or not at all. */
 enum { LINE_LEAST = 60, LINE_MOST = 256 };

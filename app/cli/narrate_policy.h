@@ -1,6 +1,0 @@
-/* Says what was done to the retention policy, and to the events that its periods run from. */
-#pragma once
-#include "app/cli/story.h"
-
-void tell_policy(Story *story);
-void tell_occurrences(Story *story);

@@ -1,5 +1,0 @@
-#pragma once
-#include "app/cli/story.h"
-
-/* The events of productions, redactions and clawbacks. */
-void tell_producing(Story *story, const EventMessage *as);

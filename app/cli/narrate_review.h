@@ -1,5 +1,0 @@
-/* Tells of review batches and alerts. */
-#pragma once
-#include "app/cli/story.h"
-
-void tell_reviewing(Story *story, const EventMessage *as);

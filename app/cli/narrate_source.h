@@ -1,5 +1,0 @@
-#pragma once
-#include "app/cli/story.h"
-
-/* The events of named sources and of offloading. */
-void tell_sourcing(Story *story, const EventMessage *as);
