@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
@@ -78,27 +77,34 @@ def fill(bench: Bench) -> Filling:
     return filling
 
 
+def custodians(bench: Bench) -> list[str]:
+    rows = map(json.loads, run(bench.muniment("custodian", "list", "--json")).splitlines())
+    return [row["name"] for row in rows if row["name"]]
+
+
 def queries(bench: Bench) -> dict[str, list[str]]:
     """Twenty of each kind, from the commonest words there are to rare ones."""
     choose = random.Random(1)
     drawn = [ours for ours, _ in term_list(bench.corpus / "text")]
     words, prefixes, phrases, pairs, nested = (drawn[form::5] for form in range(5))
-    people = [row["name"] for row in map(json.loads, run(
-        bench.muniment("custodian", "list", "--json")).splitlines())]
+    people = custodians(bench)
     sha256 = json.loads(run(bench.muniment("search", "zebra", "--limit", "1", "--json")))["sha256"]
 
     def fields(word: str) -> list[str]:
         person, year = choose.choice(people), choose.randrange(2018, 2025)
         return [f'{word} AND custodian:="{person}"', f"{word} AND date:{year}-03..{year}-09",
-                f"{word} AND source:=mailboxes-{year}", f'from:"{person}@example.com" AND {word}',
+                f'{word} AND source:="mailboxes-{year}"',
+                f'from:"{person}@example.com" AND {word}',
                 f"subject:{word}", f"{word} AND size>2kB"]
 
+    common = fields("the")
+    assert all(int(run(bench.muniment("search", text, "--count"))) for text in common), common
     usual = {kind: [ours for ours, _ in both] for kind, both in QUERIES.items()}
     return {
-        "Words": usual["Words"] + ["of", "and", "the AND NOT of"] + words[:7] + prefixes[:5],
+        "Words": usual["Words"] + ["of", "a", "the AND NOT of"] + words[:7] + prefixes[:5],
         "Phrases": usual["Phrases"] + ['"in the"', '"one of the"', '"to be"'] + phrases[:12],
         "Proximity": usual["W/n"] + ['terminat* W/5 "of the"'] + pairs[:7] + nested[:7],
-        "Fields": fields("the") + fields("license") + fields(words[0])
+        "Fields": common + fields("license") + fields(words[0])
         + [f"sha256:{sha256}", "type:message/rfc822 AND date:2020"]}
 
 
@@ -148,8 +154,7 @@ def millions(bench: Bench) -> Iterator[Row]:
         bench.scratch.mkdir(exist_ok=True)
         figures.write_text(json.dumps(asdict(fill(bench))))
     filling = Filling(**json.loads(figures.read_text()))
-    old = int(subprocess.check_output(
-        bench.muniment("search", "source:=mailboxes-* OR source:=share-*", "--count")))
+    old = int(run(bench.muniment("search", 'source:="mailboxes-*" OR source:="share-*"', "--count")))
     assert old == filling.items, f"{old} items were found of {filling.items}"
     yield Row(f"Processor time an item to capture {filling.items:,}, in the last of seven years",
               filling.last_year, "in the first", filling.first_year, "µs", 1.25,
@@ -159,7 +164,7 @@ def millions(bench: Bench) -> Iterator[Row]:
                   for name in ("ledger", "volumes", "index")))
     yield from searches(bench, filling)
     yield from new_document(bench, filling)
-    person = json.loads(run(bench.muniment("custodian", "list", "--json")).splitlines()[0])["name"]
+    person = custodians(bench)[0]
     short, = short_medians((bench, bench.scratch / "mailboxes-2018" / person), runs=bench.runs)
     print("    " + "; ".join(f"{what} {spent:.0f} ms" for what, spent in short.items()))
     bench.fresh("new")

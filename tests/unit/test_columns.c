@@ -78,7 +78,8 @@ static void assert_ranges_as_by_rows(const Index *index)
         g_autoptr(ItemSet) found = NULL;
         assert_ok(index_each(index, among, scan_row, &scan, &error) &&
                   (found = index_between(index, scan.column, scan.range, among, &error)));
-        g_assert_cmpint(memcmp(found->words, expected->words, found->size * sizeof(uint64_t)), ==, 0);
+        g_assert_cmpint(memcmp(found->words, expected->words, found->size * sizeof(uint64_t)), ==,
+                        0);
         for (unsigned i = 0; i < 500; i++)
             itemset_remove(among, (uint32_t)g_rand_int_range(random, 0, (int)among->bound));
     }
@@ -109,7 +110,7 @@ static bool check_row(void *context, const Item *item, GError **error)
     g_assert_true(itemset_count(alike) == 1 && itemset_has(alike, item->slot));
     uint32_t slot = 0, missing = 0;
     g_assert_true(index_find(checking->index, item->record, item->number, all, &slot, error) &&
-              index_find(checking->index, item->record, 99, all, &missing, error));
+                  index_find(checking->index, item->record, 99, all, &missing, error));
     g_assert_true(slot == item->slot && missing == SLOT_NONE);
     return true;
 }

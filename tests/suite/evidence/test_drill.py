@@ -59,9 +59,9 @@ def test_damage_in_the_copy_fails_it_and_the_report_names_no_document(site):
 
 def test_searches_that_differ_fail_it(site):
     site.replicate()
-    tamper(site.archive, "UPDATE records SET custodian = 'Bo'")
+    tamper(site.archive, "UPDATE records SET version = 9")
 
-    report = site.archive.summary("drill", site.copy, "--query", "custodian:Ana", status=1)
+    report = site.archive.summary("drill", site.copy, "--query", "version:1", status=1)
 
     assert report["searches_agreed"] == report["searches"] - 1
 
