@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* A view takes up to half a megabyte. */
-enum { THREADS_MOST = 8, VIEWS_KEPT = 128 };
+enum { THREADS_MOST = 32, VIEWS_KEPT = 128 };
 
 typedef struct {
     Shard *stored; /* as it is now: later commits only add items and rearrange segments */

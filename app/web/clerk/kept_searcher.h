@@ -13,7 +13,7 @@ typedef struct {
 
 /*
  * Borrowed until the next call. Opening costs time in proportion to the archive, so during a crawl
- * a `lenient` caller may be given one that is `behind` by ten times that long.
+ * a `lenient` caller may be given one that is `behind`: by a second, or with a roster a minute.
  */
 Searcher *kept_searcher_get(KeptSearcher *kept, bool lenient, GError **error);
 
