@@ -28,15 +28,10 @@ GOALS = {"text": capture.text, "pdf": capture.pdf, "unchanged": capture.unchange
          "verify": capture.verify, "versions": versions.versions, "memory": capture.memory,
          "formats": formats.mixed, "ocr": formats.ocr, "containers": formats.containers,
          "search": search.search, "retention": retention.retention, "copies": copies.copies,
-         "crawl": crawl.crawl, "produce": produce.produce, "web": web.web}
-GOALS["rows"] = rows.rows
-GOALS["smb"] = smb.smb
-GOALS["people"] = people.people
-GOALS["imap"] = mail.imap
-GOALS["growth"] = growth.growth
-GOALS["millions"] = millions.millions
-GOALS["collect"] = collect.collect
-GOALS["cluster"] = cluster.cluster
+         "crawl": crawl.crawl, "produce": produce.produce, "web": web.web,
+         "rows": rows.rows, "smb": smb.smb, "people": people.people, "imap": mail.imap,
+         "growth": growth.growth, "millions": millions.millions, "collect": collect.collect,
+         "cluster": cluster.cluster}
 MAKE_CORPUS = SHARED / "checks/make-corpus"
 
 

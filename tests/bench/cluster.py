@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Bench, Command, Row, Side, run, timed
+from measure import Bench, Command, Row, Side, megabytes_in, run, timed
 from opensearch import Cluster, is_installed, link_or_copy
 from search import QUERIES, WILD, medians, term_list
 
@@ -30,10 +30,6 @@ def sample(bench: Bench) -> Path:
     return folder
 
 
-def size_of(folder: Path) -> float:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
-
-
 def cluster(bench: Bench) -> Iterator[Row]:
     if not is_installed():
         sys.exit("There is no OpenSearch in build/opensearch; scripts/opensearch takes micromamba")
@@ -50,9 +46,9 @@ def cluster(bench: Bench) -> Iterator[Row]:
         ours, theirs = (timed(Side(command))[0] for command in both("ingest", folder, "--no-ocr"))
         yield Row("Ingest, in 2 partitions with a mirror each", ours, PEER, theirs, "s")
         nodes.ask("POST", "/_flush")
-        yield Row("Index on all disks", size_of(remote / "index") + size_of(nodes.data(0))
-                  + size_of(nodes.data(1)), PEER, size_of(embedded / "index"), "MB",
-                  remark=f"{size_of(remote / 'index'):.1f} MB of it local")
+        yield Row("Index on all disks", megabytes_in(remote / "index", *map(nodes.data, (0, 1))),
+                  PEER, megabytes_in(embedded / "index"), "MB",
+                  remark=f"{megabytes_in(remote / 'index'):.1f} MB of it local")
 
         kinds = {kind: [query for query, _ in pairs] for kind, pairs in QUERIES.items()}
         for kind, queries in (kinds | {"Nested": [NESTED], "Wide patterns": [WILD]}).items():

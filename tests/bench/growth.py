@@ -2,15 +2,13 @@
 import json
 import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from generated import Generated
-from measure import Bench, Command, Row, resident, run
+from measure import Bench, Cost, Row, cost_of, run
 from retention import later
 
 SMALL, LARGE = map(float, (os.environ.get("SIZES") or "1 10").split())
@@ -24,40 +22,10 @@ SHORT_RUNS = 15
 
 
 @dataclass
-class Cost:
-    seconds: float
-    processor_seconds: float
-    megabytes: float
-    output: bytes
-    items: int = 0
-
-
-@dataclass
 class Archive:
     bench: Bench
     share: Path
     costs: dict[str, Cost] = field(default_factory=dict)
-
-
-def cost_of(bench: Bench, command: Command) -> Cost:
-    """Memory is the exact peak of the largest process, or the sampled sum of all if that is more.
-
-    GNU time starts the command, since the kernel would count this interpreter's memory too.
-    """
-    usage, output, peak = bench.scratch / "usage", bench.scratch / "output", 0
-    os.sync()
-    start = time.perf_counter()
-    with open(output, "wb") as out, subprocess.Popen(
-            ["time", "-f", "%U %S %M", "-o", usage, *command], stdin=subprocess.DEVNULL,
-            stdout=out) as process:
-        while process.poll() is None:
-            peak = max(peak, resident(process.pid))
-            time.sleep(min(0.05, 0.002 + (time.perf_counter() - start) / 200))
-    seconds = time.perf_counter() - start
-    if process.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed")
-    user, system, kilobytes = map(float, usage.read_text().split())
-    return Cost(seconds, user + system, max(peak, kilobytes * 1024) / 1e6, output.read_bytes())
 
 
 def capture(archive: Archive, size: float) -> None:

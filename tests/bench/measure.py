@@ -67,6 +67,15 @@ class Side:
     prepare: Callable[[], None] = lambda: None
 
 
+@dataclass
+class Cost:
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+    output: bytes
+    items: int = 0
+
+
 def run(command: Command) -> bytes:
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
@@ -117,6 +126,27 @@ def peak_megabytes(side: Side) -> float:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, list(map(str, side.command)))
     return peak / 1e6
+
+
+def cost_of(bench: Bench, command: Command) -> Cost:
+    """Memory is the exact peak of the largest process, or the sampled sum of all if that is more.
+
+    GNU time starts the command, since the kernel would count this interpreter's memory too.
+    """
+    usage, output, peak = bench.scratch / "usage", bench.scratch / "output", 0
+    os.sync()
+    start = time.perf_counter()
+    with open(output, "wb") as out, subprocess.Popen(
+            ["time", "-f", "%U %S %M", "-o", usage, *command], stdin=subprocess.DEVNULL,
+            stdout=out) as process:
+        while process.poll() is None:
+            peak = max(peak, resident(process.pid))
+            time.sleep(min(0.05, 0.002 + (time.perf_counter() - start) / 200))
+    seconds = time.perf_counter() - start
+    if process.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    user, system, kilobytes = map(float, usage.read_text().split())
+    return Cost(seconds, user + system, max(peak, kilobytes * 1024) / 1e6, output.read_bytes())
 
 
 def megabytes_in(*folders: Path) -> float:

@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from generated import Generated
-from growth import cost_of, short_medians
-from measure import Bench, Command, Row, megabytes_in, run
+from growth import short_medians
+from measure import Bench, Command, Row, cost_of, megabytes_in, run
 from search import QUERIES, megabytes, seconds, term_list
 
 ITEMS = int(os.environ.get("ITEMS") or 10_000_000)
