@@ -154,12 +154,14 @@ def millions(bench: Bench) -> Iterator[Row]:
         bench.scratch.mkdir(exist_ok=True)
         figures.write_text(json.dumps(asdict(fill(bench))))
     filling = Filling(**json.loads(figures.read_text()))
-    old = int(run(bench.muniment("search", 'source:="mailboxes-*" OR source:="share-*"', "--count")))
+    generated = 'source:="mailboxes-*" OR source:="share-*"'
+    old = int(run(bench.muniment("search", generated, "--count")))
     assert old == filling.items, f"{old} items were found of {filling.items}"
     yield Row(f"Processor time an item to capture {filling.items:,}, in the last of seven years",
               filling.last_year, "in the first", filling.first_year, "µs", 1.25,
               remark=f"{filling.megabytes:.0f} MB in {filling.seconds:.0f} s, with "
-              f"{filling.processor_seconds:.0f} s of the processors and {filling.memory:.0f} MB of memory; MB on disk: " + ", ".join(
+              f"{filling.processor_seconds:.0f} s of the processors and {filling.memory:.0f} MB "
+              "of memory; MB on disk: " + ", ".join(
                   f"{name} {megabytes_in(archive / name):.0f}"
                   for name in ("ledger", "volumes", "index")))
     yield from searches(bench, filling)
