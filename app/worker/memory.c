@@ -76,7 +76,10 @@ static uint64_t data_in_use(void)
 bool memory_limit(uint64_t bytes, GError **error)
 {
     static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGTRAP, SIGILL};
-    struct sigaction action = {.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND};
+    /* GLib asks for memory to say that there is none, and so on until the stack is used up. */
+    static char spare[64 * 1024];
+    sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
+    struct sigaction action = {.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND | SA_ONSTACK};
     for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++)
         sigaction(crashes[i], &action, NULL);
 

@@ -108,6 +108,9 @@ void output_extractor(Output *output, const char *name, unsigned version)
     char label[64];
     snprintf(label, sizeof label, "%s/%u", name, version);
     output_tool(output, label);
+    /* Such a job is blamed if the reader crashes, and must be known by its type even then. */
+    if (output->job.announced)
+        output_flush(output);
 }
 
 void output_tool(Output *output, const char *label)

@@ -190,13 +190,18 @@ static void test_memory_limit(void)
     WorkerSetup setup = USUAL_SETUP;
     setup.memory = 4000000;
     g_autoptr(GString) page = repeated("<html>some words ", 500000);
+    g_autoptr(GString) parts = repeated("--b\na:\n\n", 100000);
+    g_string_prepend(parts, "From: a@example.org\nContent-Type: multipart/mixed; boundary=b\n\n");
     g_autoptr(Worker) worker = worker_new(g_get_tmp_dir(), &setup);
 
     g_autoptr(Result) large = read_by(worker, slice_of_buffer(page), NULL);
+    g_autoptr(Result) mail = read_by(worker, slice_of_buffer(parts), NULL);
     g_autoptr(Result) small = read_by(worker, BYTES("<html>small"), NULL);
 
     g_assert_cmpstr(large->reason, ==, REASON_LIMIT);
     assert_holds(large->message, "extract.memory");
+    assert_holds(mail->message, "extract.memory");
+    g_assert_cmpstr(mail->type, ==, "message/rfc822");
     g_assert_null(small->reason);
 #endif
 }
