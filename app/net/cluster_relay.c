@@ -149,6 +149,10 @@ static void add_login(Switchboard *board)
     g_autoptr(Secret) pair = g_strconcat(board->settings->user, ":", password, NULL);
     g_autoptr(Secret) encoded = base64_text(slice_of_text(pair));
     g_ptr_array_add(board->headers, g_strconcat("Authorization: Basic ", encoded, NULL));
+    /* Over http:// a proxy would see the password, which must not leave this machine so. */
+    g_unsetenv("http_proxy");
+    g_unsetenv("all_proxy");
+    g_unsetenv("ALL_PROXY");
 }
 
 void cluster_relay_run(void)

@@ -25,18 +25,21 @@ static Annex *annex_new(const Premises *premises, GError **error)
     return annex->notes ? g_steal_pointer(&annex) : NULL;
 }
 
-static char *cluster_uuid(ClusterLine *line, GError **error)
+char *annex_cluster_uuid(ClusterLine *line, GError **error)
 {
     g_autoptr(Json) about = line_ask(line, "GET", NULL, error, "/");
     const char *uuid = json_filled_of(about, "cluster_uuid");
     if (about && !uuid)
         line_fail_with(200, NULL, error);
-    return g_strdup(uuid);
+    if (g_strcmp0(uuid, "_na_") != 0)
+        return g_strdup(uuid);
+    (void)cluster_fail(error, "the node that answers has not yet joined its cluster");
+    return NULL;
 }
 
 bool annex_call_nodes(Annex *annex, GString *absent, GError **error)
 {
-    g_autofree char *uuid = cluster_uuid(annex->line, error);
+    g_autofree char *uuid = annex_cluster_uuid(annex->line, error);
     if (!uuid)
         return false;
     const char *known = json_text_of(annex->note, "cluster");
@@ -95,6 +98,20 @@ ItemSet *annex_kept(const Annex *annex, const Index *index, GError **error)
     return g_steal_pointer(&kept);
 }
 
+void annex_expect(Annex *annex, const ItemSet *slots)
+{
+    annex->expected = itemset_count(slots);
+    for (unsigned i = annex->stretches->len; i--;) {
+        const RowSpan *stretch = &g_array_index(annex->stretches, RowSpan, i);
+        for (uint32_t place = stretch->count; place--;) {
+            if (itemset_has(slots, stretch->first_slot + place)) {
+                annex->last_row = stretch->first_row + place;
+                return;
+            }
+        }
+    }
+}
+
 /* Settings that name no cluster any more take effect only with a rebuild. */
 static bool connect_note(Annex *annex, GError **error)
 {
@@ -128,10 +145,12 @@ Annex *annex_open(const Premises *premises, const Index *index, GError **error)
         annex->rows += shard->items;
     }
     g_autoptr(ItemSet) kept = annex_kept(annex, index, error);
-    annex->expected = annex->kept = kept ? itemset_count(kept) : 0;
-    return kept &&
-                   (footprint_is_own(premises, annex->note) ||
-                    footprint_fail_foreign(annex->note, error)) &&
+    if (!kept)
+        return NULL;
+    annex_expect(annex, kept);
+    annex->kept = annex->expected;
+    return (footprint_is_own(premises, annex->note) ||
+            footprint_fail_foreign(annex->note, error)) &&
                    connect_note(annex, error)
                ? g_steal_pointer(&annex)
                : NULL;

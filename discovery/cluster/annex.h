@@ -19,7 +19,11 @@ typedef struct {
     uint32_t slots;
     uint64_t kept;     /* rows that are not void */
     uint64_t expected; /* items in the cluster, which has more until a disposal has ended */
+    uint32_t last_row; /* of those */
 } Annex;
+
+/* The UUID of the cluster that answers. */
+char *annex_cluster_uuid(ClusterLine *line, GError **error);
 
 /* The member `cluster` of its shards: 0 for an embedded or an empty index. */
 uint64_t index_cluster(const Index *index);
@@ -33,6 +37,9 @@ Annex *annex_open(const Premises *premises, const Index *index, GError **error);
 /* Of `index`, which is the annex's or a later state of it: the slots of the annex's rows that are
  * not void. */
 ItemSet *annex_kept(const Annex *annex, const Index *index, GError **error);
+
+/* Says which slots' items the cluster has. */
+void annex_expect(Annex *annex, const ItemSet *slots);
 
 /* Notes how the cluster is reached now, and its nodes. `absent` is as for footprint_call_nodes. */
 bool annex_call_nodes(Annex *annex, GString *absent, GError **error);

@@ -113,10 +113,17 @@ Json *cluster_examine(const Premises *premises, GError **error)
     const char *waits = cluster_waits(premises);
     if (waits)
         add_trouble(report, "settings", "%s", waits);
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        add_other(report, json_text_of(json_array_get(notes, i), "name"),
-                  "is no longer used, and may still hold words; run 'muniment cluster drop' or "
-                  "'muniment cluster forget' on it");
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const Json *note = json_array_get(notes, i);
+        add_other(
+            report, json_text_of(note, "name"),
+            footprint_is_own(premises, note)
+                ? "is no longer used, and may still hold words; run 'muniment cluster drop' or "
+                  "'muniment cluster forget' on it"
+                : "was made by another folder of this archive, which may still use it; run "
+                  "'muniment cluster forget' on it, or 'muniment cluster drop' if that "
+                  "folder is gone");
+    }
     add_unnoted(report, premises, settings);
     return report;
 }

@@ -38,6 +38,14 @@ bool expunging_check(Annex *annex, GError **error)
     return answer != NULL;
 }
 
+/* Takes the queries out of their array. */
+static bool delete_ranges(Annex *annex, Json *ranges, GError **error)
+{
+    Json *some = json_copy(ranges);
+    json_array_clear(ranges);
+    return annex_delete(annex, json_pack("{s{so}}", "bool", "should", some), error);
+}
+
 static bool delete_void_rows(Annex *annex, const Index *index, GError **error)
 {
     g_autoptr(ItemSet) kept = annex_kept(annex, index, error);
@@ -54,16 +62,12 @@ static bool delete_void_rows(Annex *annex, const Index *index, GError **error)
             uint32_t first = slot;
             slot = MIN(itemset_next(kept, slot), end);
             json_array_append_new(ranges, rows_between(first - shift, slot - shift));
+            if (json_array_size(ranges) == RANGES_MOST && !delete_ranges(annex, ranges, error))
+                return false;
         }
     }
-    for (size_t first = 0; first < json_array_size(ranges); first += RANGES_MOST) {
-        Json *some = json_array();
-        for (size_t i = first; i < MIN(first + RANGES_MOST, json_array_size(ranges)); i++)
-            json_array_append(some, json_array_get(ranges, i));
-        if (!annex_delete(annex, json_pack("{s{so}}", "bool", "should", some), error))
-            return false;
-    }
-    return true;
+    /* A query with no alternatives would match every document. */
+    return json_array_size(ranges) == 0 || delete_ranges(annex, ranges, error);
 }
 
 /* Gives what speaks against a copy of a shard, or NULL. */

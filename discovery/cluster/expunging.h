@@ -7,8 +7,7 @@ bool expunging_check(Annex *annex, GError **error);
 
 /*
  * `index` is the annex's. True means that each mirror of each partition has confirmed that none of
- * its segments and logs has a deleted document. It waits up to a minute for the cluster to allow
- * it.
+ * its segments and logs has a deleted document. It may wait minutes for the cluster to allow it.
  */
 bool expunging_run(Annex *annex, const Index *index, GError **error);
 

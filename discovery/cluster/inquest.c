@@ -94,7 +94,10 @@ static void add_search(const Inquest *inquest, GString *body, Json *search)
     g_string_append(g_string_append(g_string_append(body, inquest->header), text), "\n");
 }
 
-/* Neither search passes over the documents of ordinary items. */
+/*
+ * Neither search passes over the documents of ordinary items. An older state of the index may have
+ * the right count, if it has as many destroyed items as it lacks new ones; but it lacks the last.
+ */
 static void add_census(const Inquest *inquest, GString *body)
 {
     const Annex *annex = inquest->annex;
@@ -102,13 +105,14 @@ static void add_census(const Inquest *inquest, GString *body)
                json_pack("{si sb so}", "size", 0, "track_total_hits", true, "query",
                          rows_between(0, annex->rows)));
     g_autoptr(Json) strangers = footprint_strangers(annex->note);
+    g_autoptr(Json) last = rows_between(annex->last_row, annex->last_row + 1);
     Json *unusual =
-        json_pack("{s{s[oO]}}", "bool", "should", documents_of_large_items(), strangers);
+        json_pack("{s{s[oOO]}}", "bool", "should", documents_of_large_items(), strangers, last);
     add_search(inquest, body,
-               json_pack("{si so s{s{s{ss}} s{s{s{si}}} s{sO}}}", "size", 0, "query",
+               json_pack("{si so s{s{s{ss}} s{s{s{si}}} s{sO} s{sO}}}", "size", 0, "query",
                          documents_in_both(rows_between(0, annex->rows), unusual), "aggs",
                          "balance", "sum", "field", "parts", "early", "filter", "term", "parts", -1,
-                         "strangers", "filter", strangers));
+                         "strangers", "filter", strangers, "last", "filter", last));
 }
 
 static bool send_request(Inquest *inquest, size_t request, GError **error)
@@ -145,7 +149,8 @@ static bool check_census(Inquest *inquest, const Json *answers, GError **error)
         return fail_misfit(error, "lacks a part of a large item");
     inquest->items = (uint64_t)(json_integer_value(total) -
                                 json_integer_value(json_at(unusual, "early.doc_count")));
-    if (inquest->trusting || inquest->items == inquest->annex->expected)
+    bool recent = !inquest->items || json_integer_value(json_at(unusual, "last.doc_count"));
+    if (inquest->trusting || (recent && inquest->items == inquest->annex->expected))
         return true;
     inquest->miscounted = true;
     return cluster_fail(error, "the index in the cluster changed while this ran; run it again");
@@ -262,10 +267,10 @@ static bool reconcile(Annex *annex, GError **error)
     if (!missing)
         return false;
     itemset_subtract(missing, present);
-    annex->expected = itemset_count(present);
-    if (itemset_is_empty(missing))
+    if (itemset_is_empty(missing)) {
+        annex_expect(annex, present);
         return roll.items <= annex->expected || fail_misfit(error, "has some items twice");
-    annex->expected = annex->kept;
+    }
     g_autofree char *fault =
         g_strdup_printf("lacks %s of the %s items", count_text(itemset_count(missing)).text,
                         count_text(annex->kept).text);

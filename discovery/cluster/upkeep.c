@@ -6,10 +6,9 @@
 
 static bool is_cluster_of(ClusterLine *line, const Json *note, GError **error)
 {
-    g_autoptr(Json) about = line_ask(line, "GET", NULL, error, "/");
-    return about &&
-           (g_strcmp0(json_text_of(about, "cluster_uuid"), json_text_of(note, "cluster")) == 0 ||
-            cluster_fail(error, "another cluster answers at its address"));
+    g_autofree char *uuid = annex_cluster_uuid(line, error);
+    return uuid && (g_strcmp0(uuid, json_text_of(note, "cluster")) == 0 ||
+                    cluster_fail(error, "another cluster answers at its address"));
 }
 
 /* By today's settings if they lead there, since a password may have changed. */
@@ -101,8 +100,8 @@ bool cluster_check_reach(const Premises *premises, GError **error)
     g_autoptr(ClusterLine) line = settings ? line_new(settings) : NULL;
     if (!settings || settings->nodes->len == 0)
         return true;
-    g_autoptr(Json) about = line_ask(line, "GET", NULL, error, "/");
-    return about != NULL;
+    g_autofree char *uuid = annex_cluster_uuid(line, error);
+    return uuid != NULL;
 }
 
 static bool settle(const Premises *premises, bool expunge, GError **error)
@@ -130,14 +129,21 @@ bool cluster_purge(const Premises *premises, GError **error)
     return settle(premises, true, error);
 }
 
+/* A copy that was moved still has notes of its original's indexes, which stay the original's. */
 bool cluster_adopt(const Premises *premises, GError **error)
 {
     g_autoptr(Json) notes = footprint_load(premises, error);
     if (notes && json_array_size(notes) == 0)
         return fail(error, FAULT_REFUSED, "this folder knows of no index in a cluster");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (!footprint_claim(premises, json_array_get(notes, i), error))
+    g_autofree char *former = NULL;
+    for (size_t i = json_array_size(notes); i--;) {
+        Json *note = json_array_get(notes, i);
+        const char *home = json_text_of(note, "home");
+        if (!former && !footprint_is_own(premises, note))
+            former = g_strdup(home);
+        if (g_strcmp0(home, former) == 0 && !footprint_claim(premises, note, error))
             return false;
+    }
     return notes && footprint_save(premises, notes, error);
 }
 

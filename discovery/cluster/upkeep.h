@@ -17,7 +17,7 @@ bool cluster_prepare_purge(const Premises *premises, GError **error);
 /* Once the index has passed a disposal. True means that no node has a word of its records. */
 bool cluster_purge(const Premises *premises, GError **error);
 
-/* Makes the noted indexes this folder's, after the archive was moved. */
+/* After the archive was moved: takes over the indexes of the folder that it last was. */
 bool cluster_adopt(const Premises *premises, GError **error);
 
 /* Stops answering for an index or a node, by its name. FAULT_REFUSED: there is no such one. */

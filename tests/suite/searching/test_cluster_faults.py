@@ -102,6 +102,16 @@ def test_a_node_is_killed_and_a_disposal_waits_for_it(cluster, tmp_path):
         assert mirrored.count("comm*") == 73 and mirrored.count("xqz* OR again") == 0
         assert mirrored.summary("cluster")["troubles"] == []
 
+        # As from a snapshot: a destroyed item is back and the newest is gone, so the count fits.
+        path = f"/{mirrored.index}"
+        (hit,) = cluster.ask("GET", f"{path}/_search?sort=row:desc&size=1")["hits"]["hits"]
+        (note,) = json.loads((mirrored.path / "config/cluster.json").read_text())
+        cluster.ask("DELETE", f"{path}/_doc/{hit['_id']}?routing={hit['_routing']}")
+        cluster.ask("POST", f"{path}/_doc?routing=2", {"row": 70, "run": note["runs"][0]})
+        cluster.ask("POST", f"{path}/_refresh")
+        assert cluster.ask("GET", f"{path}/_count")["count"] == 73
+        assert "lacks 1 of the 73 items" in failure(mirrored, "search", "common")
+
 
 def test_an_index_that_does_not_fit_the_rows_fails_every_search(cluster, tmp_path):
     archive = archive_with(tmp_path, "archive", cluster.settings(mirrors=0), count=5)
@@ -146,6 +156,9 @@ def test_copies_restores_and_drills_leave_the_index_alone(cluster, tmp_path):
     assert "belongs to another folder" in failure(copy, "search", "common")
     assert "belongs to another folder" in copy.warned("rebuild")
     assert copy.count("common") == 1 == archive.count("common")
+    moved = copy.copy(tmp_path / "moved")
+    (trouble,) = moved.summary("cluster", "adopt")["troubles"]
+    assert trouble["about"] == name and "may still use it" in trouble["reason"]
     copy.run("cluster", "forget", name)
     assert "is in use" in archive.refusal("cluster", "drop", name)
     assert "no index of this archive's" in archive.refusal("cluster", "drop", "*")
@@ -185,9 +198,15 @@ def test_refused_documents_are_sent_again_or_reported(cluster, tmp_path):
 
     with serving(proxy) as url:
         archive = archive_with(tmp_path, "archive", cluster.settings(nodes=url, mirrors=0), count=1)
-        cluster.ask("PUT", f"/{archive.index}/_settings", {"blocks.write": True})
         for number in range(8):
             write(archive.share / f"more{number}.txt", "common more")
+        proxy.meddle = lambda request, body: request.path == "/" and (
+            200, b'{"cluster_uuid": "_na_"}')
+        said = failure(archive, "ingest", archive.share)
+        assert "all that was captured is kept" in said and "not yet joined" in said
+        assert "not yet joined" in failure(archive, "rebuild")
+        proxy.meddle = lambda request, body: None
+        cluster.ask("PUT", f"/{archive.index}/_settings", {"blocks.write": True})
         said = failure(archive, "ingest", archive.share)
         assert "was not indexed" in said and "blocked" in said
         assert "behind the ledger" in archive.warned("search", "common", status=1)
@@ -243,6 +262,9 @@ def test_tls_a_login_and_nodes_that_do_not_answer(cluster, tmp_path):
         assert "refuses the login" in failure(archive, "search", "common")
         archive.configure(cluster.settings(**settings))
         assert "certificate" in failure(archive, "search", "common")
+        archive.configure(cluster.settings(user="ana", password=f"file {secret}"))
+        proxies = {"no_proxy": "none.invalid", "http_proxy": url, "all_proxy": url}
+        assert archive.printed("search", "common", "--count", env=proxies).split() == ["2"]
 
         mute = f"http://127.0.0.1:{silent.getsockname()[1]}"
         archive.configure(cluster.settings(nodes=mute, seconds=1))
@@ -257,6 +279,7 @@ def test_tls_a_login_and_nodes_that_do_not_answer(cluster, tmp_path):
         with socket.create_server(("127.0.0.1", 0)) as hung:
             archive.configure(cluster.settings(nodes=f"http://127.0.0.1:{hung.getsockname()[1]}"))
             writer = archive.start("ingest", archive.share)
+            hung.settimeout(300)
             with hung.accept()[0]:
                 writer.send_signal(signal.SIGINT)
                 assert b"stopped" in writer.communicate(timeout=50)[1]
