@@ -22,6 +22,7 @@ struct Lapses {
     GPtrArray *open; /* the gaps that have records, and may still stand */
     NumberSet *unseen, *lapsed;
     GString *key;
+    NumberSet *forgotten;
 };
 
 static void free_gaps(void *first)
@@ -57,10 +58,16 @@ static void take_omission(void *context, uint64_t entry, Action action, const Om
 Lapses *lapses_new(Catalog *catalog, GError **error)
 {
     g_autoptr(Lapses) lapses = g_new(Lapses, 1);
-    *lapses = (Lapses){catalog,           text_tree_new(free_gaps), removals_load(catalog, error),
-                       g_ptr_array_new(), numberset_new(),          numberset_new(),
-                       g_string_new(NULL)};
-    return lapses->removed && catalog_each_omission(catalog, take_omission, lapses, error)
+    *lapses = (Lapses){catalog,
+                       text_tree_new(free_gaps),
+                       removals_load(catalog, error),
+                       g_ptr_array_new(),
+                       numberset_new(),
+                       numberset_new(),
+                       g_string_new(NULL),
+                       NULL};
+    lapses->forgotten = lapses->removed ? removals_forgotten(catalog, error) : NULL;
+    return lapses->forgotten && catalog_each_omission(catalog, take_omission, lapses, error)
                ? g_steal_pointer(&lapses)
                : NULL;
 }
@@ -85,7 +92,8 @@ bool lapses_source_is_removed(const Lapses *lapses, const char *space)
 
 void lapses_consider(Lapses *lapses, const char *space, const Document *document)
 {
-    if (lapses_source_is_removed(lapses, space))
+    if (lapses_source_is_removed(lapses, space) ||
+        numberset_has(lapses->forgotten, document->record))
         numberset_add(lapses->lapsed, document->record);
     if (g_tree_nnodes(lapses->gaps) == 0)
         return;
@@ -179,6 +187,7 @@ void lapses_free(Lapses *lapses)
 {
     g_tree_unref(lapses->gaps);
     g_clear_pointer(&lapses->removed, g_tree_unref);
+    g_clear_pointer(&lapses->forgotten, numberset_free);
     g_ptr_array_unref(lapses->open);
     numberset_free(lapses->unseen);
     numberset_free(lapses->lapsed);

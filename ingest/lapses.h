@@ -4,7 +4,8 @@
 
 /*
  * A document lapses when a crawl fails on it or on a place above it, or leaves it out by a rule,
- * until one sees it again. So do all those of a source that was removed.
+ * until one sees it again. So do all those of a source that was removed, and one whose newest
+ * record its collector has destroyed.
  */
 typedef struct Lapses Lapses;
 

@@ -5,6 +5,7 @@
 #include "archive/collected/instalment.h"
 #include "archive/space.h"
 #include "base/text_tree.h"
+#include "ingest/sources/registry.h"
 
 static bool take_source(void *removed, const Event *event, G_GNUC_UNUSED GError **error)
 {
@@ -28,9 +29,23 @@ static bool add_collector(GTree *removed, Archive *archive, uint64_t newest, GEr
     g_auto(GStrv) names = g_strsplit(is.removed ? is.removed : "", "\n", -1);
     for (char **name = names; *name; name++)
         g_tree_insert(removed, g_strconcat(*name, "@", key.name, NULL), removed);
-    if (g_tree_lookup(removed, is.source))
-        g_tree_insert(removed, g_strconcat("@", key.name, NULL), removed);
+    g_tree_insert(removed, g_strconcat("@", key.name, NULL), removed);
     return true;
+}
+
+/* It goes by keys, since a collector's name may have been given to another source. */
+static bool spare_pinned(GTree *removed, Catalog *catalog, GError **error)
+{
+    g_autoptr(GPtrArray) sources = sources_load(catalog, error);
+    for (unsigned i = 0; sources && i < sources->len; i++) {
+        const char *pinned = ((const Source *)sources->pdata[i])->public_key;
+        Verifier key;
+        g_autofree char *all =
+            pinned && verifier_parse(&key, pinned, NULL) ? g_strconcat("@", key.name, NULL) : NULL;
+        if (all)
+            g_tree_remove(removed, all);
+    }
+    return sources;
 }
 
 GTree *removals_load(Catalog *catalog, GError **error)
@@ -43,7 +58,48 @@ GTree *removals_load(Catalog *catalog, GError **error)
         if (!add_collector(removed, catalog_archive(catalog),
                            GPOINTER_TO_SIZE(g_tree_node_value(node)), error))
             return NULL;
-    return g_steal_pointer(&removed);
+    return !g_tree_nnodes(collectors) || spare_pinned(removed, catalog, error)
+               ? g_steal_pointer(&removed)
+               : NULL;
+}
+
+static bool add_forgotten(NumberSet *records, Catalog *catalog, const GArray *tranches,
+                          uint64_t instalment, GError **error)
+{
+    g_auto(Event) event = {0};
+    Instalment is;
+    if (!archive_event(catalog_archive(catalog), instalment, &event, error) ||
+        !instalment_decode(&event, &is, &(Verifier){0}, error))
+        return false;
+    g_autoptr(NumberSet) theirs = numberset_decode(is.destroyed, is.end);
+    for (uint64_t original = 0; theirs && numberset_next(theirs, &original); original++) {
+        const Tranche *tranche = tranches_find(tranches, original);
+        Echo echo = {0};
+        if (tranche && !catalog_echo(catalog, tranche->entry, original, &echo, error))
+            return false;
+        if (echo.action == ACTION_CAPTURED)
+            numberset_add(records, echo.entry);
+    }
+    return true;
+}
+
+NumberSet *removals_forgotten(Catalog *catalog, GError **error)
+{
+    g_autoptr(NumberSet) records = numberset_new();
+    g_autoptr(GTree) collectors = catalog_collectors(catalog, error);
+    for (GTreeNode *node = collectors ? g_tree_node_first(collectors) : NULL; node;
+         node = g_tree_node_next(node)) {
+        g_autoptr(GArray) tranches = catalog_tranches(catalog, g_tree_node_key(node), error);
+        if (!tranches)
+            return NULL;
+        for (unsigned i = 0; i < tranches->len; i++) {
+            const Tranche *tranche = &g_array_index(tranches, Tranche, i);
+            if (tranche->destroys &&
+                !add_forgotten(records, catalog, tranches, tranche->entry, error))
+                return NULL;
+        }
+    }
+    return collectors ? g_steal_pointer(&records) : NULL;
 }
 
 bool removals_have(GTree *removals, const char *space)

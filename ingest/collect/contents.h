@@ -4,6 +4,9 @@
 
 #define PREFACE_TITLE "muniment pouch 1"
 
+/* In megabytes. Anybody can seal a preface, and it is read before it is checked. */
+enum { PREFACE_MOST = 4, MESSAGE_MOST = 256 };
+
 /* Where a receiver stands: it has so many entries, by a checkpoint of so many. */
 typedef struct {
     uint64_t position, accepted;

@@ -53,6 +53,7 @@ typedef struct {
     Archive *archive;
     bool thorough;
     bool reassigns; /* it has a change of custodians */
+    bool amid; /* a later reading goes on in the next entry, which must be in the same commit */
     GArray *readings;
     Event event, part;
 } Planner;
@@ -157,6 +158,8 @@ static bool examine(Planner *planner, bool *waits, GError **error)
     if (!archive_detail(planner->archive, event, error))
         return false;
     *waits = event->entry.number > planner->loading->first && must_wait(planner);
+    planner->amid =
+        action == ACTION_EXTRACTED && event->as.extraction.cause && event->as.extraction.more;
     planner->reassigns |=
         action == ACTION_CUSTODIAN_CORRECTED || action == ACTION_CUSTODIANS_MERGED;
     if (*waits || (action == ACTION_EXTRACTED && !event->as.extraction.cause))
@@ -176,6 +179,7 @@ static bool consider(Planner *planner, uint64_t number, bool *ends, GError **err
         !archive_erased(planner->archive, entry, &erased, error))
         return false;
     loading->bytes += planner->event.entry_bytes->len;
+    planner->amid = false;
     unsigned readings = planner->readings->len;
     g_autoptr(GError) cause = NULL;
     if (erased || !action_is_carried(entry->action) || examine(planner, ends, &cause))
@@ -195,6 +199,13 @@ static bool consider(Planner *planner, uint64_t number, bool *ends, GError **err
     return true;
 }
 
+static bool has_room(const Planner *planner)
+{
+    const Loading *loading = planner->loading;
+    return planner->amid || (loading->numbers->len + planner->readings->len < ENTRIES_MOST &&
+                             loading->bytes < BYTES_MOST);
+}
+
 static int compare_entries(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
@@ -208,9 +219,7 @@ bool loading_plan(Loading *loading, Catalog *catalog, uint64_t ready, bool pass_
                                .readings = g_array_new(false, false, sizeof(uint64_t))};
     GArray *numbers = loading->numbers = g_array_new(false, false, sizeof(uint64_t));
     loading->troubles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (loading->end = loading->first;
-         loading->end < ready && numbers->len + planner.readings->len < ENTRIES_MOST &&
-         loading->bytes < BYTES_MOST;
+    for (loading->end = loading->first; loading->end < ready && has_room(&planner);
          loading->end++) {
         bool ends = false;
         if (!consider(&planner, loading->end, &ends, error))

@@ -18,7 +18,6 @@ enum {
     VERSION = 1,
     FRAME_SIZE = 256 * 1024, /* of all but the last, before it is sealed */
     SEAL_SIZE = crypto_secretstream_xchacha20poly1305_ABYTES,
-    PUT_MOST = 256 * 1000 * 1000,
     LEVEL = 1,
     WINDOW_LOG_MOST = 23,
 };
@@ -285,7 +284,7 @@ bool pouch_read(PouchReader *pouch, uint64_t size, const Sink *out, GError **err
     return true;
 }
 
-bool pouch_take(PouchReader *pouch, GString *bytes, GError **error)
+bool pouch_take(PouchReader *pouch, unsigned megabytes, GString *bytes, GError **error)
 {
     Sink sink = buffer_sink(g_string_truncate(bytes, 0));
     uint64_t size = 0;
@@ -296,8 +295,9 @@ bool pouch_take(PouchReader *pouch, GString *bytes, GError **error)
             return false;
     }
     g_string_truncate(bytes, 0);
-    return size <= PUT_MOST ? pouch_read(pouch, size, &sink, error)
-                            : fail(error, FAULT_DAMAGED, "it has a message of over 256 MB");
+    return size <= megabytes * UINT64_C(1000000)
+               ? pouch_read(pouch, size, &sink, error)
+               : fail(error, FAULT_DAMAGED, "it has a message of over %u MB", megabytes);
 }
 
 void pouch_reader_free(PouchReader *pouch)

@@ -45,8 +45,8 @@ Digest pouch_reader_mark(const PouchReader *pouch);
 /* Sends the next `size` bytes to `out`, or with NULL passes over them. */
 bool pouch_read(PouchReader *pouch, uint64_t size, const Sink *out, GError **error);
 
-/* Replaces `bytes` with what pouch_put was given. */
-bool pouch_take(PouchReader *pouch, GString *bytes, GError **error);
+/* Replaces `bytes` with what pouch_put was given, which may have so many megabytes at most. */
+bool pouch_take(PouchReader *pouch, unsigned megabytes, GString *bytes, GError **error);
 
 void pouch_reader_free(PouchReader *pouch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PouchReader, pouch_reader_free)

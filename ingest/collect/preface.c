@@ -25,8 +25,8 @@ bool preface_read(Preface *preface, PouchReader *pouch, GError **error)
     *preface = (Preface){.mark = pouch_reader_mark(pouch),
                          .statement = g_string_new(NULL),
                          .cover_bytes = g_string_new(NULL)};
-    if (!pouch_take(pouch, preface->statement, error) ||
-        !pouch_take(pouch, preface->cover_bytes, error))
+    if (!pouch_take(pouch, PREFACE_MOST, preface->statement, error) ||
+        !pouch_take(pouch, PREFACE_MOST, preface->cover_bytes, error))
         return false;
     Json *claims = preface->claims = statement_claims(PREFACE_TITLE, preface->statement->str);
     preface->origin = json_text_of(claims, "archive");

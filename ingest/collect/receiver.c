@@ -61,7 +61,8 @@ static bool take_instalments(Receiver *receiver, Arrival *arrival, GError **erro
     g_autoptr(GString) bytes = g_string_new(NULL);
     for (;;) {
         Waybill waybill;
-        if (!pace_check_between(request->pace, error) || !pouch_take(arrival->pouch, bytes, error))
+        if (!pace_check_between(request->pace, error) ||
+            !pouch_take(arrival->pouch, MESSAGE_MOST, bytes, error))
             return false;
         if (!message_decode(WAYBILL_MEMBERS, slice_of_buffer(bytes), &waybill))
             return fail(error, FAULT_DAMAGED, "it is malformed");

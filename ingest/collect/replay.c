@@ -1,5 +1,6 @@
 #include "archive/collected/provenance.h"
 #include "archive/destroyed.h"
+#include "base/text_tree.h"
 #include "base/timestamp.h"
 #include "base/wire.h"
 #include "ingest/collect/replay_steps.h"
@@ -15,6 +16,7 @@ Replay *replay_new(Accounts *accounts, Bookmark *bookmark)
                      catalog_archive(accounts->catalog),
                      .unchanged_bytes = g_string_new(NULL),
                      .waiters = g_array_new(false, false, sizeof(Waiter)),
+                     .newest = text_tree_new(NULL),
                      .strings = g_string_chunk_new(64 * 1024),
                      .docket_bytes = g_string_new(NULL)};
     return g_memdup2(&replay, sizeof replay);
@@ -85,6 +87,8 @@ static bool check_entries(const Replay *replay, const Waybill *waybill, const Co
                         entry.number);
         if (opening)
             next = survey->first = entry.number;
+        if (survey->first > position)
+            return replay_fail_gap(replay->bookmark, survey->first, error);
         if (next < waybill->end ? entry.number != next
                                 : entry.number < next || entry.action != ACTION_EXTRACTED)
             break;
@@ -93,8 +97,7 @@ static bool check_entries(const Replay *replay, const Waybill *waybill, const Co
             return false;
         next = entry.number + 1;
         if (!rest.size && next >= waybill->end && survey->first < waybill->end)
-            return survey->first <= position ||
-                   replay_fail_gap(replay->bookmark, survey->first, error);
+            return true;
     }
     return fail(error, FAULT_DAMAGED, "the collector's entry %" PRIu64 " is left out", next);
 }
@@ -111,7 +114,7 @@ static bool read_docket(Replay *replay, const Entry *entry, Slice bytes, GError 
 {
     Docket *docket = &replay->docket;
     *docket = (Docket){0};
-    if (entry->detail.size && !pouch_take(replay->pouch, replay->docket_bytes, error))
+    if (entry->detail.size && !pouch_take(replay->pouch, MESSAGE_MOST, replay->docket_bytes, error))
         return false;
     if (entry->detail.size &&
         !message_decode(DOCKET_MEMBERS, slice_of_buffer(replay->docket_bytes), docket))
@@ -227,6 +230,7 @@ static void begin(Replay *replay, PouchReader *pouch)
     replay->pouch = pouch;
     replay->reached = reached_so_far(replay->bookmark);
     g_array_set_size(replay->waiters, 0);
+    g_tree_remove_all(replay->newest);
     g_string_chunk_clear(replay->strings);
 }
 
@@ -268,6 +272,7 @@ void replay_free(Replay *replay)
     g_string_free(replay->unchanged_bytes, true);
     g_string_free(replay->docket_bytes, true);
     g_array_unref(replay->waiters);
+    g_tree_unref(replay->newest);
     g_string_chunk_free(replay->strings);
     event_clear(&replay->theirs);
     g_free(replay);

@@ -32,9 +32,34 @@ static bool find_first(Catalog *catalog, const Capture *capture, uint64_t *first
     return found;
 }
 
+static char *document_key(const Capture *capture)
+{
+    return g_strconcat(capture->space, "\n", capture->path, NULL);
+}
+
+/*
+ * For a version whose forerunner the collector has destroyed or passed over: the newest here. If
+ * that waits, `follows` becomes the collector's entry for it.
+ */
+static bool find_newest(Replay *replay, const Capture *capture, uint64_t *follows,
+                        uint64_t *previous, GError **error)
+{
+    g_autofree char *key = document_key(capture);
+    uint64_t waiting = GPOINTER_TO_SIZE(g_tree_lookup(replay->newest, key));
+    if (waiting)
+        return replay_record(replay, *follows = waiting, previous, error);
+    Catalog *catalog = replay->accounts->catalog;
+    Document document;
+    if (!catalog_document(catalog, capture->space, capture->path, &document, error))
+        return false;
+    *previous = document.record;
+    return catalog_last_version(catalog, previous, error);
+}
+
 /* Where one of the two versions that it lies between was not taken in, the other tells its place.
  */
-static bool find_place(Replay *replay, Capture *capture, uint64_t *previous, GError **error)
+static bool find_place(Replay *replay, Capture *capture, uint64_t *follows, uint64_t *previous,
+                       GError **error)
 {
     const Entry *entry = &replay->theirs.entry;
     Catalog *catalog = replay->accounts->catalog;
@@ -46,7 +71,8 @@ static bool find_place(Replay *replay, Capture *capture, uint64_t *previous, GEr
     if (*previous & ENTRY_WAITING || (*previous && *next))
         return true;
     if (!entry->precedes)
-        return catalog_last_version(catalog, previous, error);
+        return *previous ? catalog_last_version(catalog, previous, error)
+                         : find_newest(replay, capture, follows, previous, error);
     if (*next) {
         *previous = entry->subject ? *next : 0;
         return !*previous || history_step(catalog, previous, false, error);
@@ -140,10 +166,10 @@ static const char *keep_text(Replay *replay, const char *text)
     return text ? g_string_chunk_insert_const(replay->strings, text) : NULL;
 }
 
-static bool store(Replay *replay, Capture *capture, uint64_t previous, GError **error)
+static bool store(Replay *replay, Capture *capture, uint64_t follows, uint64_t previous,
+                  GError **error)
 {
-    const Waiter *waiting =
-        previous & ENTRY_WAITING ? replay_waiter(replay, replay->theirs.entry.subject) : NULL;
+    const Waiter *waiting = previous & ENTRY_WAITING ? replay_waiter(replay, follows) : NULL;
     g_auto(Record) earlier = {0};
     g_autoptr(GString) address = g_string_new(NULL), properties = g_string_new(NULL);
     const char *named = capture->custodian;
@@ -164,6 +190,8 @@ static bool store(Replay *replay, Capture *capture, uint64_t previous, GError **
                  address->len);
     own->named = keep_text(replay, named);
     own->custodian = keep_text(replay, capture->custodian);
+    if (!capture->precedes)
+        g_tree_insert(replay->newest, document_key(capture), GSIZE_TO_POINTER(own->original));
     replay->tally.bytes += address_size(own->content);
     return true;
 }
@@ -190,7 +218,8 @@ bool replay_capture(Replay *replay, bool wanted, GError **error)
     if (lack)
         return replay_add(replay, ACTION_FAILED, 0,
                           &(Omission){capture.crawl, space, capture.path, lack}, error);
-    if (!find_place(replay, &capture, &previous, error))
+    uint64_t follows = replay->theirs.entry.subject;
+    if (!find_place(replay, &capture, &follows, &previous, error))
         return false;
     uint64_t kept = previous;
     if (!replay_unless_destroyed(replay, &kept, error) ||
@@ -200,5 +229,5 @@ bool replay_capture(Replay *replay, bool wanted, GError **error)
         return bar(replay, &capture, barring, kept, error);
     capture.remark =
         barring ? "readmitted after a record with these bytes was destroyed" : capture.remark;
-    return store(replay, &capture, previous, error);
+    return store(replay, &capture, follows, previous, error);
 }

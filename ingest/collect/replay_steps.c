@@ -67,12 +67,12 @@ bool replay_add(Replay *replay, Action action, uint64_t subject, const void *mes
                    .instalment = replay->instalment,
                    .original = theirs->entry.number,
                    .occurred = replay->occurred};
-    Original original = {slice_of_buffer(theirs->entry_bytes), replay->docket.detail};
     Waiter waiter = {entry.original, .echo = {writer_next(accounts->writer), action}};
     g_array_append_val(replay->waiters, waiter);
-    bool same = action == theirs->entry.action && original.detail.size;
-    accounts->broken = !writer_add_collected(accounts->writer, entry, message,
-                                             same ? original : (Original){0}, error);
+    Original original = {0};
+    if (action == theirs->entry.action && replay->docket.detail.size)
+        original = (Original){slice_of_buffer(theirs->entry_bytes), replay->docket.detail};
+    accounts->broken = !writer_add_collected(accounts->writer, entry, message, original, error);
     return !accounts->broken;
 }
 

@@ -39,6 +39,7 @@ struct Replay {
     uint64_t instalment;
     int64_t reached;
     GArray *waiters; /* in the collector's order */
+    GTree *newest;   /* by space and path: the collector's entry for the last record that waits */
     GStringChunk *strings;
     Tally tally;
     bool unflushed; /* the store cannot yet read all content that was added */

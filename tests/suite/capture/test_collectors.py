@@ -57,7 +57,7 @@ def test_the_archive_answers_as_if_it_had_crawled_the_documents_itself(archive, 
     for _ in range(2):
         for words in (["size>=0"], ["rent", "--latest"], ["size>=0", "--as-of", day(1)],
                       ["size>=0", "--as-of", day(3)], ["payment"], ["custodian:bo"], ["source:hr"],
-                      [f"captured:{day(2)}"]):
+                      ["captured:" + north.only("two")["captured"][:10]]):
             assert answers(archive, *words) == answers(north, *words) != []
         archive.run("rebuild", **days_later(5))
     for name in ("lease.txt", "new.txt", "gone.txt"):
@@ -102,7 +102,7 @@ def test_the_proofs_outlast_the_collector_and_go_with_the_record(tmp_path):
                                   "--json").stdout)
     assert (chain | {"captured": theirs["captured"]}).items() <= checked["collector"].items()
     bare, item = (json.loads((tmp_path / name).read_text()) for name in ("bare", "item"))
-    assert "xqz" not in str(bare) and "detail" not in bare["collected"]
+    assert "xqzplan" not in str(bare) and "detail" not in bare["collected"]
     write(tmp_path / "swapped", json.dumps(bare | {"collected": item["collected"]}))
     assert b"not of the record" in call("check-proof", tmp_path / "swapped", "--public-key", key,
                                         status=1).stderr
@@ -203,7 +203,19 @@ def test_two_collectors_with_one_path_are_kept_apart_and_their_permissions_hold(
     north.run("source", "remove", "hr", "--reason", "Closed")
     north.carry()
     assert found() == ["southern"]
+
+    south.erase("southern")
+    (share / "plan.txt").chmod(0o600)
+    south.save({})
+    south.carry()
+    assert found() == [] and archive.count("southern") == 1
+    (share / "plan.txt").chmod(0o644)
+    south.save({"plan.txt": "southern plan again"})
+    south.carry()
+    assert found() == ["southern"]
     archive.run("source", "remove", "south", "--reason", "Closed")
+    assert found() == []
+    archive.run("source", "add", "south", open_folder())
     assert found() == []
 
 
@@ -266,7 +278,11 @@ def other_hashes(pouch):
 
 
 def other_preface(pouch):
-    pouch.statement = pouch.statement.replace(b"\nissued 1", b"\nissued 2")
+    pouch.statement = pouch.statement.replace(b"\nready ", b"\nlater 1\nready ")
+
+
+def long_preface(pouch):
+    pouch.statement += b"\n" * 5_000_000
 
 
 TAMPERINGS = {
@@ -274,7 +290,7 @@ TAMPERINGS = {
     other_entry: "not the one that it signed", no_entry: "is left out", no_reading: "is left out",
     other_custodian: "not the one that the entry commits to", other_content: "do not have the hash",
     other_attachment: "do not have the hash", other_text: "do not have the hash",
-    no_end: "have not come"}
+    no_end: "have not come", long_preface: "over 4 MB"}
 
 
 def test_a_pouch_that_was_changed_is_refused_with_the_cause(archive, north, tmp_path):
@@ -394,6 +410,15 @@ def test_a_reading_or_a_correction_here_stands(archive, north):
     assert counts(north.carry()) == {"stored": 2, "unchanged": 1, "excluded": 1}
     assert archive.count("payment") == 1
     assert archive.count("custodian:bo") == 3
+
+    north.run("custodian", "correct", "Cy", north.only("three")["id"], "--reason", "Slip")
+    north.erase("name:a.txt")
+    north.save({"a.txt": "four"})
+    assert counts(north.carry(status=1)) == {"stored": 1, "unchanged": 1, "failed": 1}
+    assert archive.only("four")["custodian"] == "Bo"
+    erase(archive, "four")
+    assert archive.count("name:a.txt") == 0
+    verified(archive)
 
 
 def test_a_source_with_a_history_keeps_its_order_labels_and_links(archive, north, farm, legal):
