@@ -10,6 +10,7 @@ typedef struct {
     uint64_t most, busy;
     int64_t pause, not_before;
     GCond freed;
+    GQueue line; /* those who wait to enter */
 } Host;
 
 struct Server {
@@ -84,16 +85,15 @@ const char *server_origin(const Server *server)
     return server->origin;
 }
 
-bool server_enter(Server *server, GError **error)
+static bool await_turn(Server *server, const GList *place, GError **error)
 {
     Servers *servers = server->servers;
     Host *host = server->host;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&servers->mutex);
     while (pace_check(servers->pace, error)) {
         int64_t now = g_get_monotonic_time();
         if (now < server->down_until)
             return fail(error, FAULT_OFFLINE, "%s", server->trouble);
-        if (host->busy < host->most && now >= host->not_before) {
+        if (host->line.head == place && host->busy < host->most && now >= host->not_before) {
             host->busy++;
             server->first = server->first ? server->first : now;
             server->spent -= now;
@@ -104,6 +104,20 @@ bool server_enter(Server *server, GError **error)
             MIN(now + LOOK_EVERY, now < host->not_before ? host->not_before : INT64_MAX));
     }
     return false;
+}
+
+/* First come, first served, or an urgent errand could wait while later ones pass it. */
+bool server_enter(Server *server, GError **error)
+{
+    Host *host = server->host;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->servers->mutex);
+    GList place = {0};
+    g_queue_push_tail_link(&host->line, &place);
+    bool entered = await_turn(server, &place, error);
+    g_queue_unlink(&host->line, &place);
+    if (host->busy < host->most)
+        g_cond_broadcast(&host->freed);
+    return entered;
 }
 
 void server_leave(Server *server, const Passage *passage)
@@ -119,7 +133,7 @@ void server_leave(Server *server, const Passage *passage)
     server->throttled += passage->throttled;
     host->busy--;
     host->not_before = MAX(host->not_before, server->last + MAX(host->pause, passage->wait));
-    g_cond_signal(&host->freed);
+    g_cond_broadcast(&host->freed);
 }
 
 void server_hold_off(Server *server, int64_t wait)
