@@ -56,7 +56,7 @@ static void examine_annex(Json *report, const Premises *premises, const Index *i
                     "the cluster has the words of destroyed items again (%s of them); run "
                     "'muniment rebuild'",
                     count_text(annex->expected - annex->kept).text);
-    if (expunging_check(annex, &cause))
+    if (expunging_check(annex, false, &cause))
         add_figures(report, annex);
     else
         add_trouble(report, "nodes", "%s", cause->message);

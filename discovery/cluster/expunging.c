@@ -4,6 +4,7 @@
 #include "discovery/cluster/documents.h"
 
 enum { RANGES_MOST = 250, LOOK_MS = 1000, LOOKS_MOST = 180, LOOKS_UNTOLD = 3, MERGES_MOST = 5 };
+enum { MIRRORS_WAIT_SECONDS = 15 };
 
 bool expunging_fail_absent(const GString *absent, GError **error)
 {
@@ -27,13 +28,18 @@ static bool order(Annex *annex, const char *what, GError **error)
     return answer != NULL;
 }
 
-bool expunging_check(Annex *annex, GError **error)
+bool expunging_check(Annex *annex, bool wait, GError **error)
 {
     g_autoptr(GString) absent = g_string_new(NULL);
     if (!annex_call_nodes(annex, absent, error))
         return false;
     if (absent->len)
         return expunging_fail_absent(absent, error);
+    /* A new index's mirrors take a moment. This only waits; the next answer decides. */
+    if (wait)
+        json_decref(line_ask(annex->line, "GET", NULL, NULL,
+                             "/_cluster/health/%s?wait_for_status=green&timeout=%ds", annex->name,
+                             MIRRORS_WAIT_SECONDS));
     g_autoptr(Json) answer = ask_all_copies(annex, "GET", "_stats/docs", error);
     return answer != NULL;
 }
@@ -179,8 +185,9 @@ static bool await_leases(Annex *annex, GError **error)
 
 bool expunging_run(Annex *annex, const Index *index, GError **error)
 {
-    if (!expunging_check(annex, error) || !footprint_save(annex->premises, annex->notes, error) ||
-        !annex_trim(annex, error) || !delete_void_rows(annex, index, error))
+    if (!expunging_check(annex, true, error) ||
+        !footprint_save(annex->premises, annex->notes, error) || !annex_trim(annex, error) ||
+        !delete_void_rows(annex, index, error))
         return false;
     for (unsigned merge = 1;; merge++) {
         const char *objection = NULL;
@@ -190,7 +197,8 @@ bool expunging_run(Annex *annex, const Index *index, GError **error)
             !find_objection(annex, &objection, error))
             return false;
         if (!objection || merge == MERGES_MOST)
-            return objection ? fail_unconfirmed(objection, error) : expunging_check(annex, error);
+            return objection ? fail_unconfirmed(objection, error)
+                             : expunging_check(annex, true, error);
         if (!line_pause(LOOK_MS * merge, error))
             return false;
     }

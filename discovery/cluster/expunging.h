@@ -2,8 +2,9 @@
 #pragma once
 #include "discovery/cluster/annex.h"
 
-/* Fails unless every node that may hold a part of the index is there, and every mirror in place. */
-bool expunging_check(Annex *annex, GError **error);
+/* Fails unless every node that may hold a part of the index is there, and every mirror in place.
+ * With `wait` it gives mirrors some seconds. */
+bool expunging_check(Annex *annex, bool wait, GError **error);
 
 /*
  * `index` is the annex's. True means that each mirror of each partition has confirmed that none of

@@ -112,7 +112,8 @@ static bool settle(const Premises *premises, bool expunge, GError **error)
     if (!index_cluster(index))
         return true;
     g_autoptr(Annex) annex = annex_open(premises, index, error);
-    return annex && (expunge ? expunging_run(annex, index, error) : expunging_check(annex, error));
+    return annex &&
+           (expunge ? expunging_run(annex, index, error) : expunging_check(annex, true, error));
 }
 
 /* A damaged index is no obstacle, since the purge makes it again. */
