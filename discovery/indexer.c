@@ -68,11 +68,6 @@ static void copy_to_row(Item *item, const ItemDetail *detail)
     }
 }
 
-static bool write_unless_stopped(void *sink, Slice bytes, GError **error)
-{
-    return interrupt_check(error) && sink_write(*(Sink *)sink, bytes, error);
-}
-
 /* An item's row comes before its words, so it must be known by then whether its text is lost. */
 static bool preview_text(Indexer *indexer, Slice text, bool *loaded, GError **error)
 {
@@ -92,8 +87,7 @@ static bool add_text(Indexer *indexer, Slice text, bool loaded, GError **error)
     if (!index_writer_begin_field(indexer->writer, "text", &sink, error))
         return false;
     return loaded ? sink_write(sink, slice_of_buffer(indexer->text), error)
-                  : store_read(indexer->archive->store, text, (Sink){write_unless_stopped, &sink},
-                               error);
+                  : item_text_stream(indexer->archive->store, text, sink, error);
 }
 
 static uint64_t kinship_in(const Capture *capture)

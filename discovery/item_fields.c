@@ -109,17 +109,17 @@ static bool load(Reader *reader, uint64_t entry, GError **error)
     return true;
 }
 
-/* The items of a mailbox are asked for in turn, so the search goes on from the last. */
-static bool find_item(Reader *reader, uint64_t number, ItemDetail *detail, GError **error)
+bool item_detail_seek(const Event *extraction, Slice *later, uint64_t number, ItemDetail *detail,
+                      GError **error)
 {
     for (int pass = 0; pass < 2; pass++) {
-        while (item_detail_take(&reader->later, detail))
+        while (item_detail_take(later, detail))
             if (detail->number == number)
                 return true;
-        reader->later = reader->extraction.as.extraction.items;
+        *later = extraction->as.extraction.items;
     }
     return fail(error, FAULT_DAMAGED, "the index has an item that ledger entry %" PRIu64 " lacks",
-                reader->loaded);
+                extraction->entry.number);
 }
 
 static bool write_unless_stopped(void *sink, Slice bytes, GError **error)
@@ -127,12 +127,17 @@ static bool write_unless_stopped(void *sink, Slice bytes, GError **error)
     return interrupt_check(error) && sink_write(*(Sink *)sink, bytes, error);
 }
 
+bool item_text_stream(Store *store, Slice text, Sink sink, GError **error)
+{
+    return store_read(store, text, (Sink){write_unless_stopped, &sink}, error);
+}
+
 static bool give_all(Reader *reader, const ItemLead *item, bool with_text, FieldTaker taker,
                      GError **error)
 {
     ItemDetail detail;
     if (!load(reader, item->extraction, error) ||
-        !find_item(reader, item->number, &detail, error) ||
+        !item_detail_seek(&reader->extraction, &reader->later, item->number, &detail, error) ||
         !item_fields_give(&reader->capture.as.capture, &detail, item->reason, taker, error))
         return false;
     if (!with_text || detail.text.size == 0)
@@ -144,8 +149,7 @@ static bool give_all(Reader *reader, const ItemLead *item, bool with_text, Field
         return store_fault_is_loss(loss) || fail_with(error, &loss);
     Sink sink;
     return taker.begin(taker.context, "text", &sink, error) &&
-           store_read(reader->archive->store, detail.text, (Sink){write_unless_stopped, &sink},
-                      error);
+           item_text_stream(reader->archive->store, detail.text, sink, error);
 }
 
 static bool read_item(void *reader, const ItemLead *item, bool with_text, FieldTaker taker,

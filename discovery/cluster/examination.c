@@ -15,10 +15,9 @@ static void G_GNUC_PRINTF(3, 4)
                           json_pack("{ss so}", "about", about, "reason", json_of_bytes(reason)));
 }
 
-const char *cluster_waits(const Premises *premises)
+/* Either may be NULL. */
+static const char *waiting_move(const ClusterSettings *settings, const Index *index)
 {
-    g_autoptr(ClusterSettings) settings = cluster_settings_parse(premises->settings, NULL);
-    g_autoptr(Index) index = index_open(premises->index, NULL);
     if (!settings || !index || !index_words_entry(index, &(uint64_t){0}) ||
         !settings->nodes->len == !index_cluster(index))
         return NULL;
@@ -26,6 +25,13 @@ const char *cluster_waits(const Premises *premises)
                                   "'muniment rebuild'"
                                 : "the settings name no cluster, but the index stays in one until "
                                   "'muniment rebuild'";
+}
+
+const char *cluster_waits(const Premises *premises)
+{
+    g_autoptr(ClusterSettings) settings = cluster_settings_parse(premises->settings, NULL);
+    g_autoptr(Index) index = index_open(premises->index, NULL);
+    return waiting_move(settings, index);
 }
 
 static void add_figures(Json *report, Annex *annex)
@@ -110,7 +116,7 @@ Json *cluster_examine(const Premises *premises, GError **error)
                              "nodes", "others", "troubles");
     if (used)
         examine_annex(report, premises, index);
-    const char *waits = cluster_waits(premises);
+    const char *waits = waiting_move(settings, index);
     if (waits)
         add_trouble(report, "settings", "%s", waits);
     for (size_t i = 0; i < json_array_size(notes); i++) {

@@ -122,15 +122,6 @@ static inline uint32_t count_positions(Slice all, const ItemCursor *cursor)
     return (uint32_t)count;
 }
 
-/* As counts_in, with no branch. */
-static inline uint32_t if_counted(const Posted *posted, const ItemSet *among, uint64_t place,
-                                  uint32_t count)
-{
-    const ItemSet *only = posted->only ? posted->only : among;
-    return count *
-           (uint32_t)((among->words[place / 64] & only->words[place / 64]) >> place % 64 & 1);
-}
-
 bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint32_t *counts,
                    GError **error)
 {
@@ -143,7 +134,7 @@ bool lookup_counts(Lookup *lookup, const Term *term, const ItemSet *among, uint3
             return false;
         while (item_cursor_next(&cursor) && cursor.place < among->bound)
             counts[cursor.place] +=
-                if_counted(posted, among, cursor.place, count_positions(all, &cursor));
+                counts_in(posted, among, cursor.place) * count_positions(all, &cursor);
         if (!check_stop(lookup, &cursor, among->bound, error))
             return false;
     }

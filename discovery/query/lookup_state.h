@@ -70,10 +70,11 @@ static inline bool check_stop(const Lookup *lookup, const ItemCursor *cursor, ui
            shard_fail(lookup->shard, "a list of items", error);
 }
 
+/* It has no branch, since none could be guessed. */
 static inline bool counts_in(const Posted *posted, const ItemSet *among, uint64_t place)
 {
-    return itemset_has(among, (uint32_t)place) &&
-           (!posted->only || itemset_has(posted->only, (uint32_t)place));
+    const ItemSet *only = posted->only ? posted->only : among;
+    return (among->words[place / 64] & only->words[place / 64]) >> place % 64 & 1;
 }
 
 static inline bool add_items(Lookup *lookup, const Posted *posted, const ItemSet *among,

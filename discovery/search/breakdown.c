@@ -1,6 +1,5 @@
 #include "discovery/search/breakdown.h"
 
-#include "base/order.h"
 #include "discovery/search/columns.h"
 #include "discovery/search/facets.h"
 #include "discovery/search/periods.h"
@@ -38,15 +37,10 @@ static char *time_filter(const char *field, const char *value)
     return value ? g_strdup_printf("%s:%s", field, value) : g_strdup_printf("NOT %s:*", field);
 }
 
-static int commonest_first(const void *a, const void *b)
-{
-    return COMPARE(((const Bucket *)b)->count, ((const Bucket *)a)->count);
-}
-
 static Json *facet_json(const Facet *facet, Syntax syntax)
 {
     GArray *buckets = facet->buckets;
-    g_array_sort(buckets, commonest_first);
+    buckets_sort_by_count(buckets);
     Json *parts = json_array();
     for (unsigned i = 0; i < MIN(buckets->len, PARTS_MOST); i++) {
         const Bucket *bucket = &g_array_index(buckets, Bucket, i);

@@ -156,6 +156,11 @@ static int commonest_first(const void *first, const void *second)
     return (a->count < b->count) - (a->count > b->count);
 }
 
+void buckets_sort_by_count(GArray *buckets)
+{
+    g_array_sort(buckets, commonest_first);
+}
+
 static GArray *buckets_of(const Counter *counter)
 {
     GArray *buckets = g_array_new(false, false, sizeof(Bucket));
@@ -165,7 +170,7 @@ static GArray *buckets_of(const Counter *counter)
         g_array_append_val(buckets, bucket);
     }
     if (!field_is_numeric(counter->field))
-        g_array_sort(buckets, commonest_first);
+        buckets_sort_by_count(buckets);
     if (counter->without)
         g_array_append_vals(buckets, &(Bucket){NULL, counter->without}, 1);
     return buckets;

@@ -9,6 +9,9 @@ typedef struct {
     uint64_t count;
 } Bucket;
 
+/* The commonest first; equal ones keep their order. */
+void buckets_sort_by_count(GArray *buckets);
+
 typedef struct {
     char *name;
     /* Of Bucket: times and numbers in their own order, all else with the commonest first. */

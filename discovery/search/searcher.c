@@ -10,8 +10,6 @@
 #include "discovery/search/knowledge.h"
 #include "discovery/search/stand_in_index.h"
 
-#include <inttypes.h>
-
 struct Searcher {
     unsigned sharers;
     Archive *archive;
@@ -376,17 +374,9 @@ bool searcher_detail(Searcher *searcher, const Item *item, ItemDetail *detail, G
         event->entry.number = 0;
         return false;
     }
-    /* The items of a mailbox are mostly asked for in turn, so the search goes on from the last. */
-    Slice *later = &searcher->later_items;
-    while (known && item_detail_take(later, detail))
-        if (detail->number == item->number)
-            return true;
-    *later = event->as.extraction.items;
-    while (item_detail_take(later, detail))
-        if (detail->number == item->number)
-            return true;
-    return fail(error, FAULT_DAMAGED, "the index has an item that ledger entry %" PRIu64 " lacks",
-                item->extraction);
+    if (!known)
+        searcher->later_items = (Slice){0};
+    return item_detail_seek(event, &searcher->later_items, item->number, detail, error);
 }
 
 bool searcher_text(Searcher *searcher, const Item *item, Sink sink, GError **error)
